@@ -1,0 +1,59 @@
+//! `fetch`: bring in one sheep at a time, at a run.
+
+use sheepdog_env::knob;
+use sheepdog_env::{Field, Generator};
+
+use super::drive::Driver;
+use super::roster::{Roster, best_by, path};
+use crate::{Dog, Intent};
+
+pub struct Fetch;
+
+#[derive(Default)]
+pub struct Errands {
+    roster: Roster,
+    /// The sheep that each dog is fetching. Every dog can keep this list from positions alone.
+    targets: Vec<Option<usize>>,
+}
+
+impl Dog for Fetch {
+    type Shared = Errands;
+    type Memory = Generator;
+
+    fn memory(&self, random: Generator) -> Generator {
+        random
+    }
+
+    /// Sheep farthest out are taken first, since the last one home sets the time.
+    fn survey(&self, field: &Field, Errands { roster, targets }: &mut Errands) {
+        roster.survey(field);
+        targets.resize(field.dogs().len(), None);
+        let mut claimed = vec![false; field.sheep().len()];
+        for target in targets.iter_mut() {
+            target.take_if(|&mut sheep| !field.task().is_stray(sheep, field.next_sheep()[sheep]));
+            target.inspect(|&sheep| claimed[sheep] = true);
+        }
+        while targets.contains(&None) {
+            let unclaimed = roster.strays.iter().filter(|stray| !claimed[stray.sheep]);
+            let Some(stray) = best_by(unclaimed, |stray| stray.to_gate) else { break };
+            let free = (0..targets.len()).filter(|&dog| targets[dog].is_none());
+            let Some(dog) = best_by(free, |&dog| -path(field.dogs()[dog], stray.position)) else {
+                break;
+            };
+            (targets[dog], claimed[stray.sheep]) = (Some(stray.sheep), true);
+        }
+    }
+
+    fn decide(
+        &self,
+        field: &Field,
+        errands: &Errands,
+        dog: usize,
+        random: &mut Generator,
+    ) -> Intent {
+        let Errands { roster, targets } = errands;
+        let stray =
+            targets[dog].and_then(|sheep| roster.strays.iter().find(|stray| stray.sheep == sheep));
+        Driver { field, roster, dog, random }.bring_in(stray, knob!("FD", 0.3))
+    }
+}

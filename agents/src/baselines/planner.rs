@@ -1,0 +1,125 @@
+//! `planner`: one plan for the team, made on a coarse grid. Each dog works the same plan out.
+
+use std::collections::BTreeMap;
+
+use sheepdog_env::knob;
+use sheepdog_env::rules::{DOG_SPEED, GATE};
+use sheepdog_env::{Field, Generator, Point};
+
+use super::drive::Driver;
+use super::roster::{Roster, Stray, best_by, path, same_side};
+use super::tree::merge_inward;
+use crate::{Dog, Intent};
+
+pub struct Planner;
+
+#[derive(Default)]
+pub struct Plan {
+    roster: Roster,
+    /// By sheep: the dog that is to bring it in.
+    owners: Vec<Option<usize>>,
+    age: u32,
+}
+
+/// The strays in one cell of the grid.
+struct Cell<'a> {
+    centre: Point,
+    strays: Vec<&'a Stray>,
+}
+
+/// The cells given to one dog so far, and the ticks that it would need for them.
+#[derive(Clone, Default)]
+struct Round {
+    centres: Vec<Point>,
+    ticks: f64,
+}
+
+impl Dog for Planner {
+    type Shared = Plan;
+    type Memory = Generator;
+
+    fn memory(&self, random: Generator) -> Generator {
+        random
+    }
+
+    fn survey(&self, field: &Field, plan: &mut Plan) {
+        plan.roster.survey(field);
+        plan.owners.resize(field.sheep().len(), None);
+        plan.age += 1;
+        let has_orphan = plan.roster.strays.iter().any(|stray| plan.owners[stray.sheep].is_none());
+        if has_orphan || f64::from(plan.age) >= knob!("PAGE", 10.0) {
+            plan.renew(field);
+        }
+    }
+
+    fn decide(&self, field: &Field, plan: &Plan, dog: usize, random: &mut Generator) -> Intent {
+        let Plan { roster, owners, .. } = plan;
+        let own = roster.strays.iter().filter(|stray| owners[stray.sheep] == Some(dog));
+        let driver = Driver { field, roster, dog, random };
+        if knob!("PIDLE", 1.0) > 0.5 && own.clone().next().is_none() {
+            return driver.stand_by();
+        }
+        merge_inward(driver, own)
+    }
+}
+
+impl Plan {
+    /// Gives each cell, farthest first, to the dog that it would delay least and leave done soonest.
+    fn renew(&mut self, field: &Field) {
+        let mut rounds = vec![Round::default(); field.dogs().len()];
+        let mut owners = vec![None; self.owners.len()];
+        for Cell { centre, strays } in cells(&self.roster) {
+            let handling = knob!("PHAND", 2.0) * (strays.len() as f64).sqrt();
+            let extra: Vec<_> = rounds
+                .iter()
+                .zip(field.dogs())
+                .map(|(round, &dog)| round.extra_ticks(dog, centre) + handling)
+                .collect();
+            let cost = |&dog: &usize| {
+                let kept = if self.owners[strays[0].sheep] == Some(dog) {
+                    knob!("PKEEP", 5.0)
+                } else {
+                    0.0
+                };
+                let near = path(field.dogs()[dog], centre) * knob!("PNEAR", 0.2);
+                rounds[dog].ticks + extra[dog] * knob!("PEXTRA", 1.5) - kept + near
+            };
+            let dog = best_by(0..rounds.len(), |dog| -cost(dog)).unwrap_or(0);
+            rounds[dog].ticks += extra[dog];
+            rounds[dog].centres.push(centre);
+            strays.iter().for_each(|stray| owners[stray.sheep] = Some(dog));
+        }
+        (self.owners, self.age) = (owners, 0);
+    }
+}
+
+impl Round {
+    /// A first cell costs the run out and the drive back. A later one costs the detour to merge it.
+    fn extra_ticks(&self, dog: Point, cell: Point) -> f64 {
+        let to_gate = cell.distance(GATE);
+        let detours =
+            self.centres.iter().filter(|&&centre| same_side(centre, cell)).map(|centre| {
+                let link = centre.distance(cell);
+                knob!("PLINK", 0.5) * link
+                    + knob!("PBEND", 1.0) * (link + to_gate - centre.distance(GATE))
+            });
+        let start = if self.centres.is_empty() { dog } else { GATE };
+        detours.fold(path(start, cell) / DOG_SPEED + to_gate, f64::min)
+    }
+}
+
+/// The occupied cells, farthest from the gate first.
+fn cells(roster: &Roster) -> Vec<Cell<'_>> {
+    let mut grid: BTreeMap<[i32; 2], Vec<&Stray>> = BTreeMap::new();
+    for stray in &roster.strays {
+        let offset = (stray.position - GATE) / knob!("PCELL", 3.0);
+        grid.entry([offset.x, offset.y].map(|along| along.floor() as i32)).or_default().push(stray);
+    }
+    let centre = |strays: &[&Stray]| {
+        strays.iter().fold(Point::ZERO, |sum, stray| sum + stray.position) / strays.len() as f64
+    };
+    let mut cells: Vec<_> =
+        grid.into_values().map(|strays| Cell { centre: centre(&strays), strays }).collect();
+    cells.sort_by(|a, b| b.centre.distance(GATE).total_cmp(&a.centre.distance(GATE)));
+    cells
+}

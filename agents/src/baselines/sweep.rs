@@ -1,0 +1,38 @@
+//! `sweep`: the dogs form an arc around the gate and close it, moving the whole flock at once.
+
+use sheepdog_env::knob;
+use sheepdog_env::{Field, Generator};
+
+use super::drive::Driver;
+use super::roster::{Roster, rearmost};
+use crate::{Dog, Intent};
+
+pub struct Sweep;
+
+impl Dog for Sweep {
+    type Shared = Roster;
+    type Memory = Generator;
+
+    fn memory(&self, random: Generator) -> Generator {
+        random
+    }
+
+    fn survey(&self, field: &Field, roster: &mut Roster) {
+        roster.survey(field);
+    }
+
+    /// A dog holds a fixed part of the arc. It walks the sheep there, and runs only those that lag.
+    fn decide(&self, field: &Field, roster: &Roster, dog: usize, random: &mut Generator) -> Intent {
+        let (here, dogs) = (field.dogs()[dog], field.dogs().len() as f64);
+        let middle = (2.0 * dog as f64 + 1.0) / dogs - 1.0;
+        let part = roster
+            .strays
+            .iter()
+            .filter(|stray| (stray.bearing - middle).abs() <= knob!("WO", 1.01) / dogs);
+        let stray = rearmost(part, here, knob!("WDET", 0.5)).or_else(|| roster.neglected(here));
+        let arc = roster.strays.iter().map(|stray| stray.to_gate).fold(0.0, f64::max);
+        let lags = stray.is_some_and(|stray| stray.to_gate > arc - knob!("WBAND", 10.0));
+        Driver { field, roster, dog, random }
+            .bring_in(stray, if lags { knob!("WD", 1.4) } else { knob!("WW", 2.2) })
+    }
+}

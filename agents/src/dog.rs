@@ -1,0 +1,139 @@
+//! The interface between a dog's program and a game.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use sheepdog_env::{Field, Generator, Point, Purpose, generator};
+
+/// A dog's program. Every dog of a team runs it, and none can see another's memory.
+pub trait Dog: Send + Sync + 'static {
+    /// What every dog would work out alike from the positions, so that it is worked out once.
+    type Shared: Default;
+    /// What one dog keeps from tick to tick.
+    type Memory;
+
+    /// A dog's memory at the start of a game. `random` is that dog's alone.
+    fn memory(&self, random: Generator) -> Self::Memory;
+
+    /// Brings `shared` up to date, once a tick, before any dog moves.
+    fn survey(&self, field: &Field, shared: &mut Self::Shared);
+
+    /// The move of dog number `dog` (from 0).
+    fn decide(
+        &self,
+        field: &Field,
+        shared: &Self::Shared,
+        dog: usize,
+        memory: &mut Self::Memory,
+    ) -> Intent;
+}
+
+/// One dog's move. A [`Point`] converts into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Intent {
+    position: Point,
+    sheep: Option<usize>,
+}
+
+impl Intent {
+    /// Asks to be at `position` after this tick, on account of `sheep`, which only replays use.
+    pub fn new(position: Point, sheep: Option<usize>) -> Self {
+        Self { position, sheep }
+    }
+}
+
+impl From<Point> for Intent {
+    fn from(position: Point) -> Self {
+        Self::new(position, None)
+    }
+}
+
+/// The dogs of one game, however they are run.
+pub(crate) trait Pack {
+    fn decide(&mut self, field: &Field, intents: &mut Vec<Intent>) -> Result<()>;
+}
+
+/// A named dog of any kind, ready to play any number of games. Clones are cheap.
+#[derive(Clone)]
+pub struct Player {
+    name: String,
+    muster: Arc<dyn Fn(u64) -> Box<dyn Pack> + Send + Sync>,
+}
+
+impl Player {
+    /// A player whose dogs all run `dog`.
+    pub fn new(name: impl Into<String>, dog: impl Dog) -> Self {
+        let dog = Arc::new(dog);
+        Self::from_packs(name.into(), move |seed| Copies {
+            dog: Arc::clone(&dog),
+            seed,
+            shared: Default::default(),
+            memories: Vec::new(),
+        })
+    }
+
+    pub(crate) fn from_packs<P: Pack + 'static>(
+        name: String,
+        muster: impl Fn(u64) -> P + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, muster: Arc::new(move |seed| Box::new(muster(seed))) }
+    }
+
+    /// The name that results give it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Fresh dogs for one game. `seed` fixes any random choices that they make.
+    pub fn team(&self, seed: u64) -> Team {
+        Team { pack: (self.muster)(seed), intents: Vec::new(), moves: Vec::new() }
+    }
+}
+
+/// A player's dogs in one game.
+pub struct Team {
+    pack: Box<dyn Pack>,
+    intents: Vec<Intent>,
+    moves: Vec<Point>,
+}
+
+impl Team {
+    /// Each dog's next position. Call it once a tick, with the same game each time.
+    pub fn moves(&mut self, field: &Field) -> Result<&[Point]> {
+        self.intents.clear();
+        self.pack.decide(field, &mut self.intents)?;
+        self.moves.clear();
+        self.moves.extend(self.intents.iter().map(|intent| intent.position));
+        Ok(&self.moves)
+    }
+
+    /// The sheep that a dog's last move was aimed at, if it says.
+    pub fn chosen_sheep(&self, dog: usize) -> Option<usize> {
+        self.intents.get(dog)?.sheep
+    }
+}
+
+/// The generator of one dog's own choices.
+pub(crate) fn dog_generator(seed: u64, dog: usize) -> Generator {
+    generator(seed, Purpose::Play, &[dog as u64])
+}
+
+struct Copies<D: Dog> {
+    dog: Arc<D>,
+    seed: u64,
+    shared: D::Shared,
+    memories: Vec<D::Memory>,
+}
+
+impl<D: Dog> Pack for Copies<D> {
+    fn decide(&mut self, field: &Field, intents: &mut Vec<Intent>) -> Result<()> {
+        for dog in self.memories.len()..field.dogs().len() {
+            self.memories.push(self.dog.memory(dog_generator(self.seed, dog)));
+        }
+        self.dog.survey(field, &mut self.shared);
+        for (dog, memory) in self.memories[..field.dogs().len()].iter_mut().enumerate() {
+            intents.push(self.dog.decide(field, &self.shared, dog, memory));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,208 @@
+//! A trained network as a dog.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use burn::tensor::Device;
+use sheepdog_env::{
+    Field, Generator, Observation, RowShape, Scene, Viewpoint, built_in_observation,
+};
+
+use crate::dog::{Intent, Pack, Player, dog_generator};
+use crate::dog_file::{self, Header};
+use crate::files::{read_limited, write_atomically};
+use crate::network::batch::Batch;
+use crate::network::distribution::Choice;
+use crate::network::model::Network;
+use crate::network::spec::Sizes;
+
+const FILE_LIMIT_MB: u64 = 512;
+/// The most dogs that go through the network together.
+const TILE: usize = 16;
+
+/// How a learned dog turns its network's outputs into an action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Play {
+    /// Always the likeliest action.
+    #[default]
+    Greedy,
+    /// An action drawn at random, as in training.
+    Sampled,
+}
+
+/// The contents of a dog file. Clones are cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LearnedDog {
+    header: Arc<Header>,
+    weights: Arc<[f32]>,
+}
+
+impl LearnedDog {
+    /// The name of the best dog's file in a run folder.
+    pub const BEST_OF_RUN: &str = "best.safetensors";
+
+    /// Reads a dog file, or the best dog of a run folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = if path.is_dir() { &path.join(Self::BEST_OF_RUN) } else { path };
+        ensure!(
+            !path.is_dir() || file.exists(),
+            "{} is not a run folder: it has no {}",
+            path.display(),
+            Self::BEST_OF_RUN
+        );
+        Self::from_bytes(&read_limited(file, FILE_LIMIT_MB)?)
+            .with_context(|| format!("{} is not a usable dog file", file.display()))
+    }
+
+    /// Reads a dog file from memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (header, weights) = dog_file::decode(bytes)?;
+        Ok(Self::new(header, &weights))
+    }
+
+    /// Writes the dog file. Equal dogs give equal files.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_atomically(path.as_ref(), &dog_file::encode(&self.header, &self.weights)?)
+    }
+
+    /// This dog as a player. Fails if it was trained on an observation that is not built in.
+    pub fn player(&self, name: impl Into<String>, play: Play) -> Result<Player> {
+        let wanted = &self.header.observation;
+        let observation = built_in_observation(wanted).with_context(|| {
+            format!(
+                "the dog was trained on the observation `{wanted}`, which is not built in; \
+                 play it from the program that defines it, or upgrade sheepdog"
+            )
+        })?;
+        self.player_observing(name, play, observation)
+    }
+
+    /// This dog as a player, given the observation of your own that it was trained on.
+    pub fn player_observing(
+        &self,
+        name: impl Into<String>,
+        play: Play,
+        observation: Arc<dyn Observation>,
+    ) -> Result<Player> {
+        let (spec, wanted) = (&self.header.network, &self.header.observation);
+        ensure!(
+            observation.name() == wanted
+                && RowShape::new(&*observation, spec.row.state > 0) == spec.row,
+            "the dog was trained on an observation `{wanted}` that differs from `{}`",
+            observation.name()
+        );
+        let dog = self.clone();
+        Ok(Player::from_packs(name.into(), move |seed| {
+            let shape = RowShape::new(&*observation, false);
+            LearnedPack {
+                network: Network::new(&dog.header.network, &dog.weights, &Device::flex()),
+                observation: Arc::clone(&observation),
+                play,
+                seed,
+                scene: Scene::default(),
+                viewpoints: Vec::new(),
+                generators: Vec::new(),
+                row: vec![0.0; shape.width()],
+                batch: Batch::with_capacity(shape, 0),
+            }
+        }))
+    }
+
+    #[doc(hidden)]
+    pub fn new(header: Header, weights: &[f32]) -> Self {
+        Self { header: Arc::new(header), weights: weights.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    #[doc(hidden)]
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+}
+
+/// What the dog is and how it was trained, for people to read.
+impl fmt::Display for LearnedDog {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Header { format, observation, action_version, network, origin } = &*self.header;
+        let Sizes { sheep, context, head, critic } = &network.sizes;
+        let action = format!("{:?}", network.action).to_lowercase();
+        let lines = [
+            ("format", format.to_string()),
+            ("observation", observation.clone()),
+            ("action", format!("{action}, version {action_version}")),
+            (
+                "network",
+                format!("sheep {sheep:?}, context {context}, head {head:?}, critic {critic:?}"),
+            ),
+            ("weights", self.weights.len().to_string()),
+            ("trained by", origin.program.clone()),
+            ("seed", origin.seed.to_string()),
+            ("dog-steps", origin.steps.to_string()),
+            (
+                "started from",
+                match origin.earlier_steps {
+                    0 => "random weights".to_owned(),
+                    steps => format!("a dog of {steps} dog-steps"),
+                },
+            ),
+        ];
+        let text = lines.map(|(label, value)| format!("{label:<14}{value}\n")).concat()
+            + "\n"
+            + &origin.config;
+        // The file may be anybody's, and must not steer the terminal.
+        out.write_str(&text.replace(|letter: char| letter.is_control() && letter != '\n', "?"))
+    }
+}
+
+/// One network serving a team. Each row of a batch is one dog's own view, so they share nothing.
+struct LearnedPack {
+    network: Network,
+    observation: Arc<dyn Observation>,
+    play: Play,
+    seed: u64,
+    scene: Scene,
+    viewpoints: Vec<Viewpoint>,
+    generators: Vec<Generator>,
+    row: Vec<f32>,
+    batch: Batch,
+}
+
+impl Pack for LearnedPack {
+    fn decide(&mut self, field: &Field, intents: &mut Vec<Intent>) -> Result<()> {
+        let dogs = field.dogs().len();
+        for dog in self.viewpoints.len()..dogs {
+            self.viewpoints.push(Viewpoint::new(dog));
+            self.generators.push(dog_generator(self.seed, dog));
+        }
+        self.scene.survey(field);
+        // The tile depends on the number of dogs alone, which each of them knows.
+        let tile = dogs.div_ceil(dogs.div_ceil(TILE));
+        let tiles = self.viewpoints[..dogs].chunks_mut(tile).zip(self.generators.chunks_mut(tile));
+        for (viewpoints, generators) in tiles {
+            self.batch.clear();
+            for viewpoint in viewpoints.iter_mut() {
+                viewpoint.observe(field, &self.scene, &*self.observation, &mut self.row);
+                self.batch.push(&self.row);
+            }
+            let mut choice = match self.play {
+                Play::Greedy => Choice::Greedy,
+                Play::Sampled => Choice::SampledPerRow(generators),
+            };
+            let input = self.batch.tile(tile, &Device::flex());
+            let decisions = self.network.decide(&input, &mut choice, false);
+            for (viewpoint, decision) in viewpoints.iter_mut().zip(decisions) {
+                intents
+                    .push(Intent::new(viewpoint.act(field, decision.action)?, viewpoint.picked()));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! Everything that can be a dog.
+//!
+//! A hand-written program implements [`Dog`]; a trained network is a [`LearnedDog`]. Either becomes
+//! a [`Player`], which fields a [`Team`] for each game. The hand-written [`baselines`] are players.
+//!
+//! ```
+//! use sheepdog_env::{Field, Point, Task};
+//!
+//! let mut field = Field::with_sheep(Task::Basic, 1, vec![Point::new(80.0, 20.0)])?;
+//! let fetch = sheepdog_agents::baseline("fetch").unwrap();
+//! let mut team = fetch.team(0);
+//! while !field.is_solved() {
+//!     field.step(team.moves(&field)?)?;
+//! }
+//! assert!(field.tick() < 120);
+//! # anyhow::Ok(())
+//! ```
+
+mod baselines;
+mod dog;
+#[allow(missing_docs, reason = "exported only through `internal`")]
+mod dog_file;
+mod files;
+mod learned;
+#[allow(missing_docs, reason = "exported only through `internal`")]
+mod network;
+
+pub use baselines::{baseline, baselines};
+pub use dog::{Dog, Intent, Player, Team};
+pub use learned::{LearnedDog, Play};
+
+/// What the other sheepdog crates share. It is not part of the stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::dog_file::{Header, Origin, floats, one_key_file, read_one_key_file};
+    pub use crate::files::{is_leftover, read_limited, read_text, write_atomically};
+    pub use crate::network::batch::{Batch, Input};
+    pub use crate::network::distribution::{Choice, Distribution};
+    pub use crate::network::model::{Decision, Network, Outputs};
+    pub use crate::network::spec::{Layer, NetworkSpec, Role, Sizes};
+}

@@ -1,0 +1,200 @@
+//! From the network's outputs to actions, their probabilities, and the slopes of both.
+
+use arrayvec::ArrayVec;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use sheepdog_env::{Action, ActionKind, Generator};
+
+const MOST_OPTIONS: usize = 32;
+/// Bounds on the log of a raw move's spread.
+const LOG_SPREAD: std::ops::RangeInclusive<f32> = -4.0..=1.0;
+/// Half the log of 2π.
+const LOG_ROOT_TAU: f32 = 0.918_938_5;
+
+/// How actions are drawn.
+pub enum Choice<'a> {
+    /// The likeliest, the first of equals.
+    Greedy,
+    /// At random, from one generator.
+    Sampled(&'a mut Generator),
+    /// At random, each row from its own generator.
+    SampledPerRow(&'a mut [Generator]),
+}
+
+impl Choice<'_> {
+    pub(super) fn of(&mut self, row: usize) -> Option<&mut Generator> {
+        match self {
+            Self::Greedy => None,
+            Self::Sampled(random) => Some(random),
+            Self::SampledPerRow(generators) => Some(&mut generators[row]),
+        }
+    }
+}
+
+pub(super) fn choose_candidate(scores: &[f32], random: Option<&mut Generator>) -> usize {
+    Categorical::new(scores).choose(random)
+}
+
+/// One dog's distribution over actions. A spot's angle and distance are for one picked candidate.
+pub struct Distribution<'a>(Kind<'a>);
+
+#[expect(clippy::large_enum_variant, reason = "it lives on the stack for one row")]
+enum Kind<'a> {
+    Spot([Categorical<'a>; 3]),
+    Move([Gaussian; 2]),
+}
+
+impl<'a> Distribution<'a> {
+    pub fn new(kind: ActionKind, scores: &'a [f32], outputs: &'a [f32]) -> Self {
+        Self(match kind {
+            ActionKind::Spot => {
+                let (angles, distances) = outputs.split_at(Action::ANGLES.len());
+                Kind::Spot([scores, angles, distances].map(Categorical::new))
+            }
+            ActionKind::Move => Kind::Move(
+                [0, 2].map(|at| Gaussian { mean: outputs[at], raw_spread: outputs[at + 1] }),
+            ),
+        })
+    }
+
+    /// Draws the rest of an action whose candidate is picked.
+    pub(super) fn complete(&self, candidate: usize, mut random: Option<&mut Generator>) -> Action {
+        match &self.0 {
+            Kind::Spot([_, angles, distances]) => Action::Spot {
+                candidate: candidate as u8,
+                angle: angles.choose(random.as_deref_mut()) as u8,
+                distance: distances.choose(random) as u8,
+            },
+            Kind::Move([x, y]) => {
+                Action::Move { dx: x.choose(random.as_deref_mut()), dy: y.choose(random) }
+            }
+        }
+    }
+
+    pub fn log_probability(&self, action: Action) -> f32 {
+        match (&self.0, action) {
+            (Kind::Spot([a, b, c]), Action::Spot { candidate, angle, distance }) => {
+                a.log_of(candidate.into()) + b.log_of(angle.into()) + c.log_of(distance.into())
+            }
+            (Kind::Move([x, y]), Action::Move { dx, dy }) => x.log_density(dx) + y.log_density(dy),
+            _ => f32::NEG_INFINITY,
+        }
+    }
+
+    pub fn entropy(&self) -> f32 {
+        match &self.0 {
+            Kind::Spot(parts) => parts.iter().map(Categorical::entropy).sum(),
+            Kind::Move(axes) => {
+                axes.iter().map(|axis| axis.log_spread() + LOG_ROOT_TAU + 0.5).sum()
+            }
+        }
+    }
+
+    /// Writes the gradient of `weights[0] * log_probability(action) + weights[1] * entropy()`.
+    pub fn slopes(
+        &self,
+        action: Action,
+        weights: [f32; 2],
+        scores: &mut [f32],
+        outputs: &mut [f32],
+    ) {
+        match (&self.0, action) {
+            (Kind::Spot([a, b, c]), Action::Spot { candidate, angle, distance }) => {
+                let (angles, distances) = outputs.split_at_mut(Action::ANGLES.len());
+                a.slopes(candidate.into(), weights, scores);
+                b.slopes(angle.into(), weights, angles);
+                c.slopes(distance.into(), weights, distances);
+            }
+            (Kind::Move([x, y]), Action::Move { dx, dy }) => {
+                outputs
+                    .copy_from_slice([x.slopes(dx, weights), y.slopes(dy, weights)].as_flattened());
+            }
+            _ => {}
+        }
+    }
+}
+
+struct Categorical<'a> {
+    logits: &'a [f32],
+    probabilities: ArrayVec<f32, MOST_OPTIONS>,
+    log_total: f32,
+}
+
+impl<'a> Categorical<'a> {
+    fn new(logits: &'a [f32]) -> Self {
+        let top = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+        // The floor keeps later products clear of subnormal numbers, which are very slow.
+        let mut probabilities: ArrayVec<_, _> =
+            logits.iter().map(|logit| (logit - top).clamp(-30.0, 0.0).exp()).collect();
+        let total: f32 = probabilities.iter().sum();
+        for probability in &mut probabilities {
+            *probability /= total;
+        }
+        Self { logits, probabilities, log_total: top + total.ln() }
+    }
+
+    fn choose(&self, random: Option<&mut Generator>) -> usize {
+        let likeliest = || {
+            let higher =
+                |best, next| if self.logits[next] > self.logits[best] { next } else { best };
+            (0..self.logits.len()).fold(0, higher)
+        };
+        let drawn = random.and_then(|random| {
+            let mut left: f32 = random.random();
+            self.probabilities.iter().position(|probability| {
+                left -= probability;
+                left < 0.0
+            })
+        });
+        drawn.unwrap_or_else(likeliest)
+    }
+
+    fn log_of(&self, option: usize) -> f32 {
+        self.logits[option] - self.log_total
+    }
+
+    fn entropy(&self) -> f32 {
+        -self.probabilities.iter().enumerate().map(|(i, p)| p * self.log_of(i)).sum::<f32>()
+    }
+
+    fn slopes(&self, chosen: usize, [of_log, of_entropy]: [f32; 2], out: &mut [f32]) {
+        let entropy = self.entropy();
+        for (option, (slope, probability)) in out.iter_mut().zip(&self.probabilities).enumerate() {
+            *slope = -probability * (of_log + of_entropy * (self.log_of(option) + entropy));
+        }
+        out[chosen] += of_log;
+    }
+}
+
+struct Gaussian {
+    mean: f32,
+    raw_spread: f32,
+}
+
+impl Gaussian {
+    fn log_spread(&self) -> f32 {
+        self.raw_spread.clamp(*LOG_SPREAD.start(), *LOG_SPREAD.end())
+    }
+
+    fn choose(&self, random: Option<&mut Generator>) -> f32 {
+        let noise: f32 = random.map_or(0.0, |random| random.sample(StandardNormal));
+        self.mean + noise * self.log_spread().exp()
+    }
+
+    fn deviation(&self, value: f32) -> f32 {
+        (value - self.mean) / self.log_spread().exp()
+    }
+
+    fn log_density(&self, value: f32) -> f32 {
+        -0.5 * self.deviation(value).powi(2) - self.log_spread() - LOG_ROOT_TAU
+    }
+
+    fn slopes(&self, value: f32, [of_log, of_entropy]: [f32; 2]) -> [f32; 2] {
+        let deviation = self.deviation(value);
+        let of_spread = of_log * (deviation * deviation - 1.0) + of_entropy;
+        [
+            of_log * deviation / self.log_spread().exp(),
+            if LOG_SPREAD.contains(&self.raw_spread) { of_spread } else { 0.0 },
+        ]
+    }
+}

@@ -1,0 +1,163 @@
+//! The few sheep that a dog chooses among, however large the flock.
+
+use arrayvec::ArrayVec;
+
+use super::cloud::{ANYWHERE, Site};
+use super::frame::Frame;
+use super::scene::Scene;
+use crate::{Field, Point};
+
+/// The most sheep that a dog is offered at once.
+pub const MAX_CANDIDATES: usize = 12;
+
+/// Strays within this distance of one another count as a group.
+pub const GROUP: f32 = 3.0;
+/// The wider neighbourhood of a stray.
+const PATCH: f32 = 10.0;
+/// What a metre of running costs a dog, against a metre that its sheep is farther out.
+const DETOUR: f32 = 0.8;
+/// A bystander is offered if it is this near the gate and the dog.
+const AT_RISK: f32 = 10.0;
+/// The weight of the tree in a heading, against 1 for the gate, and the strays per dog that halve it.
+const MOST_LEAN: f64 = 2.0;
+const HALF_LEAN_LOAD: f64 = 3.0;
+
+/// Why a sheep is offered, in the order in which the slots are filled.
+#[derive(Clone, Copy)]
+enum Reason {
+    Nearest,
+    Previous,
+    Call,
+    RearOfGroup,
+    InnerOfGroup,
+    OuterOfGroup,
+    Worthwhile,
+    Territory,
+    Sector,
+    TipOfBranch,
+    NextGroup,
+    Bystander,
+    RearOfPatch,
+    InnerOfPatch,
+    OuterOfPatch,
+}
+
+pub const REASONS: usize = Reason::OuterOfPatch as usize + 1;
+
+/// A sheep that a dog may pick.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub(super) sheep: usize,
+    pub(super) frame: Frame,
+    /// One bit for each [`Reason`].
+    pub(super) reasons: u16,
+    /// Its place among the strays, unless it is a bystander.
+    pub(super) stray: Option<usize>,
+}
+
+impl Candidate {
+    /// Its number in the field.
+    pub fn sheep(&self) -> usize {
+        self.sheep
+    }
+
+    /// Its axes, at the position that it will have after this tick.
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+}
+
+pub type Candidates = ArrayVec<Candidate, MAX_CANDIDATES>;
+
+/// Fills `list` for one dog. It is never empty, and starts with the nearest stray if there is one.
+pub fn choose(
+    field: &Field,
+    scene: &Scene,
+    dog: usize,
+    previous: Option<usize>,
+    list: &mut Candidates,
+) {
+    list.clear();
+    let mut offers = Offers { field, scene, list };
+    let (strays, here) = (&scene.strays, scene.dogs.site(dog));
+    let Some(nearest) = strays.nearest(here, 0.0, ANYWHERE) else {
+        // The game ends with this tick, whatever the dog does.
+        return offers.sheep(Reason::Bystander, 0, None);
+    };
+    offers.stray(Reason::Nearest, Some(nearest));
+    offers.stray(Reason::Previous, previous.and_then(|sheep| scene.stray_place(sheep)));
+    let duties = scene.team.duties[dog];
+    offers.stray(Reason::Call, duties.call);
+
+    let frame = offers.list[0].frame;
+    let group = strays.rim(&frame, GROUP);
+    offers.stray(Reason::RearOfGroup, group.rear);
+    offers.stray(Reason::InnerOfGroup, group.inner);
+    offers.stray(Reason::OuterOfGroup, group.outer);
+
+    offers.stray(Reason::Worthwhile, strays.farthest_out(here, DETOUR));
+    offers.stray(Reason::Territory, duties.territory);
+    offers.stray(Reason::Sector, duties.sector);
+    let base = scene.tree.last_within(strays, nearest, nearest, GROUP);
+    offers.stray(Reason::TipOfBranch, Some(scene.tree.branches[base].tip as usize));
+    offers.stray(Reason::NextGroup, strays.nearest(strays.site(nearest), GROUP, ANYWHERE));
+    offers.bystander(here);
+
+    let patch = strays.rim(&frame, PATCH);
+    offers.stray(Reason::RearOfPatch, patch.rear);
+    offers.stray(Reason::InnerOfPatch, patch.inner);
+    offers.stray(Reason::OuterOfPatch, patch.outer);
+}
+
+struct Offers<'a> {
+    field: &'a Field,
+    scene: &'a Scene,
+    list: &'a mut Candidates,
+}
+
+impl Offers<'_> {
+    fn stray(&mut self, reason: Reason, place: Option<usize>) {
+        if let Some(place) = place {
+            self.sheep(reason, self.scene.strays.numbers[place], Some(place));
+        }
+    }
+
+    fn bystander(&mut self, dog: Site) {
+        let bystanders = &self.scene.bystanders;
+        if let Some(place) = bystanders.nearest(dog, 0.0, ANYWHERE.start..AT_RISK)
+            && bystanders.site(place).path_to(dog) < AT_RISK
+            && !self.field.task().must_cross(bystanders.numbers[place])
+        {
+            self.sheep(Reason::Bystander, bystanders.numbers[place], None);
+        }
+    }
+
+    /// Forward leans from the gate towards the next group along the spanning tree, the more so the
+    /// more strays each dog has to bring. Driving a group then looks alike wherever it is bound.
+    fn heading(&self, position: Point, place: usize) -> Frame {
+        let Scene { tree, strays, dogs, .. } = self.scene;
+        let to_gate = Frame::towards_gate(position);
+        let Some(parent) = tree.parent(tree.last_within(strays, place, place, GROUP)) else {
+            return to_gate;
+        };
+        let load = strays.len() as f64 / dogs.len() as f64;
+        let lean =
+            crate::knob!("TF", MOST_LEAN) * load / (load + crate::knob!("HL", HALF_LEAN_LOAD));
+        let forward = (to_gate.forward + (strays.position(parent) - position).unit() * lean).unit();
+        if forward == Point::ZERO { to_gate } else { Frame::facing(position, forward) }
+    }
+
+    fn sheep(&mut self, reason: Reason, sheep: usize, stray: Option<usize>) {
+        let reasons = 1 << reason as u16;
+        if let Some(known) = self.list.iter_mut().find(|known| known.sheep == sheep) {
+            known.reasons |= reasons;
+        } else if !self.list.is_full() {
+            let position = self.field.next_sheep()[sheep];
+            let frame = match stray {
+                Some(place) => self.heading(position, place),
+                None => Frame::away_from_gate(position),
+            };
+            self.list.push(Candidate { sheep, frame, reasons, stray });
+        }
+    }
+}

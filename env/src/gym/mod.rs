@@ -1,0 +1,17 @@
+//! Everything that learning adds to the rules.
+
+pub mod action;
+pub mod candidates;
+mod cloud;
+pub mod frame;
+pub mod observation;
+pub mod reward;
+mod runner;
+pub mod scene;
+pub mod spec;
+pub mod state;
+mod team;
+mod tree;
+pub mod vector;
+pub mod viewpoint;
+pub mod work;

@@ -1,0 +1,89 @@
+//! What a dog sees. Each released version has a file of its own and never changes.
+
+mod v1;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+pub use v1::ObservationV1;
+
+use super::candidates::{Candidate, MAX_CANDIDATES};
+use super::scene::Scene;
+use crate::Field;
+
+/// One dog's view of a field at one tick.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct View<'a> {
+    /// The field.
+    pub field: &'a Field,
+    /// The survey of it.
+    pub scene: &'a Scene,
+    /// The dog's number, from 0.
+    pub dog: usize,
+    /// The sheep that it may pick, the nearest stray first.
+    pub candidates: &'a [Candidate],
+}
+
+/// Describes a dog and each of its candidate sheep as numbers of about unit size.
+pub trait Observation: Send + Sync {
+    /// Saved in the dog file, so that a dog is never played with another observation.
+    fn name(&self) -> &str;
+
+    /// How many numbers describe the dog.
+    fn dog_features(&self) -> usize;
+
+    /// How many numbers describe one candidate.
+    fn sheep_features(&self) -> usize;
+
+    /// Writes all of `out`, which has [`dog_features`](Self::dog_features) numbers.
+    fn describe_dog(&self, view: View<'_>, out: &mut [f32]);
+
+    /// Writes all of `out`, which has [`sheep_features`](Self::sheep_features) numbers.
+    fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]);
+}
+
+/// The released observation called `name`.
+pub fn built_in_observation(name: &str) -> Option<Arc<dyn Observation>> {
+    (name == ObservationV1.name()).then(|| Arc::new(ObservationV1) as _)
+}
+
+/// The layout of one dog's row: its own features, the slots, then the global state if asked for.
+///
+/// There are [`MAX_CANDIDATES`] slots. A filled one holds 1 and then a sheep's features; an empty
+/// one is all zeros. Filled slots come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RowShape {
+    /// The numbers that describe the dog.
+    pub dog: usize,
+    /// The numbers in one slot, the leading 1 included.
+    pub slot: usize,
+    /// The numbers of global state, which only a critic may read.
+    pub state: usize,
+}
+
+impl RowShape {
+    /// The shape of rows made by `observation`.
+    pub fn new(observation: &dyn Observation, with_state: bool) -> Self {
+        Self {
+            dog: observation.dog_features(),
+            slot: 1 + observation.sheep_features(),
+            state: if with_state { super::state::STATE_SIZE } else { 0 },
+        }
+    }
+
+    /// The numbers in a row.
+    pub fn width(self) -> usize {
+        self.dog + MAX_CANDIDATES * self.slot + self.state
+    }
+
+    /// A row's dog features, filled slots and global state.
+    pub fn split(self, row: &[f32]) -> [&[f32]; 3] {
+        let (dog, rest) = row.split_at(self.dog);
+        let (slots, state) = rest.split_at(MAX_CANDIDATES * self.slot);
+        let filled = slots.chunks_exact(self.slot).take_while(|slot| slot[0] != 0.0).count();
+        [dog, &slots[..filled * self.slot], state]
+    }
+}

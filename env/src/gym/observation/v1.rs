@@ -1,0 +1,313 @@
+//! Observation `v1`. Dog files depend on every number here; improvements go into a `v2`.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Observation, View};
+use crate::gym::candidates::{Candidate, GROUP, REASONS};
+use crate::gym::cloud::{ANYWHERE, Cloud, Site};
+use crate::gym::frame::{Frame, side};
+use crate::rules::fence::opposite_sides;
+use crate::rules::{FENCE_X, FIELD_SIZE, GATE};
+use crate::{Point, Task};
+
+const HUDDLE: f32 = 1.5;
+const COMPANY: f32 = 4.0;
+const SURROUNDINGS: f32 = 12.0;
+/// The cosine of half the angle of a sheep's sector, seen from the gate.
+const SECTOR: f32 = 0.96;
+
+/// The default observation: egocentric, and the same size for any number of dogs and sheep.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ObservationV1;
+
+/// A squashed offset: (forward, sideways) in a sheep's frame, or (x, y) among a dog's features.
+type Offset = [f32; 2];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct DogFeatures {
+    id: f32,
+    team_size: f32,
+    advanced: f32,
+    side: f32,
+    to_gate: f32,
+    strays: f32,
+    strays_per_dog: f32,
+    tree_per_dog: f32,
+    distance_per_dog: f32,
+    farthest: f32,
+    to_move: f32,
+    uncalled: f32,
+    call_path: f32,
+    call_to_gate: f32,
+    company: f32,
+    // Raw moves are along the field's axes, so they need these.
+    gate: Offset,
+    nearest: Offset,
+    nearest_forward: Offset,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SheepFeatures {
+    reasons: [f32; REASONS],
+    white: f32,
+    last_step: Offset,
+    ground: Ground,
+    dogs: Dogs,
+    neighbours: Neighbours,
+    way: Way,
+    bystanders: Bystanders,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Ground {
+    to_gate: f32,
+    at_gate: f32,
+    lead_on_farthest: f32,
+    at_middle_fence: f32,
+    at_outer_fence: f32,
+    square_to_fence: f32,
+    gate: Offset,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Dogs {
+    own_fine: Offset,
+    own_coarse: Offset,
+    own_path: f32,
+    fence_between: f32,
+    rival: Offset,
+    rival_path: f32,
+    closer: f32,
+    behind: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Neighbours {
+    huddle: Gathering,
+    group: Gathering,
+    surroundings: Gathering,
+    group_extent: [f32; 4],
+    next_inward: Offset,
+    next_outward: Offset,
+    behind: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Gathering {
+    count: f32,
+    centre: Offset,
+}
+
+/// The way along the spanning tree to the gate, and what hangs behind the sheep.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Way {
+    out_of_group: Offset,
+    out_of_surroundings: Offset,
+    own_depth: f32,
+    group_depth: f32,
+    group_load: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Bystanders {
+    nearest: Offset,
+    ahead: Gathering,
+}
+
+impl Observation for ObservationV1 {
+    fn name(&self) -> &str {
+        "v1"
+    }
+
+    fn dog_features(&self) -> usize {
+        size_of::<DogFeatures>() / size_of::<f32>()
+    }
+
+    fn sheep_features(&self) -> usize {
+        size_of::<SheepFeatures>() / size_of::<f32>()
+    }
+
+    fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {
+        let View { field, scene, dog, candidates } = view;
+        let (position, dogs) = (field.dogs()[dog], field.dogs().len() as f32);
+        let (strays, nearest) = (scene.strays.len() as f32, &candidates[0].frame);
+        let here = scene.dogs.site(dog);
+        let call = scene.team.duties[dog].call.map(|place| scene.strays.site(place));
+        let features = DogFeatures {
+            id: (dog as f32 + 0.5) / dogs,
+            team_size: dogs.ln() / 3.0,
+            advanced: flag(field.task() != Task::Basic),
+            side: side(position) as f32,
+            to_gate: here.to_gate / 50.0,
+            strays: strays.ln_1p() / 3.0,
+            strays_per_dog: (strays / dogs).ln_1p() / 2.0,
+            tree_per_dog: (scene.tree.length / dogs / 10.0).ln_1p() / 2.0,
+            distance_per_dog: (scene.work().to_gate / dogs / 10.0).ln_1p() / 3.0,
+            farthest: scene.farthest / 50.0,
+            to_move: (field.configuration().sheep_to_move() as f32).ln_1p() / 3.0,
+            uncalled: flag(call.is_none()),
+            call_path: call.map_or(0.0, |call| call.path_to(here) / 30.0),
+            call_to_gate: call.map_or(0.0, |call| call.to_gate / 30.0),
+            company: many(scene.dogs.crowd(here, COMPANY).count - 1.0, 1.0),
+            gate: squash(GATE - position, 10.0),
+            nearest: squash(nearest.origin - position, 2.0),
+            nearest_forward: [nearest.forward.x as f32, nearest.forward.y as f32],
+        };
+        out.copy_from_slice(bytemuck::cast_slice(&[features]));
+    }
+
+    fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]) {
+        let frame = &candidate.frame;
+        let subject = Subject { view, frame, site: Site::at(frame.origin) };
+        let last_step = frame.locate(view.field.sheep()[candidate.sheep]);
+        let features = SheepFeatures {
+            reasons: std::array::from_fn(|reason| flag(candidate.reasons >> reason & 1 == 1)),
+            white: flag(!view.field.task().must_cross(candidate.sheep)),
+            last_step: [-last_step.x as f32, -last_step.y as f32],
+            ground: subject.ground(),
+            dogs: subject.dogs(),
+            neighbours: subject.neighbours(),
+            way: candidate.stray.map_or(Way::zeroed(), |place| subject.way(place)),
+            bystanders: subject.bystanders(),
+        };
+        out.copy_from_slice(bytemuck::cast_slice(&[features]));
+    }
+}
+
+/// The sheep being described.
+struct Subject<'a> {
+    view: View<'a>,
+    frame: &'a Frame,
+    site: Site,
+}
+
+impl Subject<'_> {
+    fn ground(&self) -> Ground {
+        let Site { x, y, to_gate } = self.site;
+        Ground {
+            to_gate: to_gate / 50.0,
+            at_gate: closeness(to_gate, 3.0),
+            lead_on_farthest: closeness((self.view.scene.farthest - to_gate).max(0.0), 8.0),
+            at_middle_fence: closeness(x.abs(), 2.0),
+            at_outer_fence: closeness((FIELD_SIZE - FENCE_X) as f32 - x.abs().max(y.abs()), 2.0),
+            square_to_fence: self.frame.forward.x.abs() as f32,
+            gate: squash(self.frame.locate(GATE), 2.0),
+        }
+    }
+
+    fn dogs(&self) -> Dogs {
+        let View { field, scene, dog, .. } = self.view;
+        let own = self.frame.locate(field.dogs()[dog]);
+        let own_path = scene.dogs.site(dog).path_to(self.site);
+        let alone = Dogs {
+            own_fine: squash(own, 2.0),
+            own_coarse: squash(own, 15.0),
+            own_path: closeness(own_path, 6.0),
+            fence_between: flag(opposite_sides(field.dogs()[dog], self.frame.origin)),
+            ..Dogs::zeroed()
+        };
+        if field.dogs().len() == 1 {
+            return alone;
+        }
+        let rival = scene.dogs.nearest_except(self.site, dog).unwrap_or(dog);
+        Dogs {
+            rival: self.beacon(scene.dogs.position(rival), 4.0),
+            rival_path: closeness(scene.dogs.site(rival).path_to(self.site), 6.0),
+            // The margin keeps the dog itself out of the count.
+            closer: many(scene.dogs.crowd(self.site, own_path * 0.999).count, 1.5),
+            behind: many(scene.dogs.count_behind(self.site, SECTOR), 1.5),
+            ..alone
+        }
+    }
+
+    fn neighbours(&self) -> Neighbours {
+        let (strays, to_gate) = (&self.view.scene.strays, self.site.to_gate);
+        let next = |ring| {
+            let place = strays.nearest(self.site, GROUP, ring);
+            place.map_or([0.0; 2], |place| self.beacon(strays.position(place), 10.0))
+        };
+        Neighbours {
+            huddle: self.gathering(strays, self.site, HUDDLE),
+            group: self.gathering(strays, self.site, GROUP),
+            surroundings: self.gathering(strays, self.site, SURROUNDINGS),
+            group_extent: strays.extent(self.frame, GROUP).map(|reach| reach / 2.0),
+            next_inward: next(ANYWHERE.start..to_gate),
+            next_outward: next(to_gate..ANYWHERE.end),
+            behind: many(strays.count_behind(self.site, SECTOR), 3.0),
+        }
+    }
+
+    fn way(&self, place: usize) -> Way {
+        let (tree, strays) = (&self.view.scene.tree, &self.view.scene.strays);
+        let base = tree.last_within(strays, place, place, GROUP);
+        let far_base = tree.last_within(strays, place, base, SURROUNDINGS);
+        let exit = |base| {
+            let next = tree.parent(base).map_or(GATE, |parent| strays.position(parent));
+            squash(self.frame.locate(next), 6.0)
+        };
+        Way {
+            out_of_group: exit(base),
+            out_of_surroundings: exit(far_base),
+            own_depth: many(tree.branches[place].depth, 4.0),
+            group_depth: many(tree.branches[base].depth, 10.0),
+            group_load: many(tree.branches[base].length, 40.0),
+        }
+    }
+
+    fn bystanders(&self) -> Bystanders {
+        let bystanders = &self.view.scene.bystanders;
+        if bystanders.len() == 0 {
+            return Bystanders::zeroed();
+        }
+        let nearest = bystanders.nearest(self.site, 1e-3, ANYWHERE);
+        let reach = (self.site.to_gate / 2.0).min(GROUP);
+        let ahead = Site::at(self.frame.origin + self.frame.forward * f64::from(reach));
+        Bystanders {
+            nearest: nearest.map_or([0.0; 2], |place| self.beacon(bystanders.position(place), 3.0)),
+            ahead: self.gathering(bystanders, ahead, GROUP),
+        }
+    }
+
+    fn gathering(&self, cloud: &Cloud, around: Site, radius: f32) -> Gathering {
+        let crowd = cloud.crowd(around, radius);
+        let centre = self.frame.locate(crowd.centre);
+        Gathering { count: many(crowd.count, 3.0 + radius), centre: squash(centre, radius / 3.0) }
+    }
+
+    /// The direction of `point`, fading with distance, so that far away is like not being there.
+    fn beacon(&self, point: Point, scale: f32) -> Offset {
+        let offset = self.frame.locate(point);
+        let (x, y) = (offset.x as f32, offset.y as f32);
+        let strength = 3.0 * scale / (scale * scale + x * x + y * y);
+        [x * strength, y * strength]
+    }
+}
+
+/// Keeps an offset's direction, and maps its length from 0, `scale` and far to 0, 1 and 2.
+fn squash(offset: Point, scale: f32) -> Offset {
+    let (x, y) = (offset.x as f32, offset.y as f32);
+    let factor = 2.0 / (scale + (x * x + y * y).sqrt());
+    [x * factor, y * factor]
+}
+
+/// Maps 0, `scale` and far to 2, 1 and 0.
+fn closeness(distance: f32, scale: f32) -> f32 {
+    2.0 * scale / (scale + distance)
+}
+
+/// Maps 0, `scale` and very many to 0, 1 and 2.
+fn many(amount: f32, scale: f32) -> f32 {
+    2.0 * amount / (scale + amount)
+}
+
+fn flag(on: bool) -> f32 {
+    f32::from(u8::from(on))
+}

@@ -1,0 +1,160 @@
+//! One field of the vector environment, playing game after game.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::state::global_state;
+use super::vector::{EnvConfig, Episode};
+use crate::{Action, Field, FieldSpec, Generator, Point, RowShape, Scene, Viewpoint};
+
+/// A run of rows in each of the vector environment's buffers.
+pub struct Rows<'a> {
+    pub shape: RowShape,
+    pub actions: &'a [Action],
+    pub observations: &'a mut [f32],
+    pub final_observations: &'a mut [f32],
+    pub rewards: &'a mut [f32],
+    pub terminated: &'a mut [bool],
+    pub truncated: &'a mut [bool],
+}
+
+impl<'a> Rows<'a> {
+    /// Splits off the first `count` rows.
+    pub fn take(&mut self, count: usize) -> Rows<'a> {
+        fn front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+            slice.split_off_mut(..count).unwrap_or_default()
+        }
+        Rows {
+            shape: self.shape,
+            actions: self.actions.split_off(..count).unwrap_or_default(),
+            observations: front(&mut self.observations, count * self.shape.width()),
+            final_observations: front(&mut self.final_observations, count * self.shape.width()),
+            rewards: front(&mut self.rewards, count),
+            terminated: front(&mut self.terminated, count),
+            truncated: front(&mut self.truncated, count),
+        }
+    }
+}
+
+/// All that a runner needs to carry on where it was.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedRunner {
+    field: Field,
+    random: Generator,
+    previous_picks: Vec<Option<usize>>,
+    reward_so_far: f64,
+}
+
+pub struct Runner {
+    pub spec: FieldSpec,
+    pub field: Field,
+    /// The game that the last step ended.
+    pub ended: Option<Episode>,
+    random: Generator,
+    viewpoints: Vec<Viewpoint>,
+    moves: Vec<Point>,
+    cost: f64,
+    reward_so_far: f64,
+}
+
+impl Runner {
+    pub fn new(spec: FieldSpec, mut random: Generator) -> Self {
+        let mut field = Field::scattered(spec.draw(&mut random), &mut random);
+        field.reserve(spec.most_sheep());
+        Self {
+            field,
+            ended: None,
+            random,
+            viewpoints: (0..spec.dogs()).map(Viewpoint::new).collect(),
+            moves: vec![Point::ZERO; spec.dogs()],
+            cost: 0.0,
+            reward_so_far: 0.0,
+            spec,
+        }
+    }
+
+    pub fn save(&self) -> SavedRunner {
+        SavedRunner {
+            field: self.field.clone(),
+            random: self.random.clone(),
+            previous_picks: self.viewpoints.iter().map(|viewpoint| viewpoint.previous).collect(),
+            reward_so_far: self.reward_so_far,
+        }
+    }
+
+    pub fn restored(spec: FieldSpec, saved: SavedRunner) -> Result<Self> {
+        ensure!(
+            saved.field.dogs().len() == spec.dogs() && saved.previous_picks.len() == spec.dogs(),
+            "the snapshot has other numbers of dogs than this environment"
+        );
+        let mut runner = Self {
+            field: saved.field,
+            random: saved.random.clone(),
+            reward_so_far: saved.reward_so_far,
+            ..Self::new(spec, saved.random)
+        };
+        runner.field.reserve(runner.spec.most_sheep());
+        for (viewpoint, previous) in runner.viewpoints.iter_mut().zip(saved.previous_picks) {
+            viewpoint.previous = previous;
+        }
+        Ok(runner)
+    }
+
+    /// Shows the field as it stands, without playing.
+    pub fn show(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
+        scene.survey(&self.field);
+        self.cost = config.reward.cost(&self.field, scene);
+        self.observe(config, scene, rows.shape, rows.observations);
+    }
+
+    pub fn step(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
+        for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
+            self.moves[dog] = viewpoint.carry_out(&self.field, rows.actions[dog]);
+        }
+        self.field.advance(&self.moves);
+        let finished = self.field.is_solved();
+        let timed_out = !finished && self.field.tick() >= config.max_ticks;
+        rows.terminated.fill(finished);
+        rows.truncated.fill(timed_out);
+
+        scene.survey(&self.field);
+        let cost = if finished { 0.0 } else { config.reward.cost(&self.field, scene) };
+        config.reward.pay(&self.field, scene, self.cost - cost, rows.rewards);
+        self.cost = cost;
+        let paid: f64 = rows.rewards.iter().copied().map(f64::from).sum();
+        self.reward_so_far += paid / rows.rewards.len() as f64;
+
+        self.ended = None;
+        if finished || timed_out {
+            self.observe(config, scene, rows.shape, rows.final_observations);
+            self.start_next_game(finished);
+            self.show(config, scene, rows);
+        } else {
+            self.observe(config, scene, rows.shape, rows.observations);
+        }
+    }
+
+    fn start_next_game(&mut self, finished: bool) {
+        self.ended = Some(Episode {
+            configuration: self.field.configuration(),
+            ticks: self.field.tick(),
+            finished,
+            score: self.field.score(),
+            reward: std::mem::take(&mut self.reward_so_far),
+        });
+        self.field.scatter(self.spec.draw(&mut self.random), &mut self.random);
+        for viewpoint in &mut self.viewpoints {
+            viewpoint.previous = None;
+        }
+    }
+
+    fn observe(&mut self, config: &EnvConfig, scene: &Scene, shape: RowShape, out: &mut [f32]) {
+        let state = config.with_state.then(|| global_state(&self.field));
+        for (viewpoint, row) in self.viewpoints.iter_mut().zip(out.chunks_mut(shape.width())) {
+            viewpoint.observe(&self.field, scene, &*config.observation, row);
+            if let Some(state) = &state {
+                row[shape.width() - shape.state..].copy_from_slice(state);
+            }
+        }
+    }
+}

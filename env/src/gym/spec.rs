@@ -1,0 +1,63 @@
+//! Which games one field of the gym plays.
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, ensure};
+use rand::{Rng, RngExt};
+
+use crate::{Configuration, Task};
+
+/// A fixed number of dogs, and the ranges from which each game's task and sheep are drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldSpec {
+    dogs: usize,
+    sheep: RangeInclusive<usize>,
+    advanced: f64,
+    black: RangeInclusive<usize>,
+}
+
+impl FieldSpec {
+    /// The basic task, with the number of sheep drawn log-uniformly from `sheep`.
+    pub fn new(dogs: usize, sheep: RangeInclusive<usize>) -> Result<Self> {
+        Configuration::new(Task::Basic, dogs, *sheep.start())?;
+        Configuration::new(Task::Basic, dogs, *sheep.end())?;
+        ensure!(!sheep.is_empty(), "the range of sheep runs backwards; put the least first");
+        Ok(Self { dogs, sheep, advanced: 0.0, black: 1..=1 })
+    }
+
+    /// Makes a `share` of the games advanced. Their number of black sheep is drawn uniformly from
+    /// the part of `black` that the flock allows.
+    pub fn with_advanced(self, share: f64, black: RangeInclusive<usize>) -> Result<Self> {
+        ensure!(
+            (0.0..=1.0).contains(&share),
+            "the advanced share must be from 0 to 1, not {share}"
+        );
+        ensure!(!black.is_empty(), "the range of black sheep runs backwards; put the least first");
+        ensure!(*black.start() > 0, "a game without black sheep is over at once; use at least 1");
+        Configuration::new(Task::Advanced { black: *black.start() }, self.dogs, *self.sheep.end())?;
+        Ok(Self { advanced: share, black, ..self })
+    }
+
+    /// The number of dogs, which is also this field's number of rows.
+    pub fn dogs(&self) -> usize {
+        self.dogs
+    }
+
+    /// The most sheep in any of its games.
+    pub fn most_sheep(&self) -> usize {
+        *self.sheep.end()
+    }
+
+    /// Draws the configuration of one game.
+    pub fn draw(&self, random: &mut impl Rng) -> Configuration {
+        let (least, most) = (*self.sheep.start(), *self.sheep.end());
+        let spread = (most + 1) as f64 / least as f64;
+        let sheep = ((least as f64 * spread.powf(random.random())) as usize).clamp(least, most);
+        let black = random.random_bool(self.advanced).then(|| {
+            let most = sheep.clamp(*self.black.start(), *self.black.end());
+            random.random_range(*self.black.start()..=most)
+        });
+        Configuration::new(Task::with_black(black), self.dogs, sheep.max(black.unwrap_or(0)))
+            .expect("the ranges were checked when the spec was made")
+    }
+}

@@ -1,0 +1,109 @@
+//! Ways to divide the strays among the dogs. Each dog could work them out alone, from positions.
+
+use super::cloud::{ANYWHERE, Cloud, Site};
+use crate::rules::GATE;
+
+/// Strays this close together are driven by one dog.
+const HANDFUL: f32 = 1.5;
+
+/// The strays that three divisions give to one dog, as places in the cloud of strays.
+#[derive(Clone, Copy, Default)]
+pub struct Duties {
+    /// The farthest out in its share, when strays are split by id and angle around the gate.
+    pub sector: Option<usize>,
+    /// The farthest out of those to which it is the closest dog.
+    pub territory: Option<usize>,
+    /// The one it gets when strays, farthest out first, each call the nearest free dog.
+    pub call: Option<usize>,
+}
+
+pub struct Team {
+    /// By dog.
+    pub duties: Vec<Duties>,
+    /// By stray: its closest dog and the path from there.
+    pub keepers: Vec<(usize, f32)>,
+    by_angle: Vec<u64>,
+    free_dogs: Cloud,
+    waiting: Cloud,
+}
+
+impl Team {
+    pub fn with_capacity(dogs: usize, strays: usize) -> Self {
+        Self {
+            duties: Vec::with_capacity(dogs),
+            keepers: Vec::with_capacity(strays),
+            by_angle: Vec::with_capacity(strays),
+            free_dogs: Cloud::with_capacity(dogs),
+            waiting: Cloud::with_capacity(strays),
+        }
+    }
+
+    pub fn divide(&mut self, dogs: &Cloud, strays: &Cloud) {
+        self.duties.clear();
+        self.duties.resize(dogs.len(), Duties::default());
+        strays.closest_of(dogs, &mut self.keepers);
+        if dogs.len() == 1 {
+            let farthest = strays.farthest_out(Site::at(GATE), 0.0);
+            self.duties[0] = Duties { sector: farthest, territory: farthest, call: farthest };
+        } else if strays.len() > 0 {
+            self.by_sector(strays);
+            self.by_territory(strays);
+            self.by_call(dogs, strays);
+        }
+    }
+
+    fn by_sector(&mut self, strays: &Cloud) {
+        self.by_angle.clear();
+        self.by_angle.extend((0..strays.len()).map(|place| {
+            let site = strays.site(place);
+            // Grows with the angle, and is positive, so its bits sort as it does.
+            let turn = 2.0 + site.y / (site.x.abs() + site.y.abs());
+            u64::from(turn.to_bits()) << 32 | place as u64
+        }));
+        self.by_angle.sort_unstable();
+        let (dogs, count) = (self.duties.len(), strays.len());
+        for (dog, duties) in self.duties.iter_mut().enumerate() {
+            let start = dog * count / dogs;
+            let end = ((dog + 1) * count / dogs).max(start + 1);
+            for &key in &self.by_angle[start..end] {
+                keep_farther(&mut duties.sector, key as u32 as usize, strays);
+            }
+        }
+    }
+
+    fn by_territory(&mut self, strays: &Cloud) {
+        for (place, &(dog, _)) in self.keepers.iter().enumerate() {
+            keep_farther(&mut self.duties[dog].territory, place, strays);
+        }
+    }
+
+    /// At first a called dog answers for all strays on its way to the gate. Dogs left over then
+    /// go to any stray that has none beside it.
+    fn by_call(&mut self, dogs: &Cloud, strays: &Cloud) {
+        self.free_dogs.copy_from(dogs);
+        let lane = HANDFUL + 60.0 / dogs.len() as f32;
+        for whole_way in [true, false] {
+            self.waiting.copy_from(strays);
+            for place in self.duties.iter().filter_map(|duties| duties.call) {
+                self.waiting.hide_along(strays.site(place), 0.0, HANDFUL);
+            }
+            while let Some(place) = self.waiting.farthest_out(Site::at(GATE), 0.0) {
+                let site = strays.site(place);
+                let Some(dog) = self.free_dogs.nearest(site, 0.0, ANYWHERE) else {
+                    return;
+                };
+                self.duties[dog].call = Some(place);
+                self.free_dogs.hide(dog);
+                let (reach, width) = if whole_way { (site.to_gate, lane) } else { (0.0, HANDFUL) };
+                self.waiting.hide_along(site, reach, width);
+                self.waiting.hide(place);
+            }
+        }
+    }
+}
+
+fn keep_farther(best: &mut Option<usize>, place: usize, strays: &Cloud) {
+    if best.is_none_or(|best| strays.site(place).to_gate > strays.site(best).to_gate) {
+        *best = Some(place);
+    }
+}

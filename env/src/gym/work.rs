@@ -1,0 +1,114 @@
+//! The work left in a field, and how much of it each dog just did.
+
+use super::cloud::{Cloud, Site};
+use super::tree::Tree;
+use crate::{Field, Point, Task};
+
+/// A white sheep at home is at risk this near the gate.
+const RISK_RADIUS: f32 = 8.0;
+
+/// Measures of what remains to be done with some sheep, or of the fall in that.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Work {
+    /// The length of the minimum spanning tree of the strays and the middle of the gate.
+    pub tree: f32,
+    /// The strays' summed distance to the gate.
+    pub to_gate: f32,
+    /// The strays that have yet to cross.
+    pub to_cross: f32,
+    /// The white sheep that slipped through.
+    pub slipped: f32,
+    /// The metres by which white sheep at home are nearer the gate than 8, summed.
+    pub at_risk: f32,
+}
+
+impl Work {
+    /// Counts one sheep, and adds it to `strays` if it is one. Returns whether it is.
+    #[inline]
+    pub(super) fn count(
+        &mut self,
+        task: Task,
+        sheep: usize,
+        at: Point,
+        strays: &mut Cloud,
+    ) -> bool {
+        let is_stray = task.is_stray(sheep, at);
+        if is_stray {
+            let site = Site::at(at);
+            strays.push(sheep, site);
+            self.to_gate += site.to_gate;
+            *if task.must_cross(sheep) { &mut self.to_cross } else { &mut self.slipped } += 1.0;
+        } else if !task.must_cross(sheep) {
+            self.at_risk += (RISK_RADIUS - Site::at(at).to_gate).max(0.0);
+        }
+        is_stray
+    }
+
+    fn less(self, other: Self) -> Self {
+        Self {
+            tree: self.tree - other.tree,
+            to_gate: self.to_gate - other.to_gate,
+            to_cross: self.to_cross - other.to_cross,
+            slipped: self.slipped - other.slipped,
+            at_risk: self.at_risk - other.at_risk,
+        }
+    }
+}
+
+/// Credits each dog with what happens to the sheep to which it is the closest dog, as if it were
+/// alone with them. Those are the sheep that it frightens.
+pub struct Ledger {
+    pub done: Vec<Work>,
+    sheep: Cloud,
+    keepers: Vec<(usize, f32)>,
+    /// Each dog's sheep, as linked lists.
+    first: Vec<Option<u16>>,
+    following: Vec<Option<u16>>,
+    tree: Tree,
+}
+
+impl Ledger {
+    pub fn with_capacity(dogs: usize, sheep: usize) -> Self {
+        Self {
+            done: Vec::with_capacity(dogs),
+            sheep: Cloud::with_capacity(sheep),
+            keepers: Vec::with_capacity(sheep),
+            first: Vec::with_capacity(dogs),
+            following: Vec::with_capacity(sheep),
+            tree: Tree::with_capacity(sheep),
+        }
+    }
+
+    pub fn credit(&mut self, field: &Field, dogs: &Cloud) {
+        self.sheep.clear();
+        for (sheep, &position) in field.sheep().iter().enumerate() {
+            self.sheep.push(sheep, Site::at(position));
+        }
+        self.sheep.closest_of(dogs, &mut self.keepers);
+        self.first.clear();
+        self.first.resize(dogs.len(), None);
+        self.following.clear();
+        for (sheep, &(dog, _)) in (0..).zip(&self.keepers) {
+            self.following.push(self.first[dog].replace(sheep));
+        }
+        self.done.clear();
+        for dog in 0..dogs.len() {
+            let before = self.work_of(dog, field.task(), field.sheep());
+            let after = self.work_of(dog, field.task(), field.next_sheep());
+            self.done.push(before.less(after));
+        }
+    }
+
+    fn work_of(&mut self, dog: usize, task: Task, positions: &[Point]) -> Work {
+        let mut work = Work::default();
+        self.sheep.clear();
+        let own =
+            std::iter::successors(self.first[dog], |&sheep| self.following[usize::from(sheep)]);
+        for sheep in own.map(usize::from) {
+            work.count(task, sheep, positions[sheep], &mut self.sheep);
+        }
+        self.tree.span(&self.sheep);
+        Work { tree: self.tree.length, ..work }
+    }
+}

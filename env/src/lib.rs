@@ -1,0 +1,48 @@
+//! The game of Sheepdog Trials, and a gym around it.
+//!
+//! The game is a [`Field`]: build one, give it each dog's next position, and ask whether the goal
+//! holds. It follows the rules bit for bit on every CPU.
+//!
+//! The gym is a [`VecEnv`]: many fields stepped in parallel, with one row per dog. What a dog sees
+//! is an [`Observation`], what it does is an [`Action`], and what it is paid is a [`Reward`].
+//!
+//! ```
+//! use sheepdog_env::{Field, Point, Task};
+//!
+//! let dog = Point::new(51.5, 50.0);
+//! let mut field = Field::new(Task::Basic, vec![dog], vec![Point::new(50.5, 50.0)])?;
+//! field.step(&[dog])?;
+//! assert!(field.is_solved());
+//! # anyhow::Ok(())
+//! ```
+
+mod gym;
+pub mod rules;
+mod seed;
+
+pub use gym::action::{Action, ActionKind, run_to_spot, run_towards};
+pub use gym::candidates::{Candidate, MAX_CANDIDATES};
+pub use gym::frame::Frame;
+pub use gym::observation::{Observation, ObservationV1, RowShape, View, built_in_observation};
+pub use gym::reward::{Reward, TreeReward};
+pub use gym::scene::Scene;
+pub use gym::spec::FieldSpec;
+pub use gym::state::{STATE_SIZE, global_state};
+pub use gym::vector::{EnvConfig, Episode, Snapshot, VecEnv};
+pub use gym::viewpoint::Viewpoint;
+pub use gym::work::Work;
+pub use rules::configuration::{Configuration, Task};
+pub use rules::field::Field;
+pub use rules::point::Point;
+pub use seed::{Generator, Purpose, generator};
+
+/// TEMP
+#[macro_export]
+macro_rules! knob {
+    ($name:literal, $default:expr) => {{
+        static K: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {
+            std::env::var(concat!("K_", $name)).map_or($default, |v| v.parse().unwrap())
+        });
+        *K
+    }};
+}

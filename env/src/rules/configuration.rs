@@ -1,0 +1,103 @@
+//! The task, and how many dogs and sheep play it.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::point::Point;
+use super::{FENCE_X, MAX_DOGS, MAX_SHEEP};
+
+/// Which sheep have to go through the gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// All of them.
+    Basic,
+    /// The black ones, while the white ones stay at home.
+    Advanced {
+        /// How many of the first sheep are black.
+        black: usize,
+    },
+}
+
+impl Task {
+    /// The advanced task if `black` is given, else the basic one.
+    pub fn with_black(black: Option<usize>) -> Self {
+        black.map_or(Self::Basic, |black| Self::Advanced { black })
+    }
+
+    /// Whether sheep number `sheep` (from 0) has to end on the side x < 50.
+    #[inline]
+    pub fn must_cross(self, sheep: usize) -> bool {
+        match self {
+            Self::Basic => true,
+            Self::Advanced { black } => sheep < black,
+        }
+    }
+
+    /// Whether that sheep would be a stray at `position`: on the wrong side of the fence.
+    #[inline]
+    pub fn is_stray(self, sheep: usize, position: Point) -> bool {
+        if self.must_cross(sheep) { position.x > FENCE_X } else { position.x < FENCE_X }
+    }
+}
+
+/// A task with its numbers of dogs and sheep. It prints as `basic-d3-s50` or `advanced-d3-s50-b10`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Configuration {
+    pub(super) task: Task,
+    pub(super) dogs: usize,
+    pub(super) sheep: usize,
+}
+
+impl Configuration {
+    /// Fails unless the numbers are within the game's limits.
+    pub fn new(task: Task, dogs: usize, sheep: usize) -> Result<Self> {
+        ensure!((1..=MAX_DOGS).contains(&dogs), "a field needs 1 to {MAX_DOGS} dogs, not {dogs}");
+        ensure!(
+            (1..=MAX_SHEEP).contains(&sheep),
+            "a field needs 1 to {MAX_SHEEP} sheep, not {sheep}"
+        );
+        if let Task::Advanced { black } = task {
+            ensure!(
+                black <= sheep,
+                "{black} black sheep are more than the {sheep} sheep in all; use at most {sheep}"
+            );
+        }
+        Ok(Self { task, dogs, sheep })
+    }
+
+    /// The task.
+    pub fn task(self) -> Task {
+        self.task
+    }
+
+    /// The number of dogs.
+    pub fn dogs(self) -> usize {
+        self.dogs
+    }
+
+    /// The number of sheep of both colours.
+    pub fn sheep(self) -> usize {
+        self.sheep
+    }
+
+    /// The number of sheep that have to end on the side x < 50.
+    pub fn sheep_to_move(self) -> usize {
+        match self.task {
+            Task::Basic => self.sheep,
+            Task::Advanced { black } => black,
+        }
+    }
+}
+
+impl fmt::Display for Configuration {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { task, dogs, sheep } = self;
+        match task {
+            Task::Basic => write!(out, "basic-d{dogs}-s{sheep}"),
+            Task::Advanced { black } => write!(out, "advanced-d{dogs}-s{sheep}-b{black}"),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! From outcomes to the figures that compare dogs.
+
+mod interval;
+mod overall;
+mod table;
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, ensure};
+pub use interval::Estimate;
+use interval::mean;
+use overall::Stratum;
+use serde::Serialize;
+use sheepdog_env::Task;
+
+use crate::trial::configuration_of;
+use crate::{Outcome, Results, Suite, Trial};
+
+/// One column of a comparison: a dog, or several runs of one way of training it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Method {
+    name: String,
+    /// The players' names in the results.
+    runs: Vec<String>,
+    baseline: bool,
+}
+
+impl Method {
+    /// The player called `name`.
+    pub fn single(name: &str) -> Self {
+        Self::group(name, vec![name.to_owned()])
+    }
+
+    /// The player called `name`, as one of those that the others are measured against.
+    pub fn baseline(name: &str) -> Self {
+        Self { baseline: true, ..Self::single(name) }
+    }
+
+    /// Several players under one name. Its intervals cover the runs as well as the layouts.
+    pub fn group(name: &str, runs: Vec<String>) -> Self {
+        Self { name: name.to_owned(), runs, baseline: false }
+    }
+
+    /// The names of its players.
+    pub fn runs(&self) -> &[String] {
+        &self.runs
+    }
+}
+
+/// One method's figures over all configurations, each of which counts alike.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Overall {
+    /// The method's name.
+    pub name: String,
+    /// The part of its trials that finished.
+    pub finish_rate: f64,
+    /// The geometric mean of its mean ticks over those of each configuration's best baseline, or of
+    /// the first method if there is no baseline.
+    pub ratio_to_rival: Option<Estimate>,
+    /// The same over the 2013 class's ticks, in the configurations that have them.
+    pub ratio_to_2013: Option<Estimate>,
+    /// The chance that it beats that rival on the same layout. A tie counts half.
+    pub win_chance: Option<Estimate>,
+}
+
+/// One method in one configuration.
+#[derive(Clone, Debug, Serialize)]
+struct Cell {
+    name: String,
+    finish_rate: f64,
+    /// A timeout counts as the limit.
+    ticks: Estimate,
+    timeout_score: Option<f64>,
+    illegal_moves: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Row {
+    name: String,
+    /// Of its first layout.
+    dogs: usize,
+    sheep: usize,
+    black: Option<usize>,
+    layouts: usize,
+    class_of_2013: Option<f64>,
+    methods: Vec<Cell>,
+}
+
+/// Methods side by side. It prints as a table of at most 100 columns, and serialises as `--json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    /// What the ratios and win chances are measured against.
+    rival: String,
+    methods: Vec<Method>,
+    configurations: Vec<Row>,
+    overall: Vec<Overall>,
+    /// The best baseline of each configuration, taken together.
+    best_baseline_to_2013: Option<Estimate>,
+}
+
+impl Comparison {
+    /// Compares `methods` on `suite`. Each of their runs needs a result for every trial.
+    pub fn new(suite: &Suite, results: &Results, methods: &[Method]) -> Result<Self> {
+        ensure!(!methods.is_empty(), "a comparison needs at least one dog");
+        let mut names = HashSet::new();
+        for Method { name, runs, .. } in methods {
+            ensure!(!runs.is_empty(), "the group {name:?} has no runs");
+            ensure!(names.insert(name), "two dogs or groups are named {name:?}; name each once");
+        }
+        let groups = by_configuration(suite);
+        let strata = strata(suite, &groups, results, methods)?;
+        let baselines: Vec<_> = (0..methods.len()).filter(|&at| methods[at].baseline).collect();
+        let mut estimates = overall::estimates(&strata, &baselines);
+        let best_baseline = estimates.pop().filter(|_| !baselines.is_empty());
+
+        let overall = methods.iter().enumerate().zip(estimates).map(|((at, method), estimates)| {
+            let [ratio_to_rival, ratio_to_2013, win_chance] = estimates;
+            let outcomes = strata.iter().flat_map(|stratum| stratum.outcomes[at].iter().flatten());
+            let finish_rate = mean(outcomes.map(|outcome| outcome.finished.into()));
+            Overall {
+                name: method.name.clone(),
+                finish_rate,
+                ratio_to_rival,
+                ratio_to_2013,
+                win_chance,
+            }
+        });
+        Ok(Self {
+            rival: match baselines[..] {
+                [] => methods[0].name.clone(),
+                [only] => methods[only].name.clone(),
+                _ => "best baseline".to_owned(),
+            },
+            methods: methods.to_vec(),
+            configurations: groups
+                .iter()
+                .zip(&strata)
+                .map(|(trials, stratum)| row(trials, stratum, methods))
+                .collect(),
+            overall: overall.collect(),
+            best_baseline_to_2013: best_baseline.and_then(|[_, to_2013, _]| to_2013),
+        })
+    }
+
+    /// Each method's overall figures, in the order given.
+    pub fn overall(&self) -> &[Overall] {
+        &self.overall
+    }
+
+    /// The overall figures alone, as a table with the best method first.
+    pub fn ranking(&self) -> String {
+        table::ranking(self)
+    }
+}
+
+/// The suite's trials by configuration, in order of first appearance.
+fn by_configuration(suite: &Suite) -> Vec<Vec<&Trial>> {
+    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<_>>::new());
+    for trial in suite.trials() {
+        let place = *places.entry(configuration_of(trial.name())).or_insert(groups.len());
+        groups.resize(places.len(), Vec::new());
+        groups[place].push(trial);
+    }
+    groups
+}
+
+fn strata<'a>(
+    suite: &Suite,
+    groups: &[Vec<&Trial>],
+    results: &'a Results,
+    methods: &[Method],
+) -> Result<Vec<Stratum<'a>>> {
+    let find = results.index();
+    let stratum = |trials: &Vec<&Trial>| {
+        let of_run = |run: &String| trials.iter().map(|trial| find(run, trial.name())).collect();
+        let outcomes = methods.iter().map(|method| method.runs.iter().map(of_run).collect());
+        let class_of_2013 = suite.class_of_2013(configuration_of(trials[0].name()));
+        Ok(Stratum { outcomes: outcomes.collect::<Result<_>>()?, class_of_2013 })
+    };
+    groups.iter().map(stratum).collect()
+}
+
+fn row(trials: &[&Trial], stratum: &Stratum<'_>, methods: &[Method]) -> Row {
+    let configuration = trials[0].field().configuration();
+    Row {
+        name: configuration_of(trials[0].name()).to_owned(),
+        dogs: configuration.dogs(),
+        sheep: configuration.sheep(),
+        black: (configuration.task() != Task::Basic).then(|| configuration.sheep_to_move()),
+        layouts: trials.len(),
+        class_of_2013: stratum.class_of_2013,
+        methods: methods
+            .iter()
+            .zip(&stratum.outcomes)
+            .map(|(method, runs)| cell(method, runs))
+            .collect(),
+    }
+}
+
+fn cell(method: &Method, runs: &[Vec<&Outcome>]) -> Cell {
+    let all = || runs.iter().flatten();
+    let ticks = |run: &Vec<&Outcome>| run.iter().map(|outcome| outcome.ticks.into()).collect();
+    let timeout_score = mean(all().filter(|each| !each.finished).map(|each| each.score.into()));
+    Cell {
+        name: method.name.clone(),
+        finish_rate: mean(all().map(|outcome| outcome.finished.into())),
+        ticks: Estimate::mean(&runs.iter().map(ticks).collect::<Vec<_>>()),
+        timeout_score: timeout_score.is_finite().then_some(timeout_score),
+        illegal_moves: all()
+            .try_fold(0_u64, |sum, each| Some(sum.saturating_add(each.illegal_moves?))),
+    }
+}

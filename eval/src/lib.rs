@@ -1,0 +1,34 @@
+//! Playing dogs on the same layouts, and comparing them.
+//!
+//! An [`Evaluation`] plays players on a [`Suite`] and gives [`Results`]. A [`Comparison`] turns
+//! those into means and ratios with intervals, a [`Report`] into a web page, and a [`Replay`] shows
+//! a trial tick by tick.
+//!
+//! ```
+//! use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
+//!
+//! let players = ["snowball", "fetch"].map(|name| sheepdog_agents::baseline(name).unwrap());
+//! let suite = Suite::named("quick", Some(2), 0)?;
+//! let results = Evaluation::default().run(&players, &suite, || {})?;
+//! let methods = [Method::single("snowball"), Method::baseline("fetch")];
+//! println!("{}", Comparison::new(&suite, &results, &methods)?);
+//! # anyhow::Ok(())
+//! ```
+
+mod comparison;
+mod json_lines;
+mod page;
+mod replay;
+mod report;
+mod results;
+mod simulate;
+mod suite;
+mod trial;
+
+pub use comparison::{Comparison, Estimate, Method, Overall};
+pub use replay::Replay;
+pub use report::Report;
+pub use results::{Outcome, Results};
+pub use simulate::simulate;
+pub use suite::Suite;
+pub use trial::{Evaluation, Trial};

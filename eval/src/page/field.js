@@ -1,0 +1,163 @@
+const TRAIL_TICKS = 45;
+const DOG_COLOURS = ["#ff7a1a", "#3fc1ff", "#ff5fa8", "#ffd23f", "#b48cff", "#ff5147"];
+
+// The reverse of `packed` in recording.rs.
+function unpack([count, text], width) {
+  const bytes = atob(text);
+  const numbers = new Int16Array(count * width);
+  let read = 0;
+  const varint = () => {
+    let number = 0;
+    for (let shift = 0; ; shift += 7) {
+      const byte = bytes.charCodeAt(read++);
+      number |= (byte & 0x7f) << shift;
+      if (!(byte & 0x80)) return number;
+    }
+  };
+  for (let at = 0; at < numbers.length; ) {
+    const code = varint();
+    const change = (code >> 1) ^ -(code & 1);
+    for (let left = code ? 1 : varint(); left > 0; left--, at++) {
+      numbers[at] = (at < width ? 0 : numbers[at - width]) + change;
+    }
+  }
+  return numbers;
+}
+
+// One recorded game, drawn in metres on a canvas.
+class FieldView {
+  constructor(replay, game) {
+    Object.assign(this, { dogs: replay.dogs, sheep: replay.sheep, black: replay.black ?? 0 });
+    this.width = 3 * this.dogs + 2 * this.sheep + 1;
+    this.last = game.frames[0] - 1;
+    this.numbers = unpack(game.frames, this.width);
+    this.canvas = element("canvas", { role: "img", "aria-label": "The field" });
+    this.pen = this.canvas.getContext("2d");
+  }
+
+  // Dogs come first among the animals. Times between ticks are interpolated.
+  position(animal, time) {
+    const tick = Math.max(0, Math.min(Math.floor(time), this.last));
+    const from = tick * this.width + 2 * animal;
+    const to = tick < this.last ? from + this.width : from;
+    const part = Math.max(0, time - tick);
+    const mix = (axis) => this.numbers[from + axis] * (1 - part) + this.numbers[to + axis] * part;
+    return [mix(0) / RULES.units, mix(1) / RULES.units];
+  }
+
+  score(tick) {
+    return this.numbers[(tick + 1) * this.width - 1];
+  }
+
+  draw(time, show) {
+    const pixels = Math.round(this.canvas.clientWidth * devicePixelRatio) || 600;
+    if (this.canvas.width !== pixels) this.canvas.width = this.canvas.height = pixels;
+    const scale = pixels / (RULES.size + 3);
+    this.pen.setTransform(scale, 0, 0, scale, 1.5 * scale, 1.5 * scale);
+    this.pen.lineCap = this.pen.lineJoin = "round";
+    this.drawGround();
+    if (show.fear) this.drawFear(time);
+    if (show.trails) this.drawTrails(time);
+    this.drawSheep(time, this.black, this.sheep, "#faf8f0", "#3f5c38");
+    this.drawSheep(time, 0, this.black, "#17191c", "#b9c7ad");
+    if (show.chosen && time < this.last) this.drawChosen(time);
+    this.drawDogs(time);
+  }
+
+  drawGround() {
+    const { pen } = this;
+    const { size, fence, gate } = RULES;
+    pen.fillStyle = "#35512f";
+    pen.fillRect(-2, -2, size + 4, size + 4);
+    for (let x = 0; x < size; x += 10) {
+      const stripe = (x / 10) % 2;
+      pen.fillStyle = x < fence ? ["#4a7a47", "#4d7e49"][stripe] : ["#5d914e", "#609551"][stripe];
+      pen.fillRect(x, 0, 10.1, size);
+    }
+    this.stroke("#e2c48c", 0.4, () => {
+      pen.rect(0, 0, size, size);
+      this.line([[fence, 0], [fence, gate[0]]]);
+      this.line([[fence, gate[1]], [fence, size]]);
+    });
+    this.fill("#f6e3b8", () => gate.forEach((y) => this.circle([fence, y], 0.4)));
+  }
+
+  drawFear(time) {
+    for (const [radius, colour] of [[RULES.walk, "#fff3b014"], [RULES.run, "#ffe27a55"]]) {
+      this.fill(colour, () => this.eachDog((dog) => this.circle(this.position(dog, time), radius)));
+    }
+  }
+
+  drawTrails(time) {
+    const third = TRAIL_TICKS / 3;
+    this.eachDog((dog, colour) => {
+      ["aa", "66", "2a"].forEach((alpha, age) => {
+        const times = Array.from({ length: third + 1 }, (_, back) => Math.ceil(time) - age * third - back);
+        const points = times.map((tick) => this.position(dog, Math.min(tick, time)));
+        this.stroke(colour + alpha, 0.28, () => this.line(points));
+      });
+    });
+  }
+
+  drawSheep(time, first, end, wool, outline) {
+    const radius = this.sheep > 1000 ? 0.3 : 0.58;
+    for (const [colour, size] of [[outline, radius + 0.13], [wool, radius]]) {
+      this.pen.fillStyle = colour;
+      for (let sheep = first; sheep < end; sheep++) {
+        this.pen.beginPath();
+        this.circle(this.position(this.dogs + sheep, time), size);
+        this.pen.fill();
+      }
+    }
+  }
+
+  drawChosen(time) {
+    const choices = (Math.floor(time) + 1) * this.width + 2 * (this.dogs + this.sheep);
+    this.eachDog((dog, colour) => {
+      const chosen = this.numbers[choices + dog];
+      if (!chosen) return;
+      const sheep = this.position(this.dogs + chosen - 1, time);
+      this.stroke(colour, 0.22, () => this.circle(sheep, 1.15));
+      this.stroke(colour + "77", 0.14, () => this.line([this.position(dog, time), sheep]));
+    });
+  }
+
+  drawDogs(time) {
+    this.eachDog((dog, colour) => {
+      const [x, y] = this.position(dog, time);
+      const [fromX, fromY] = this.position(dog, time - 2);
+      const heading = Math.atan2(y - fromY, x - fromX);
+      const tip = (turn, reach) => [x + reach * Math.cos(heading + turn), y + reach * Math.sin(heading + turn)];
+      const body = () => this.line([tip(0, 1.3), tip(2.4, 1.1), tip(Math.PI, 0.35), tip(-2.4, 1.1), tip(0, 1.3)]);
+      this.stroke("#1b1208", 0.4, body);
+      this.fill(colour, body);
+    });
+  }
+
+  eachDog(visit) {
+    for (let dog = 0; dog < this.dogs; dog++) visit(dog, DOG_COLOURS[dog % DOG_COLOURS.length]);
+  }
+
+  circle([x, y], radius) {
+    this.pen.moveTo(x + radius, y);
+    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+
+  line(points) {
+    points.forEach(([x, y], at) => (at ? this.pen.lineTo(x, y) : this.pen.moveTo(x, y)));
+  }
+
+  fill(colour, trace) {
+    this.pen.fillStyle = colour;
+    this.pen.beginPath();
+    trace();
+    this.pen.fill();
+  }
+
+  stroke(colour, width, trace) {
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width });
+    this.pen.beginPath();
+    trace();
+    this.pen.stroke();
+  }
+}

@@ -1,0 +1,41 @@
+//! One offline web page. Users' text reaches it only as JSON, which the scripts show as text.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use sheepdog_agents::internal::write_atomically;
+use sheepdog_env::rules;
+
+use crate::replay::UNITS_PER_METRE;
+
+const STYLE: &str = include_str!("style.css");
+const SCRIPT: &str = concat!(
+    include_str!("dom.js"),
+    include_str!("field.js"),
+    include_str!("replay.js"),
+    include_str!("chart.js"),
+    include_str!("report.js"),
+);
+
+/// Writes a page that shows `data.replays`, after `data.comparison` and `data.curves` if present.
+pub fn write(file: &Path, data: &Value) -> Result<()> {
+    let rules = json!({
+        "size": rules::FIELD_SIZE,
+        "fence": rules::FENCE_X,
+        "gate": [rules::GATE_LOW, rules::GATE_HIGH],
+        "run": rules::RUN_RADIUS,
+        "walk": rules::WALK_RADIUS,
+        "units": UNITS_PER_METRE,
+    });
+    // With no `<` in it, nothing in the data can end its element.
+    let data = data.to_string().replace('<', "\\u003c");
+    let page = format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>sheepdog</title>\n<style>\n{STYLE}</style>\n<main></main>\n\
+         <script id=\"data\" type=\"application/json\">{data}</script>\n\
+         <script>\n\"use strict\";\nconst RULES = {rules};\n{SCRIPT}</script>\n</html>\n"
+    );
+    write_atomically(file, page.as_bytes())
+}

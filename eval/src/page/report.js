@@ -1,0 +1,100 @@
+const percent = (share) => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
+
+function table(headings, rows) {
+  const cell = (content) => (content?.tagName === "TD" ? content : element("td", {}, content));
+  const head = element("tr", {}, headings.map((heading) => element("th", {}, heading)));
+  const body = rows.map((row) => element("tr", {}, row.map(cell)));
+  return element("div", { class: "scroll" }, element("table", {}, head, body));
+}
+
+function estimate(figure, show) {
+  if (!figure) return "–";
+  return [show(figure.value), figure.interval && element("small", {}, ` [${figure.interval.map(show).join(", ")}]`)];
+}
+
+function overallTable({ overall, rival }) {
+  const ratio = (value) => value.toFixed(2);
+  const ranked = [...overall].sort((a, b) => a.ratio_to_rival.value - b.ratio_to_rival.value);
+  return table(["dog", "finished", `ticks vs ${rival}`, "layouts won", "ticks vs 2013"], ranked.map((each) => [
+    each.name,
+    percent(each.finish_rate),
+    estimate(each.ratio_to_rival, ratio),
+    estimate(each.win_chance, (chance) => `${Math.round(chance * 100)}%`),
+    estimate(each.ratio_to_2013, ratio),
+  ]));
+}
+
+function ticksCell({ ticks, finish_rate, timeout_score, illegal_moves }, best) {
+  const trouble = (text) => element("small", { class: "trouble" }, text);
+  return element("td", { class: ticks.value === best ? "best" : "" },
+    ticks.value.toFixed(0),
+    ticks.interval && element("small", {}, ` ±${(ticks.interval[1] - ticks.value).toFixed(0)}`),
+    finish_rate < 1 ? [trouble(`${percent(finish_rate)} finished`), trouble(`score ${timeout_score.toFixed(1)}`)] : null,
+    illegal_moves ? trouble(`${illegal_moves} illegal moves`) : null);
+}
+
+function ticksTable({ methods, configurations }) {
+  return table(["configuration", "layouts", "2013", ...methods.map((method) => method.name)], configurations.map((row) => {
+    const best = Math.min(...row.methods.map((cell) => cell.ticks.value));
+    return [row.name, `${row.layouts}`, row.class_of_2013?.toFixed(0) ?? "–", ...row.methods.map((cell) => ticksCell(cell, best))];
+  }));
+}
+
+// Ticks against `key`, among the configurations that `familyOf` names alike.
+function scalingChart({ methods, configurations }, key, familyOf) {
+  const families = new Map();
+  for (const row of configurations) families.set(familyOf(row), [...(families.get(familyOf(row)) ?? []), row]);
+  const names = [...families.keys()].sort((a, b) => families.get(b).length - families.get(a).length);
+  const choice = element("select", { "aria-label": "Configurations" }, names.map((name) => element("option", {}, name)));
+  const plot = element("div");
+  choice.onchange = () => {
+    const rows = families.get(choice.value).sort((a, b) => a[key] - b[key]);
+    const series = methods.map(({ name }, at) => {
+      const point = (row) => ({ x: row[key], y: Math.max(1, row.methods[at].ticks.value), interval: row.methods[at].ticks.interval });
+      return { name, colour: seriesColour(at), points: rows.map(point) };
+    });
+    const known = rows.filter((row) => row.class_of_2013).map((row) => ({ x: row[key], y: row.class_of_2013 }));
+    if (known.length) series.push({ name: "best of 2013", colour: "#ecebe2", points: known, dashed: true });
+    plot.replaceChildren(...chart(series, { xLabel: key, yLabel: "mean ticks", logX: true }));
+  };
+  choice.onchange();
+  return element("div", { class: "chart" }, choice, plot);
+}
+
+function scalingCharts(comparison) {
+  const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+  const task = (row) => (row.black == null ? "basic" : `advanced, ${Math.round((100 * row.black) / row.sheep)}% black`);
+  return element("div", { class: "charts" },
+    scalingChart(comparison, "sheep", (row) => `${task(row)}, ${count(row.dogs, "dog")}`),
+    scalingChart(comparison, "dogs", (row) => `${task(row)}, ${row.sheep} sheep`));
+}
+
+function learningCharts(curves, { methods }) {
+  const charts = [["ratio", "ticks vs snowball"], ["length", "ticks per training game"]].map(([key, yLabel]) => {
+    const series = curves.map((curve) => {
+      const at = methods.findIndex((method) => method.runs.includes(curve.run));
+      const points = curve[key].filter(([, y]) => y > 0).map(([x, y]) => ({ x, y }));
+      return { name: methods[at]?.name ?? curve.run, colour: seriesColour(Math.max(at, 0)), points };
+    });
+    const drawn = series.some((line) => line.points.length);
+    return drawn ? element("div", { class: "chart" }, chart(series, { xLabel: "dog-steps", yLabel })) : null;
+  });
+  return element("div", { class: "charts learning" }, charts);
+}
+
+function reportSections({ comparison, curves }) {
+  const section = (title, note, content) => element("section", {}, element("h2", {}, title), element("p", {}, note), content);
+  return [
+    element("h1", {}, "Sheepdog Trials"),
+    section("Overall", "Geometric means over configurations, with 95% stratified bootstrap intervals. Below 1 is faster.", overallTable(comparison)),
+    section("Mean ticks", "With half the 95% interval. A timeout counts as the limit. All trials finished, with no illegal move, unless noted.", ticksTable(comparison)),
+    section("Ticks against sheep and dogs", "Both axes are logarithmic.", scalingCharts(comparison)),
+    ...(curves.length ? [section("Learning curves", "One line for each run.", learningCharts(curves, comparison))] : []),
+  ];
+}
+
+const data = JSON.parse(document.getElementById("data").textContent);
+document.title = `sheepdog: ${data.comparison ? "report" : data.replays[0].title}`;
+document.querySelector("main").append(
+  ...(data.comparison ? reportSections(data) : []),
+  ...data.replays.map((replay) => replaySection(replay, !data.comparison)));

@@ -1,0 +1,79 @@
+//! One game's positions, and their compact form in a page.
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Serialize, Serializer};
+use sheepdog_agents::Player;
+use sheepdog_env::Point;
+use sheepdog_env::rules::FENCE_X;
+
+use crate::{Evaluation, Outcome, Trial};
+
+/// Positions are kept to 2 cm.
+pub const UNITS_PER_METRE: f64 = 50.0;
+/// Recording stops after this many numbers, or a browser could not hold the game.
+const MOST_NUMBERS: usize = 30_000_000;
+
+/// A frame has x and y of each dog, x and y of each sheep, then each dog's chosen sheep (counted
+/// from 1, or 0 for none), then the score.
+#[derive(Serialize)]
+pub struct Recording {
+    pub outcome: Outcome,
+    #[serde(serialize_with = "packed")]
+    pub frames: Vec<Vec<i16>>,
+}
+
+impl Recording {
+    pub fn play(evaluation: Evaluation, player: &Player, trial: &Trial) -> Result<Self> {
+        let mut frames: Vec<Vec<i16>> = Vec::new();
+        let outcome = evaluation.watch(player, trial, |field, team| {
+            if frames.len() * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
+                return;
+            }
+            let positions = field.dogs().iter().chain(field.sheep()).flat_map(|&at| in_units(at));
+            let chosen = (0..field.dogs().len()).map(|dog| {
+                let sheep = team.chosen_sheep(dog).filter(|&sheep| sheep < field.sheep().len());
+                sheep.map_or(0, |sheep| sheep as i16 + 1)
+            });
+            frames.push(positions.chain(chosen).chain([field.score() as i16]).collect());
+        })?;
+        Ok(Self { outcome, frames })
+    }
+}
+
+/// Rounded away from the middle fence, so that nobody seems to stand on it.
+fn in_units(at: Point) -> [i16; 2] {
+    let x = at.x * UNITS_PER_METRE;
+    [
+        if at.x < FENCE_X { x.floor() } else { x.ceil() } as i16,
+        (at.y * UNITS_PER_METRE).round() as i16,
+    ]
+}
+
+/// Each number's change since the frame before, as a zigzag varint. A 0 is followed by how many
+/// numbers in a row did not change, since most sheep stand still.
+fn packed<S: Serializer>(frames: &[Vec<i16>], serializer: S) -> Result<S::Ok, S::Error> {
+    let zeros = vec![0; frames.first().map_or(0, Vec::len)];
+    let pairs = std::iter::once(&zeros).chain(frames).zip(frames);
+    let mut changes = pairs
+        .flat_map(|(before, after)| {
+            before.iter().zip(after).map(|(&old, &new)| i32::from(new) - i32::from(old))
+        })
+        .peekable();
+    let mut bytes = Vec::new();
+    while let Some(change) = changes.next() {
+        push_varint(&mut bytes, (change << 1 ^ change >> 31) as usize);
+        if change == 0 {
+            push_varint(&mut bytes, 1 + std::iter::from_fn(|| changes.next_if_eq(&0)).count());
+        }
+    }
+    (frames.len(), BASE64_STANDARD.encode(bytes)).serialize(serializer)
+}
+
+fn push_varint(bytes: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}

@@ -1,0 +1,131 @@
+//! A comparison as a web page, with plots and replays.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use sheepdog_agents::Player;
+use sheepdog_agents::internal::read_text;
+
+use crate::json_lines::FILE_LIMIT_MB;
+use crate::trial::configuration_of;
+use crate::{Comparison, Evaluation, Outcome, Replay, Results, Suite, page};
+
+const CURVE_POINTS: usize = 300;
+
+/// One HTML file that works offline.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    comparison: &'a Comparison,
+    curves: Vec<Curve>,
+    replays: Vec<Replay>,
+}
+
+/// Pairs of dog-steps and a figure.
+#[derive(Serialize)]
+struct Curve {
+    run: String,
+    ratio: Vec<[f64; 2]>,
+    length: Vec<[f64; 2]>,
+}
+
+#[derive(Deserialize)]
+struct MetricsRow {
+    #[serde(rename = "time/total_timesteps")]
+    steps: f64,
+    #[serde(rename = "eval/ratio_to_snowball")]
+    ratio: Option<f64>,
+    #[serde(rename = "rollout/ep_len_mean")]
+    length: Option<f64>,
+}
+
+impl<'a> Report<'a> {
+    /// The tables and plots of `comparison`.
+    pub fn new(comparison: &'a Comparison) -> Self {
+        Self { comparison, curves: Vec::new(), replays: Vec::new() }
+    }
+
+    /// Adds the learning curve of the player called `run`, from its run folder's `metrics.csv`.
+    pub fn add_curve(&mut self, run: &str, metrics: impl AsRef<Path>) -> Result<()> {
+        let text = read_text(metrics.as_ref(), FILE_LIMIT_MB)?;
+        // A trainer may be halfway through the last line.
+        let whole_lines = text.rsplit_once('\n').map_or("", |(whole, _)| whole);
+        let rows: Vec<MetricsRow> = csv::Reader::from_reader(whole_lines.as_bytes())
+            .deserialize()
+            .collect::<Result<_, _>>()
+            .with_context(|| format!("cannot read {}", metrics.as_ref().display()))?;
+        let thinned = |figure: fn(&MetricsRow) -> Option<f64>| {
+            let points: Vec<_> =
+                rows.iter().filter_map(|row| Some([row.steps, figure(row)?])).collect();
+            points.iter().step_by(points.len().div_ceil(CURVE_POINTS).max(1)).copied().collect()
+        };
+        self.curves.push(Curve {
+            run: run.to_owned(),
+            ratio: thinned(|row| row.ratio),
+            length: thinned(|row| row.length),
+        });
+        Ok(())
+    }
+
+    /// Adds replays of the first player's typical and worst trial, each beside the best of the
+    /// other players on that layout. Trials are judged against their configuration's median.
+    pub fn add_replays(
+        &mut self,
+        evaluation: Evaluation,
+        players: &[Player],
+        suite: &Suite,
+        results: &Results,
+    ) -> Result<()> {
+        let first = players.first().context("a replay needs a dog")?;
+        let ranked = worst_last(
+            results.outcomes().iter().filter(|each| each.player == first.name()).collect(),
+        );
+        for (label, outcome) in
+            [("Typical", ranked.get(ranked.len() / 2)), ("Worst", ranked.last())]
+        {
+            let name = &outcome.context("the first dog has no results")?.trial;
+            let trial = suite.trials().iter().find(|trial| trial.name() == name);
+            let others = results.outcomes().iter().filter(|each| each.trial == *name).filter_map(
+                |outcome| {
+                    Some((
+                        outcome,
+                        players[1..].iter().find(|player| player.name() == outcome.player)?,
+                    ))
+                },
+            );
+            let rival = others.min_by(|a, b| a.0.rank(b.0)).map(|(_, player)| player);
+            let shown: Vec<_> = [first].into_iter().chain(rival).cloned().collect();
+            let mut replay = Replay::record(
+                evaluation,
+                &shown,
+                trial.context("the results are of another suite")?,
+            )?;
+            replay.title = format!("{label} trial of {}: {name}", first.name());
+            self.replays.push(replay);
+        }
+        Ok(())
+    }
+
+    /// Writes the page.
+    pub fn write(&self, file: impl AsRef<Path>) -> Result<()> {
+        page::write(file.as_ref(), &serde_json::to_value(self)?)
+    }
+}
+
+fn worst_last(mut outcomes: Vec<&Outcome>) -> Vec<&Outcome> {
+    outcomes.sort_by_key(|outcome| outcome.ticks);
+    let mut ticks: HashMap<&str, Vec<u32>> = HashMap::new();
+    for outcome in &outcomes {
+        ticks.entry(configuration_of(&outcome.trial)).or_default().push(outcome.ticks);
+    }
+    let slowness = |outcome: &Outcome| {
+        let sorted = &ticks[configuration_of(&outcome.trial)];
+        f64::from(outcome.ticks) / f64::from(sorted[(sorted.len() - 1) / 2].max(1))
+    };
+    outcomes.sort_by(|a, b| match a.finished && b.finished {
+        true => slowness(a).total_cmp(&slowness(b)),
+        false => a.rank(b),
+    });
+    outcomes
+}

@@ -1,0 +1,46 @@
+//! Playing scripted moves, to check this simulator against another.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use sheepdog_agents::internal::read_text;
+use sheepdog_env::{Field, Point};
+
+use crate::json_lines::{self, Count, FILE_LIMIT_MB, read_lines};
+
+#[derive(Deserialize)]
+struct Script {
+    name: String,
+    task: String,
+    black: Option<Count>,
+    dogs: Vec<Point>,
+    sheep: Vec<Point>,
+    /// By tick, then by dog.
+    moves: Vec<Vec<Point>>,
+}
+
+#[derive(Serialize)]
+struct Ending<'a> {
+    name: &'a str,
+    final_dogs: &'a [Point],
+    final_sheep: &'a [Point],
+    goal_tick: Option<u32>,
+}
+
+/// Plays every move of each scripted game in `file`, and returns one line of JSON for each.
+pub fn simulate(file: &Path) -> Result<Vec<String>> {
+    read_lines(&file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?, play)
+}
+
+fn play(script: Script) -> Result<String> {
+    let task = json_lines::task(&script.task, script.black)?;
+    let mut field = Field::new(task, script.dogs, script.sheep)?;
+    let mut goal_tick = field.is_solved().then_some(0);
+    for (tick, moves) in script.moves.iter().enumerate() {
+        field.step(moves).with_context(|| format!("key `moves[{tick}]`"))?;
+        goal_tick = goal_tick.or_else(|| field.is_solved().then_some(field.tick()));
+    }
+    let (final_dogs, final_sheep) = (field.dogs(), field.sheep());
+    Ok(serde_json::to_string(&Ending { name: &script.name, final_dogs, final_sheep, goal_tick })?)
+}

@@ -1,0 +1,197 @@
+//! Sets of layouts to play.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use sheepdog_agents::internal::read_text;
+use sheepdog_env::{Configuration, Field, Point, Purpose, Task, generator};
+
+use crate::json_lines::{self, Count, FILE_LIMIT_MB, read_lines};
+use crate::results::Results;
+use crate::trial::{Trial, configuration_of};
+
+const COURSE_LAYOUTS: &str = include_str!("../data/layouts.jsonl");
+const COURSE_BEST: &str = include_str!("../data/best-2013.csv");
+const TOURNAMENT: &str = include_str!("../data/tournament-2013.csv");
+
+const DEFAULT_TRIALS: usize = 10;
+/// The most dogs and sheep in all layouts of a suite together, which bounds its memory.
+const MAX_ANIMALS: usize = 20_000_000;
+
+/// Trials, with the 2013 class's mean ticks for the configurations that have one.
+#[derive(Clone, Debug)]
+pub struct Suite {
+    trials: Vec<Trial>,
+    class_of_2013: HashMap<String, f64>,
+}
+
+#[derive(Deserialize)]
+struct LayoutLine {
+    name: String,
+    task: String,
+    dogs: Count,
+    black: Option<Count>,
+    sheep: Vec<Point>,
+}
+
+#[derive(Deserialize)]
+struct TournamentLine {
+    task: String,
+    dogs: usize,
+    sheep: usize,
+    black: usize,
+    mean_ticks: f64,
+}
+
+impl Suite {
+    /// The names of the built-in suites.
+    pub const NAMES: &[&str] = &["quick", "course", "tournament"];
+
+    /// A built-in suite with `trials` layouts of each configuration, or its usual number.
+    ///
+    /// `seed` draws the layouts, except those of `course`, which are fixed.
+    pub fn named(name: &str, trials: Option<usize>, seed: u64) -> Result<Self> {
+        match name {
+            "quick" => Self::generated(&quick_configurations()?, trials, seed),
+            "course" => Self::course()?.first(trials),
+            "tournament" => {
+                let configurations: Vec<_> = tournament()?.into_iter().map(|line| line.0).collect();
+                Self::generated(&configurations, trials, seed)
+            }
+            _ => bail!("there is no suite `{name}`; use one of {}", Self::NAMES.join(", ")),
+        }
+    }
+
+    /// `trials` random layouts (10 by default) of each configuration.
+    ///
+    /// A layout depends only on the seed, its configuration and its number. Training never draws it.
+    pub fn generated(
+        configurations: &[Configuration],
+        trials: Option<usize>,
+        seed: u64,
+    ) -> Result<Self> {
+        let count = trials.unwrap_or(DEFAULT_TRIALS);
+        // A trial's own bookkeeping is about as large as 20 animals.
+        let animals: usize =
+            configurations.iter().map(|each| each.dogs() + each.sheep() + 20).sum();
+        let most = MAX_ANIMALS / animals.max(1);
+        ensure!((1..=most).contains(&count), "this suite takes 1 to {most} trials, not {count}");
+        let mut trials = Vec::new();
+        for &configuration in configurations {
+            let name = configuration.to_string();
+            for number in 0..count as u64 {
+                let path: Vec<_> = name.bytes().map(u64::from).chain([number]).collect();
+                let mut random = generator(seed, Purpose::Evaluation, &path);
+                let field = Field::scattered(configuration, &mut random);
+                trials.push(Trial::new(format!("{name}/{number:02}"), field));
+            }
+        }
+        let mut means = Self::course_means(|_| true)?;
+        means.extend(tournament()?.into_iter().map(|(each, mean)| (each.to_string(), mean)));
+        Ok(Self { class_of_2013: means, ..Self::from_trials(trials)? })
+    }
+
+    /// The layouts in a file, one JSON object a line; only the first `trials` of each configuration.
+    pub fn read(file: impl AsRef<Path>, trials: Option<usize>) -> Result<Self> {
+        let file = file.as_ref();
+        Self::parse(&file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?)?.first(trials)
+    }
+
+    /// A suite of your own trials. Their names must differ.
+    pub fn from_trials(trials: Vec<Trial>) -> Result<Self> {
+        ensure!(!trials.is_empty(), "a suite needs at least one trial");
+        let mut names = HashSet::new();
+        if let Some(twice) = trials.iter().find(|trial| !names.insert(trial.name())) {
+            bail!("two trials are named {:?}; give each its own name", twice.name());
+        }
+        Ok(Self { trials, class_of_2013: HashMap::new() })
+    }
+
+    /// The trials, in order.
+    pub fn trials(&self) -> &[Trial] {
+        &self.trials
+    }
+
+    /// The mean ticks of the best 2013 player in a configuration, where they are known.
+    pub(crate) fn class_of_2013(&self, configuration: &str) -> Option<f64> {
+        self.class_of_2013.get(configuration).copied()
+    }
+
+    pub(crate) fn parse(file: &str, text: &str) -> Result<Self> {
+        let (mut names, mut animals) = (HashSet::new(), 0);
+        Self::from_trials(read_lines(file, text, |line: LayoutLine| {
+            ensure!(
+                names.insert(line.name.clone()),
+                "key `name`: an earlier layout is named {:?} too; give each its own name",
+                line.name
+            );
+            let task = json_lines::task(&line.task, line.black)?;
+            Configuration::new(Task::Basic, line.dogs.0, 1).context("key `dogs`")?;
+            Configuration::new(Task::Basic, 1, line.sheep.len()).context("key `sheep`")?;
+            Configuration::new(task, 1, line.sheep.len()).context("key `black`")?;
+            animals += line.dogs.0 + line.sheep.len();
+            ensure!(animals <= MAX_ANIMALS, "a file may hold {MAX_ANIMALS} dogs and sheep in all");
+            let field = Field::with_sheep(task, line.dogs.0, line.sheep).context("key `sheep`")?;
+            Ok(Trial::new(line.name, field))
+        })?)
+    }
+
+    fn course() -> Result<Self> {
+        Self::parse("the course suite", COURSE_LAYOUTS)
+    }
+
+    /// Keeps the first `trials` of each configuration. One that holds only the course's own layouts
+    /// gets the 2013 mean over those same layouts.
+    fn first(mut self, trials: Option<usize>) -> Result<Self> {
+        ensure!(trials != Some(0), "a suite needs at least 1 trial of each configuration");
+        let mut seen = HashMap::new();
+        self.trials.retain(|trial| {
+            let count = seen.entry(configuration_of(trial.name()).to_owned()).or_insert(0);
+            *count += 1;
+            trials.is_none_or(|most| *count <= most)
+        });
+        let course = Self::course()?.trials;
+        let names: HashSet<_> = self.trials.iter().map(Trial::name).collect();
+        self.class_of_2013 = Self::course_means(|trial| names.contains(trial))?;
+        for trial in self.trials.iter().filter(|trial| !course.contains(trial)) {
+            self.class_of_2013.remove(configuration_of(trial.name()));
+        }
+        Ok(self)
+    }
+
+    fn course_means(wanted: impl Fn(&str) -> bool) -> Result<HashMap<String, f64>> {
+        let mut sums: HashMap<String, (f64, f64)> = HashMap::new();
+        let best = Results::parse("the 2013 results", COURSE_BEST)?;
+        for outcome in best.outcomes().iter().filter(|outcome| wanted(&outcome.trial)) {
+            let (sum, count) = sums.entry(configuration_of(&outcome.trial).into()).or_default();
+            (*sum, *count) = (*sum + f64::from(outcome.ticks), *count + 1.0);
+        }
+        Ok(sums.into_iter().map(|(name, (sum, count))| (name, sum / count)).collect())
+    }
+}
+
+fn quick_configurations() -> Result<Vec<Configuration>> {
+    [
+        (1, 10, None),
+        (1, 50, None),
+        (3, 50, None),
+        (10, 200, None),
+        (1, 20, Some(5)),
+        (3, 50, Some(10)),
+    ]
+    .into_iter()
+    .map(|(dogs, sheep, black)| Configuration::new(Task::with_black(black), dogs, sheep))
+    .collect()
+}
+
+/// The configurations of the 2013 tournament, each with its winner's mean ticks.
+fn tournament() -> Result<Vec<(Configuration, f64)>> {
+    let entry = |line: csv::Result<TournamentLine>| {
+        let line = line?;
+        let task = json_lines::task(&line.task, Some(Count(line.black)))?;
+        Ok((Configuration::new(task, line.dogs, line.sheep)?, line.mean_ticks))
+    };
+    csv::Reader::from_reader(TOURNAMENT.as_bytes()).deserialize().map(entry).collect()
+}

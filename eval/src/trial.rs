@@ -1,0 +1,117 @@
+//! Playing trials.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, bail, ensure};
+use rand::RngExt;
+use rayon::prelude::*;
+use sheepdog_agents::{Player, Team};
+use sheepdog_env::rules::DEFAULT_MAX_TICKS;
+use sheepdog_env::{Field, Purpose, generator};
+
+use crate::{Outcome, Results, Suite};
+
+/// A named starting position.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    name: String,
+    field: Field,
+}
+
+impl Trial {
+    /// Results are grouped by the part of `name` before its last `/`: `configuration/number`.
+    pub fn new(name: impl Into<String>, field: Field) -> Self {
+        Self { name: name.into(), field }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its starting position.
+    pub fn field(&self) -> &Field {
+        &self.field
+    }
+}
+
+/// The name of a trial's configuration.
+pub fn configuration_of(trial: &str) -> &str {
+    trial.rsplit_once('/').map_or(trial, |(configuration, _)| configuration)
+}
+
+/// The terms on which trials are played.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// A trial times out after this many ticks.
+    pub max_ticks: u32,
+    /// Fixes any random choices of the dogs.
+    pub seed: u64,
+}
+
+impl Default for Evaluation {
+    fn default() -> Self {
+        Self { max_ticks: DEFAULT_MAX_TICKS, seed: 0 }
+    }
+}
+
+impl Evaluation {
+    /// Plays every player on every trial, in parallel, calling `on_trial` as each one ends.
+    ///
+    /// Each trial is played by itself, to its own end. Its result depends neither on the number of
+    /// threads nor on what else is in the suite.
+    pub fn run(
+        self,
+        players: &[Player],
+        suite: &Suite,
+        on_trial: impl Fn() + Sync,
+    ) -> Result<Results> {
+        let mut names = HashSet::new();
+        if let Some(twice) = players.iter().find(|player| !names.insert(player.name())) {
+            bail!("the dog {:?} is named twice; name each once", twice.name());
+        }
+        let games: Vec<_> = players
+            .iter()
+            .flat_map(|player| suite.trials().iter().map(move |trial| (player, trial)))
+            .collect();
+        let outcomes = games.into_par_iter().with_max_len(1).map(|(player, trial)| {
+            let outcome = self.play(player, trial);
+            on_trial();
+            outcome
+        });
+        Results::new(outcomes.collect::<Result<_>>()?)
+    }
+
+    /// Plays one trial.
+    pub fn play(self, player: &Player, trial: &Trial) -> Result<Outcome> {
+        self.watch(player, trial, |_, _| {})
+    }
+
+    /// Plays one trial, calling `watch` at the start and after every tick.
+    pub(crate) fn watch(
+        self,
+        player: &Player,
+        trial: &Trial,
+        mut watch: impl FnMut(&Field, &Team),
+    ) -> Result<Outcome> {
+        ensure!(self.max_ticks > 0, "a trial needs a limit of at least 1 tick");
+        let path: Vec<_> = trial.name.bytes().map(u64::from).collect();
+        let mut team = player.team(generator(self.seed, Purpose::Play, &path).random());
+        let (mut field, mut illegal_moves) = (trial.field.clone(), 0);
+        watch(&field, &team);
+        while !field.is_solved() && field.tick() < self.max_ticks {
+            let failed = || format!("{} failed in trial {}", player.name(), trial.name);
+            illegal_moves += field.step(team.moves(&field).with_context(failed)?)? as u64;
+            watch(&field, &team);
+        }
+        Ok(Outcome {
+            trial: trial.name.clone(),
+            player: player.name().to_owned(),
+            finished: field.is_solved(),
+            ticks: field.tick(),
+            score: field.score(),
+            illegal_moves: Some(illegal_moves),
+        })
+    }
+}

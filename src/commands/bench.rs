@@ -1,0 +1,32 @@
+//! `sheepdog bench`
+
+use std::io::Write;
+
+use anyhow::Result;
+use sheepdog_agents::Play;
+use sheepdog_train::internal::Benchmark;
+
+use crate::dogs;
+use crate::progress::note;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Time spent on each measurement
+    #[arg(long, value_name = "S", default_value_t = 1.0)]
+    seconds: f64,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let herder = dogs::player(dogs::CHAMPION, Play::Greedy)?;
+        let benchmark =
+            Benchmark::run(&herder, self.seconds, |part| note(&format!("Measuring {part}...")))?;
+        match self.json {
+            true => Ok(writeln!(out, "{}", serde_json::to_string_pretty(&benchmark)?)?),
+            false => Ok(write!(out, "{benchmark}")?),
+        }
+    }
+}

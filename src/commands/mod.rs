@@ -1,0 +1,46 @@
+//! One file for each subcommand.
+
+mod bench;
+mod eval;
+mod info;
+mod options;
+mod simulate;
+mod sweep;
+mod train;
+mod watch;
+
+use std::io::Write;
+
+use anyhow::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Train a dog with PPO, then show it beside the baselines
+    Train(train::Args),
+    /// Compare dogs on the same layouts
+    Eval(eval::Args),
+    /// Replay dogs side by side, as a web page or a GIF
+    Watch(watch::Args),
+    /// Show what a dog file is and how it was trained
+    Info(info::Args),
+    /// Train a grid of settings over several seeds, and rank them
+    Sweep(sweep::Args),
+    /// Play scripted moves, and print where everyone ends up
+    Simulate(simulate::Args),
+    /// Measure the speed of the simulator, the network and training
+    Bench(bench::Args),
+}
+
+impl Command {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        match self {
+            Self::Train(args) => args.run(out),
+            Self::Eval(args) => args.run(out),
+            Self::Watch(args) => args.run(out),
+            Self::Info(args) => args.run(out),
+            Self::Sweep(args) => args.run(out),
+            Self::Simulate(args) => args.run(out),
+            Self::Bench(args) => args.run(out),
+        }
+    }
+}

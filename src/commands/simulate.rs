@@ -1,0 +1,18 @@
+//! `sheepdog simulate`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// One JSON object a line, with name, task, black, dogs, sheep and moves
+    file: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        Ok(writeln!(out, "{}", sheepdog_eval::simulate(&self.file)?.join("\n"))?)
+    }
+}

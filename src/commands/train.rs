@@ -1,0 +1,121 @@
+//! `sheepdog train`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use sheepdog_agents::{LearnedDog, Play, baselines};
+use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
+use sheepdog_train::{Settings, Trained, Training};
+
+use super::options::{Configuring, stop_flag};
+use crate::dogs;
+use crate::progress::Meter;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    configuring: Configuring,
+    /// Fixes the first weights, the layouts and every random choice
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The run's folder [default: the next runs/dog-N, or with --resume the last]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Carry on the run in the folder
+    #[arg(long, conflicts_with_all = ["init", "force"])]
+    resume: bool,
+    /// Start from this dog's weights
+    #[arg(long, value_name = "DOG")]
+    init: Option<String>,
+    /// Replace the run in the folder
+    #[arg(long)]
+    force: bool,
+    /// Print the default config with every key explained, or the one that the other options give
+    #[arg(long)]
+    print_config: bool,
+    /// Leave out the closing comparison with the baselines
+    #[arg(long)]
+    no_comparison: bool,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let seed = self.seed.map(|seed| format!("seed={seed}"));
+        let settings = seed.into_iter().fold(self.configuring.settings()?, Settings::set);
+        if self.print_config {
+            let config =
+                if settings.is_empty() { Settings::DEFAULTS } else { &settings.resolved()? };
+            return Ok(write!(out, "{config}")?);
+        }
+        let folder = self.out.unwrap_or_else(|| default_folder(self.resume));
+        let mut training = Training::new(&folder, settings).resume(self.resume).force(self.force);
+        if let Some(dog) = &self.init {
+            training = training.init(dogs::learned(dog)?);
+        }
+        let trained = train(training.stop_on(stop_flag()?), &folder)?;
+
+        let (millions, seconds) = (trained.steps as f64 / 1e6, trained.seconds);
+        let name = quoted(&folder);
+        if !trained.complete {
+            writeln!(out, "Stopped and saved after {millions:.1}M dog-steps. To carry on:\n")?;
+            return Ok(writeln!(out, "  sheepdog train --resume --out {name}")?);
+        }
+        writeln!(out, "Trained for {millions:.1}M dog-steps in {seconds:.0} s.\n")?;
+        if !self.no_comparison {
+            let suite = match self.configuring.only.get()? {
+                Some(configuration) => Suite::generated(&[configuration], None, 0)?,
+                None => Suite::named("quick", None, 0)?,
+            };
+            writeln!(out, "{}", beside_baselines(&trained.best, &suite)?)?;
+        }
+        writeln!(
+            out,
+            "The dog is {}. To try next:\n",
+            folder.join(LearnedDog::BEST_OF_RUN).display()
+        )?;
+        writeln!(out, "  sheepdog watch {name} snowball")?;
+        writeln!(out, "  sheepdog eval {name} --suite course --report report.html")?;
+        Ok(writeln!(out, "  tensorboard --logdir {name}")?)
+    }
+}
+
+fn train(training: Training, folder: &Path) -> Result<Trained> {
+    let (meter, mut announced) = (Meter::new(1), false);
+    training.run(|progress| {
+        if !std::mem::replace(&mut announced, true) {
+            let (fields, step) = (progress.fields, progress.steps);
+            meter.note(&format!(
+                "Training in {} with {fields} fields, from step {step}.",
+                folder.display()
+            ));
+        }
+        meter.training("", progress);
+    })
+}
+
+fn beside_baselines(dog: &LearnedDog, suite: &Suite) -> Result<Comparison> {
+    let (mut players, mut methods) =
+        (vec![dog.player("new dog", Play::Greedy)?], vec![Method::single("new dog")]);
+    for baseline in baselines() {
+        methods.push(Method::baseline(baseline.name()));
+        players.push(baseline);
+    }
+    let meter = Meter::new((players.len() * suite.trials().len()) as u64);
+    let results = Evaluation::default().run(&players, suite, || meter.trial_done())?;
+    Comparison::new(suite, &results, &methods)
+}
+
+fn default_folder(resume: bool) -> PathBuf {
+    let entries = std::fs::read_dir("runs").into_iter().flatten().flatten();
+    let numbers = entries
+        .filter_map(|entry| entry.file_name().to_str()?.strip_prefix("dog-")?.parse::<u32>().ok());
+    let last = u64::from(numbers.max().unwrap_or(0));
+    Path::new("runs").join(format!("dog-{}", if resume { last.max(1) } else { last + 1 }))
+}
+
+/// The folder as one word of a command.
+fn quoted(folder: &Path) -> String {
+    let name = folder.display().to_string();
+    if name.contains(' ') { format!("\"{name}\"") } else { name }
+}

@@ -1,0 +1,78 @@
+//! `sheepdog watch`
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use sheepdog_env::{Configuration, Task};
+use sheepdog_eval::{Replay, Suite};
+
+use super::options::{OneConfiguration, Playing, check_output};
+use crate::dogs;
+use crate::progress::note;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Built-in names, dog files or run folders
+    #[arg(value_name = "DOG", default_values = [dogs::CHAMPION, "snowball"])]
+    named: Vec<String>,
+    #[command(flatten)]
+    only: OneConfiguration,
+    /// Take the layout from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "dogs")]
+    layouts: Option<PathBuf>,
+    /// Which layout to show, from 0, as numbered by `eval`
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    trial: usize,
+    #[command(flatten)]
+    playing: Playing,
+    /// The page or GIF to write [default: replay.html, which is opened when run from a terminal]
+    #[arg(long, value_name = "FILE.html|FILE.gif")]
+    out: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let file = self.out.clone().unwrap_or_else(|| "replay.html".into());
+        let is_gif = match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("gif") => true,
+            Some("html" | "htm") => false,
+            _ => bail!(
+                "cannot tell what to write to {}; end its name in .html or .gif",
+                file.display()
+            ),
+        };
+        check_output(&file)?;
+        let players = self.named.iter().map(|dog| dogs::player(dog, self.playing.play()));
+        let suite = self.suite()?;
+        let count = suite.trials().len();
+        let trial = suite.trials().get(self.trial);
+        let trial =
+            trial.with_context(|| format!("there are {count} layouts; --trial counts from 0"))?;
+
+        let replay = Replay::record(
+            self.playing.evaluation(),
+            &players.collect::<Result<Vec<_>>>()?,
+            trial,
+        )?;
+        if is_gif { replay.write_gif(&file) } else { replay.write_html(&file) }?;
+        for outcome in replay.outcomes() {
+            let ending = if outcome.finished { "finished in" } else { "timed out after" };
+            writeln!(out, "{} {ending} {} ticks.", outcome.player, outcome.ticks)?;
+        }
+        writeln!(out, "The replay is {}.", file.display())?;
+        if self.out.is_none() && io::stdout().is_terminal() && open::that_detached(&file).is_err() {
+            note("No browser could be started; open the file yourself.");
+        }
+        Ok(())
+    }
+
+    fn suite(&self) -> Result<Suite> {
+        if let Some(file) = &self.layouts {
+            return Suite::read(file, None);
+        }
+        let configuration =
+            self.only.get()?.map_or_else(|| Configuration::new(Task::Basic, 3, 100), Ok)?;
+        Suite::generated(&[configuration], Some(self.trial.saturating_add(1)), self.playing.seed)
+    }
+}

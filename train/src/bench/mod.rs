@@ -1,0 +1,105 @@
+//! Speed measurements. Figures that are compared are timed in turns, so that noise hits both.
+
+mod simulator;
+mod training;
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde::Serialize;
+use sheepdog_agents::Player;
+
+const TURNS: u32 = 5;
+
+/// What `sheepdog bench` reports. Rates are per second, and on one thread unless they say otherwise.
+#[derive(Serialize)]
+pub struct Benchmark {
+    threads: usize,
+    simulator: Vec<simulator::Speed>,
+    growth_with_sheep: Vec<simulator::Growth>,
+    stepping: training::Stepping,
+    training: training::Speed,
+}
+
+impl Benchmark {
+    /// Spends about `seconds` on each figure. The simulator is timed on states from `herder`'s games.
+    pub fn run(herder: &Player, seconds: f64, announce: impl Fn(&str)) -> Result<Self> {
+        ensure!((0.001..=600.0).contains(&seconds), "--seconds must be from 0.001 to 600");
+        let time = Duration::from_secs_f64(seconds);
+        let threads = rayon::current_num_threads();
+        let pools = [pool(1)?, pool(threads)?];
+        announce("the simulator");
+        let simulator = simulator::speeds(herder, time)?;
+        let growth_with_sheep = simulator::growth(time)?;
+        announce("the vector environment");
+        let stepping = training::stepping(&pools, time)?;
+        announce("training");
+        let training = training::speed(&pools, time)?;
+        Ok(Self { threads, simulator, growth_with_sheep, stepping, training })
+    }
+}
+
+fn pool(threads: usize) -> Result<ThreadPool> {
+    Ok(ThreadPoolBuilder::new().num_threads(threads).build()?)
+}
+
+/// Does some work, and says how many units it was.
+type Job<'a> = &'a mut dyn FnMut() -> Result<usize>;
+
+/// Each job's units per second: the median of several turns.
+fn rates<const N: usize>(time: Duration, mut jobs: [Job<'_>; N]) -> Result<[f64; N]> {
+    let mut turns = [const { Vec::new() }; N];
+    for _ in 0..TURNS {
+        for (job, turns) in jobs.iter_mut().zip(&mut turns) {
+            let (started, mut units) = (Instant::now(), 0);
+            while units == 0 || started.elapsed() < time / TURNS {
+                units += job()?;
+            }
+            turns.push(units as f64 / started.elapsed().as_secs_f64());
+        }
+    }
+    Ok(turns.map(|mut turns| {
+        turns.sort_by(f64::total_cmp);
+        turns[turns.len() / 2]
+    }))
+}
+
+impl fmt::Display for Benchmark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = |label: &str, figure: String| writeln!(out, "{label:<58}{figure}");
+        let rate = |per_second: f64| format!("{per_second:>10.0} /s");
+        let times = |ratio: f64| format!("{ratio:>10.2} x");
+        let share = |share: f64| format!("{:>10.0} %", share * 100.0);
+        let many = format!("  on {} threads", self.threads);
+        for speed in &self.simulator {
+            line(&format!("Simulator ticks, {}", speed.configuration), rate(speed.ticks))?;
+            line("  plain all-pairs reference", rate(speed.plain_ticks))?;
+            line("  ratio", times(speed.ticks / speed.plain_ticks))?;
+        }
+        for growth in &self.growth_with_sheep {
+            let label = format!("Cost of a gym step, 5,000 sheep over 500, {} dog(s)", growth.dogs);
+            line(&label, times(growth.steps_with_500 / growth.steps_with_5000))?;
+        }
+        let stepping = &self.stepping;
+        line("Observations, with tick and reward, 4,096 fields", rate(stepping.observations))?;
+        line(&many, times(stepping.observations_on_all_threads / stepping.observations))?;
+        line(
+            "  cost of a step with ten times the fields",
+            times(stepping.cost_of_ten_times_the_fields),
+        )?;
+        let training = &self.training;
+        line("Policy decisions", rate(training.decisions))?;
+        line("Training dog-steps, default config", rate(training.steps))?;
+        line("  environment", share(training.environment_share))?;
+        line("  inference", share(training.inference_share))?;
+        line("  update", share(training.update_share))?;
+        line(&many, times(training.steps_on_all_threads / training.steps))?;
+        line(&format!("{many}, 4,096 fields"), times(training.speedup_with_4096_fields))?;
+        line("Matrix-multiply limit, in dog-steps", rate(training.matrix_multiply_limit))?;
+        line("  reached", share(training.steps / training.matrix_multiply_limit))?;
+        line("  GFLOP/s", format!("{:>10.0}", training.matrix_multiply_gflops))?;
+        line("  multiply-adds in a decision", format!("{:>10.0}", training.multiply_adds))
+    }
+}

@@ -1,0 +1,190 @@
+//! Laying one piece of TOML over the settings so far, and remembering where each key came from.
+
+use anyhow::{Result, anyhow, bail};
+use toml::de::{DeTable, DeValue};
+use toml::{Spanned, Table, Value};
+
+/// What an entry of `mix` or `curriculum` has for the keys that it leaves out.
+const GAMES: &str = "dogs = [1, 1]\nsheep = [1, 100]\nadvanced = 0.0\nblack = [1, 10000]\n";
+const MIX_ENTRY: &str = "share = 1.0";
+const STAGE: &str = "name = ''\nuntil_steps = 0\nuntil_ratio = 0.0";
+const RANGES: [&str; 3] = ["dogs", "sheep", "black"];
+
+/// Keys, as in `mix.0.dogs`, each with the place that set it, oldest first.
+pub type Origins = Vec<(String, String)>;
+
+/// A file, or one `key=value`.
+pub struct Layer<'a> {
+    pub source: &'a str,
+    pub is_file: bool,
+    pub text: &'a str,
+    pub origins: &'a mut Origins,
+}
+
+impl Layer<'_> {
+    /// Changes `settings`, whose keys and types are the only ones allowed.
+    pub fn lay_over(&mut self, settings: &mut Table) -> Result<()> {
+        let table = DeTable::parse(self.text).map_err(|error| {
+            let start = error.span().map_or(0, |span| span.start);
+            let line = self.text.lines().nth(self.line_at(start) - 1).unwrap_or_default();
+            let line: String = line.trim().chars().take(80).collect();
+            anyhow!("{}: {line:?} is not valid TOML: {}", self.place(start), error.message())
+        })?;
+        self.table("", table.get_ref(), settings)
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+
+    fn place(&self, offset: usize) -> String {
+        match self.is_file {
+            true => format!("{}, line {}", self.source, self.line_at(offset)),
+            false => self.source.to_owned(),
+        }
+    }
+
+    fn table(&mut self, path: &str, given: &DeTable<'_>, settings: &mut Table) -> Result<()> {
+        for (name, value) in given {
+            let key = joined(path, name.get_ref());
+            let Some(setting) = settings.get_mut(&**name.get_ref()) else {
+                let nearest = nearest_key(path, name.get_ref(), settings);
+                let place = self.place(name.span().start);
+                bail!(
+                    "{place}: there is no key `{}`; did you mean `{nearest}`?",
+                    key.escape_debug()
+                );
+            };
+            self.value(&key, value, setting)?;
+        }
+        Ok(())
+    }
+
+    fn value(
+        &mut self,
+        key: &str,
+        given: &Spanned<DeValue<'_>>,
+        setting: &mut Value,
+    ) -> Result<()> {
+        let place = self.place(given.span().start);
+        let wrong = |wanted: &str| {
+            let found: String = self.text[given.span()].chars().take(40).collect();
+            anyhow!("{place}: `{key}` must be {wanted}, not {}", found.replace('\n', " "))
+        };
+        match (&mut *setting, given.get_ref()) {
+            (Value::Table(settings), DeValue::Table(given)) => {
+                return self.table(key, given, settings);
+            }
+            (Value::Table(_), _) => return Err(wrong("a table of keys")),
+            (Value::Array(entries), _) if matches!(key, "mix" | "curriculum") => {
+                self.origins.push((key.to_owned(), place));
+                return self.entries(key, given, entries);
+            }
+            (Value::Array(numbers), given) => {
+                let is_range =
+                    !key.starts_with("network") && RANGES.iter().any(|r| key.ends_with(r));
+                *numbers = whole_numbers(given, is_range).ok_or_else(|| match is_range {
+                    true => wrong("a whole number or a range like [1, 10]"),
+                    false => wrong("a list of whole numbers like [64, 64]"),
+                })?;
+            }
+            (Value::Integer(number), given) => {
+                *number = whole(given).ok_or_else(|| wrong("a whole number from 0 to 9e18"))?;
+            }
+            (Value::Float(number), given) => {
+                *number = real(given).ok_or_else(|| wrong("a number"))?
+            }
+            (Value::String(text), DeValue::String(given)) => *text = given.to_string(),
+            _ => return Err(wrong("text in quotes")),
+        }
+        self.origins.push((key.to_owned(), place));
+        Ok(())
+    }
+
+    /// A list replaces all entries; `mix.0.dogs = 3` changes one.
+    fn entries(
+        &mut self,
+        key: &str,
+        given: &Spanned<DeValue<'_>>,
+        entries: &mut Vec<Value>,
+    ) -> Result<()> {
+        let place = self.place(given.span().start);
+        let not_a_list = || anyhow!("{place}: `{key}` is a list; start each entry with [[{key}]]");
+        match given.get_ref() {
+            DeValue::Array(given) => {
+                let blank = format!("{GAMES}{}", if key == "mix" { MIX_ENTRY } else { STAGE });
+                *entries = vec![Value::Table(blank.parse()?); given.len().min(MAX_ENTRIES + 1)];
+                for (index, (given, entry)) in given.iter().zip(entries).enumerate() {
+                    let key = format!("{key}.{index}");
+                    self.origins.push((key.clone(), self.place(given.span().start)));
+                    self.value(&key, given, entry)?;
+                }
+            }
+            DeValue::Table(given) => {
+                for (index, given) in given {
+                    let index: usize = index.get_ref().parse().map_err(|_| not_a_list())?;
+                    let count = entries.len();
+                    let entry = entries.get_mut(index).ok_or_else(|| {
+                        anyhow!(
+                            "{place}: there is no `{key}.{index}`; it has {count} entries, from 0"
+                        )
+                    })?;
+                    self.value(&format!("{key}.{index}"), given, entry)?;
+                }
+            }
+            _ => return Err(not_a_list()),
+        }
+        Ok(())
+    }
+}
+
+/// The most entries in the mix, and the most stages.
+pub const MAX_ENTRIES: usize = 256;
+
+fn joined(path: &str, name: &str) -> String {
+    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
+}
+
+/// The key most like `name`, among those of `settings` and of the tables in it.
+fn nearest_key(path: &str, name: &str, settings: &Table) -> String {
+    let name: String = name.chars().take(64).collect::<String>().to_lowercase();
+    let mut keys = Vec::new();
+    for (key, value) in settings {
+        let inner = value.as_table().into_iter().flat_map(Table::keys);
+        keys.extend(inner.map(|inner| (inner, joined(key, inner))));
+        keys.push((key, joined(path, key)));
+    }
+    let likeness = |key: &str| strsim::jaro_winkler(key, &name);
+    let nearest = keys.into_iter().max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
+    nearest.map(|(_, key)| key).unwrap_or_default()
+}
+
+fn real(value: &DeValue<'_>) -> Option<f64> {
+    let number = match value {
+        DeValue::Float(number) => number.as_str().parse().ok()?,
+        DeValue::Integer(number) => {
+            i64::from_str_radix(number.as_str(), number.radix()).ok()? as f64
+        }
+        _ => return None,
+    };
+    Some(number).filter(|number: &f64| number.is_finite())
+}
+
+/// `5.0` and `1e6` count as whole.
+fn whole(value: &DeValue<'_>) -> Option<i64> {
+    let number = match value {
+        DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix()).ok()?,
+        _ => real(value).filter(|number| number.fract() == 0.0 && *number < 9e18)? as i64,
+    };
+    (number >= 0).then_some(number)
+}
+
+fn whole_numbers(value: &DeValue<'_>, is_range: bool) -> Option<Vec<Value>> {
+    let numbers: Vec<_> = match value {
+        DeValue::Array(items) => {
+            items.iter().map(|item| whole(item.get_ref())).collect::<Option<_>>()?
+        }
+        single => vec![whole(single)?; if is_range { 2 } else { 1 }],
+    };
+    (!is_range || numbers.len() == 2).then(|| numbers.into_iter().map(Value::Integer).collect())
+}

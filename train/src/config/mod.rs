@@ -1,0 +1,125 @@
+//! The settings of a run. `default.toml` declares and explains each one.
+
+mod check;
+mod layer;
+mod settings;
+
+use serde::{Deserialize, Serialize};
+pub use settings::Settings;
+use sheepdog_agents::internal::Sizes;
+use sheepdog_env::{ActionKind, TreeReward};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    pub seed: u64,
+    pub steps: u64,
+    pub seconds: f64,
+    pub env: Env,
+    pub mix: Vec<MixEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub curriculum: Vec<Stage>,
+    pub reward: TreeReward,
+    pub network: Network,
+    pub ppo: Ppo,
+    pub run: Run,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Env {
+    pub rows: usize,
+    pub max_ticks: u32,
+    pub action: ActionKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MixEntry {
+    pub share: f64,
+    #[serde(flatten)]
+    pub games: Games,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Games {
+    pub dogs: [usize; 2],
+    pub sheep: [usize; 2],
+    pub advanced: f64,
+    pub black: [usize; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    pub name: String,
+    #[serde(flatten)]
+    pub games: Games,
+    pub until_steps: u64,
+    pub until_ratio: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Network {
+    pub sheep: Vec<usize>,
+    pub context: usize,
+    pub head: Vec<usize>,
+    pub critic: Vec<usize>,
+    pub critic_view: CriticView,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CriticView {
+    Own,
+    Global,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ppo {
+    pub shards: usize,
+    pub rollout_ticks: usize,
+    pub minibatch: usize,
+    pub epochs: usize,
+    pub gamma: f64,
+    pub lambda: f64,
+    pub clip: f64,
+    pub learning_rate: f64,
+    pub entropy: f64,
+    pub hold: f64,
+    pub value_weight: f64,
+    pub max_gradient_norm: f64,
+    pub optimizer: OptimizerKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OptimizerKind {
+    Adam,
+    Muon,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub evaluate_every: u64,
+    pub evaluation_trials: usize,
+    pub checkpoint_every: u64,
+    pub keep_checkpoints: usize,
+}
+
+impl Config {
+    /// The games of a curriculum stage. After the last stage comes the mix.
+    pub fn mix_of(&self, stage: usize) -> Vec<MixEntry> {
+        match self.curriculum.get(stage) {
+            Some(stage) => vec![MixEntry { share: 1.0, games: stage.games.clone() }],
+            None => self.mix.clone(),
+        }
+    }
+
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("a config holds only what was read from TOML")
+    }
+}
+
+impl Network {
+    pub fn sizes(&self) -> Sizes {
+        let Self { sheep, context, head, critic, .. } = self.clone();
+        Sizes { sheep, context, head, critic }
+    }
+}

@@ -1,0 +1,68 @@
+//! From the task mix to fields.
+
+use anyhow::Result;
+use sheepdog_env::FieldSpec;
+
+use crate::config::{Games, MixEntry};
+
+/// Multiples of this spread evenly over 0 to 1, however few are taken.
+const GOLDEN: f64 = 0.618_033_988_749_895;
+
+/// Fields with about `rows` dogs in all, each entry of `mix` getting its share of them.
+pub fn fields(mix: &[MixEntry], rows: usize) -> Result<Vec<FieldSpec>> {
+    let shares: f64 = mix.iter().map(|entry| entry.share).sum();
+    let mut fields = Vec::new();
+    for MixEntry { share, games } in mix {
+        let mut left = ((rows as f64 * share / shares).round() as usize).max(games.dogs[0]);
+        for number in 0.. {
+            if left < games.dogs[0] {
+                break;
+            }
+            let dogs = nth_team(games, number).min(left);
+            fields.push(field(games, dogs)?);
+            left -= dogs;
+        }
+    }
+    Ok(fields)
+}
+
+/// Deals fields to `shards` hands of about equal rows, each with its part of every entry.
+///
+/// There are fewer hands if there are fewer fields.
+pub fn deal(mut fields: Vec<FieldSpec>, shards: usize) -> Vec<Vec<FieldSpec>> {
+    let mut hands = vec![(0, Vec::new()); shards.min(fields.len())];
+    fields.sort_by_key(|field| std::cmp::Reverse(field.dogs()));
+    for field in fields {
+        if let Some((rows, hand)) = hands.iter_mut().min_by_key(|(rows, _)| *rows) {
+            *rows += field.dogs();
+            hand.push(field);
+        }
+    }
+    hands.into_iter().map(|(_, hand)| hand).collect()
+}
+
+/// `count` fields, each entry of `mix` getting its share of them whatever its number of dogs.
+pub fn sample(mix: &[MixEntry], count: usize) -> Result<Vec<FieldSpec>> {
+    let shares: f64 = mix.iter().map(|entry| entry.share).sum();
+    let (mut fields, mut passed) = (Vec::new(), 0.0);
+    for MixEntry { share, games } in mix {
+        passed += share;
+        let so_far = (count as f64 * passed / shares).round() as usize;
+        for number in 0..so_far - fields.len() {
+            fields.push(field(games, nth_team(games, number))?);
+        }
+    }
+    Ok(fields)
+}
+
+fn nth_team(games: &Games, number: usize) -> usize {
+    let [least, most] = games.dogs;
+    let spread = (most + 1) as f64 / least as f64;
+    let fraction = (0.5 + number as f64 * GOLDEN).fract();
+    ((least as f64 * spread.powf(fraction)) as usize).clamp(least, most)
+}
+
+fn field(games: &Games, dogs: usize) -> Result<FieldSpec> {
+    FieldSpec::new(dogs, games.sheep[0]..=games.sheep[1])?
+        .with_advanced(games.advanced, games.black[0]..=games.black[1])
+}

@@ -1,0 +1,10 @@
+//! Proximal policy optimisation (Schulman et al., 2017), cut into shards.
+
+mod advantage;
+mod learner;
+mod loss;
+mod optimizer;
+mod shard;
+
+pub use learner::{Iteration, Learner, SavedShards};
+pub use optimizer::Optimizer;

@@ -1,0 +1,10 @@
+//! What a run keeps on disk.
+
+mod folder;
+mod metrics;
+mod state;
+mod tensorboard;
+
+pub use folder::{RunFolder, metrics_file};
+pub use metrics::{Figures, Metrics};
+pub use state::{Best, State, Tally};

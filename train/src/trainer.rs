@@ -1,0 +1,268 @@
+//! The training loop: iterate, evaluate, log, save.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use sheepdog_agents::internal::{Header, Origin};
+use sheepdog_agents::{LearnedDog, Play};
+use sheepdog_env::EnvConfig;
+
+use crate::Skill;
+use crate::config::Config;
+use crate::ppo::Learner;
+use crate::run::{Best, Figures, Metrics, RunFolder, State};
+use crate::validation::Validation;
+
+/// With a time budget, the steps are planned from the speed over this part of it.
+const TRIAL_PERIOD: f64 = 0.2;
+/// The plan leaves this part of the time for evaluations and for changes of speed.
+const RESERVE: f64 = 0.04;
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// Dog-steps so far.
+    pub steps: u64,
+    /// Dog-steps in all, or 0 while a time budget has yet to decide them.
+    pub planned_steps: u64,
+    /// The time spent training so far.
+    pub seconds: f64,
+    /// The fields that are stepped at once.
+    pub fields: usize,
+    /// The curriculum's stage, until the mix is reached.
+    pub stage: Option<&'a str>,
+    /// The latest evaluation.
+    pub skill: Option<Skill>,
+}
+
+/// What a run left.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trained {
+    /// The dog of the best evaluation, or the latest if there has been none.
+    pub best: LearnedDog,
+    /// That evaluation.
+    pub skill: Option<Skill>,
+    /// Dog-steps so far.
+    pub steps: u64,
+    /// The time spent training so far.
+    pub seconds: f64,
+    /// False if it was stopped, by request or by the clock, and can be resumed.
+    pub complete: bool,
+}
+
+pub struct Trainer {
+    config: Config,
+    state: State,
+    env: EnvConfig,
+    folder: RunFolder,
+    metrics: Metrics,
+    learner: Learner,
+    /// Made when first needed.
+    validation: Option<Validation>,
+}
+
+impl Trainer {
+    pub fn new(
+        config: Config,
+        mut state: State,
+        env: EnvConfig,
+        folder: RunFolder,
+    ) -> Result<Self> {
+        folder.save_state(&state)?;
+        let mut learner = Learner::new(&config, state.tally.stage, &env, &state.tally.network)?;
+        if let Some(shards) = state.shards.take() {
+            learner.restore(shards).context("the run's saved state is damaged")?;
+        }
+        let metrics = folder.metrics(state.tally.steps)?;
+        let trainer = Self { config, state, env, folder, metrics, learner, validation: None };
+        trainer.save_derived()?;
+        Ok(trainer)
+    }
+
+    pub fn run(
+        mut self,
+        stop: &AtomicBool,
+        mut on_progress: impl FnMut(&Progress<'_>),
+    ) -> Result<Trained> {
+        let (started, earlier_seconds) = (Instant::now(), self.state.tally.seconds);
+        let (first_step, budget) = (self.state.tally.steps, self.config.seconds);
+        let mut saved_at = first_step;
+        let must_stop = || {
+            stop.load(Ordering::Relaxed)
+                || (budget > 0.0 && started.elapsed().as_secs_f64() >= budget)
+        };
+        on_progress(&self.progress());
+        while !self.is_complete() && !must_stop() {
+            self.iterate(|| earlier_seconds + started.elapsed().as_secs_f64()).with_context(
+                || format!("training stopped; the checkpoint of step {saved_at} is kept"),
+            )?;
+            let (steps, spent) = (self.state.tally.steps, started.elapsed().as_secs_f64());
+            let plans = self.config.steps == 0 && spent >= budget * TRIAL_PERIOD;
+            if plans {
+                let to_come =
+                    (steps - first_step) as f64 / spent * (budget * (1.0 - RESERVE) - spent);
+                self.config.steps = steps + (to_come as u64).max(1);
+                self.state.tally.config = self.config.to_toml();
+            }
+            if plans || passed(self.config.run.checkpoint_every, saved_at, steps) {
+                saved_at = self.save()?;
+            }
+            on_progress(&self.progress());
+        }
+        if saved_at != self.state.tally.steps {
+            self.save()?;
+        }
+        let tally = &self.state.tally;
+        Ok(Trained {
+            best: self.best_dog(),
+            skill: tally.best.map(|best| best.skill),
+            steps: tally.steps,
+            seconds: tally.seconds,
+            complete: self.is_complete(),
+        })
+    }
+
+    fn iterate(&mut self, clock: impl Fn() -> f64) -> Result<()> {
+        let (pace, before) = (self.pace(), self.state.tally.steps);
+        let iteration = self.learner.iterate(&mut self.state.optimizer, pace)?;
+        self.state.tally.steps += iteration.steps;
+        iteration.episodes.iter().for_each(|game| self.state.tally.remember(game));
+
+        let is_due = passed(self.config.run.evaluate_every, before, self.state.tally.steps);
+        let skill = (is_due || self.is_complete()).then(|| self.evaluate()).transpose()?;
+        self.state.tally.seconds = clock();
+        let (tally, updates) = (&self.state.tally, self.state.optimizer.updates);
+        self.metrics.log(&Figures {
+            tally,
+            iteration: &iteration,
+            ppo: &self.config.ppo,
+            pace,
+            updates,
+            skill,
+        })?;
+
+        if self.stage_is_over(is_due)? {
+            let tally = &mut self.state.tally;
+            (tally.stage, tally.stage_started) = (tally.stage + 1, tally.steps);
+            tally.recent_games.clear();
+            self.learner.replace_fields(&self.config, tally.stage, &self.env)?;
+        }
+        Ok(())
+    }
+
+    /// The schedule: 1 while it holds, then falling to 0 at the last step.
+    fn pace(&self) -> f64 {
+        if self.config.steps == 0 {
+            return 1.0;
+        }
+        let left = 1.0 - self.state.tally.steps as f64 / self.config.steps as f64;
+        (left / (1.0 - self.config.ppo.hold)).min(1.0)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.config.steps > 0 && self.state.tally.steps >= self.config.steps
+    }
+
+    /// Measures the dog on the mix, whatever the stage, so that all evaluations can be compared.
+    fn evaluate(&mut self) -> Result<Skill> {
+        let validation = match self.validation.take() {
+            Some(validation) => validation,
+            None => Validation::new(&self.config.mix, self.config.run.evaluation_trials)?,
+        };
+        let skill = self.measure(&validation)?;
+        self.validation = Some(validation);
+        let tally = &mut self.state.tally;
+        tally.skill = Some(skill);
+        if tally.best.is_none_or(|best| skill.ratio <= best.skill.ratio) {
+            tally.best = Some(Best { steps: tally.steps, skill });
+            self.state.best_weights.clone_from(&self.state.optimizer.weights);
+        }
+        Ok(skill)
+    }
+
+    fn stage_is_over(&self, may_measure: bool) -> Result<bool> {
+        let tally = &self.state.tally;
+        let Some(stage) = self.config.curriculum.get(tally.stage) else {
+            return Ok(false);
+        };
+        if stage.until_steps > 0 && tally.steps - tally.stage_started >= stage.until_steps {
+            return Ok(true);
+        }
+        if stage.until_ratio == 0.0 || !may_measure {
+            return Ok(false);
+        }
+        let games =
+            Validation::new(&self.config.mix_of(tally.stage), self.config.run.evaluation_trials)?;
+        Ok(self.measure(&games)?.ratio <= stage.until_ratio)
+    }
+
+    fn measure(&self, validation: &Validation) -> Result<Skill> {
+        let observation = self.env.observation.clone();
+        validation.measure(&self.latest_dog().player_observing(
+            "the dog",
+            Play::Greedy,
+            observation,
+        )?)
+    }
+
+    /// Returns the step saved.
+    fn save(&mut self) -> Result<u64> {
+        self.metrics.sync()?;
+        self.state.shards = Some(self.learner.save());
+        self.folder.save_state(&self.state)?;
+        self.state.shards = None;
+        self.save_derived()?;
+        Ok(self.state.tally.steps)
+    }
+
+    fn save_derived(&self) -> Result<()> {
+        let (config, keep) = (&self.state.tally.config, self.config.run.keep_checkpoints);
+        self.folder.save_derived(config, &self.best_dog(), &self.latest_dog(), keep)
+    }
+
+    fn latest_dog(&self) -> LearnedDog {
+        self.dog(&self.state.optimizer.weights, self.state.tally.steps)
+    }
+
+    fn best_dog(&self) -> LearnedDog {
+        let best = self.state.tally.best;
+        best.map_or_else(
+            || self.latest_dog(),
+            |best| self.dog(&self.state.best_weights, best.steps),
+        )
+    }
+
+    fn dog(&self, weights: &[f32], steps: u64) -> LearnedDog {
+        let tally = &self.state.tally;
+        // When a run was stopped has no bearing on its dog.
+        let seconds = if self.config.steps == 0 { self.config.seconds } else { 0.0 };
+        let origin = Origin {
+            program: crate::PROGRAM.to_owned(),
+            seed: self.config.seed,
+            steps,
+            earlier_steps: tally.earlier_steps,
+            config: Config { seconds, ..self.config.clone() }.to_toml(),
+        };
+        LearnedDog::new(Header::new(&tally.observation, tally.network.clone(), origin), weights)
+    }
+
+    fn progress(&self) -> Progress<'_> {
+        let tally = &self.state.tally;
+        Progress {
+            steps: tally.steps,
+            planned_steps: self.config.steps,
+            seconds: tally.seconds,
+            fields: self.learner.fields(),
+            stage: self.config.curriculum.get(tally.stage).map(|stage| stage.name.as_str()),
+            skill: tally.skill,
+        }
+    }
+}
+
+/// Whether a multiple of `interval` lies after `before` and no later than `now`.
+fn passed(interval: u64, before: u64, now: u64) -> bool {
+    now / interval > before / interval
+}

@@ -1,0 +1,221 @@
+//! Setting a run up: new, from a dog's weights, or where it left off.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result, bail, ensure};
+use sheepdog_agents::LearnedDog;
+use sheepdog_agents::internal::NetworkSpec;
+use sheepdog_env::{EnvConfig, Observation, ObservationV1, Reward, RowShape};
+
+use crate::config::{Config, CriticView};
+use crate::ppo::Optimizer;
+use crate::run::{RunFolder, State, Tally};
+use crate::trainer::Trainer;
+use crate::{Progress, Settings, Trained, memory};
+
+/// A training run, ready to start. It uses rayon's current thread pool.
+///
+/// ```no_run
+/// use sheepdog_train::{Settings, Training};
+///
+/// let trained = Training::new("runs/first", Settings::new().set("steps=2e6")).run(|_| {})?;
+/// trained.best.save("first.safetensors")?;
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Training {
+    folder: PathBuf,
+    settings: Settings,
+    init: Option<LearnedDog>,
+    resume: bool,
+    force: bool,
+    observation: Arc<dyn Observation>,
+    reward: Option<Arc<dyn Reward>>,
+    stop: Arc<AtomicBool>,
+}
+
+impl Training {
+    /// A run from random weights, kept in `folder`.
+    pub fn new(folder: impl Into<PathBuf>, settings: Settings) -> Self {
+        Self {
+            folder: folder.into(),
+            settings,
+            init: None,
+            resume: false,
+            force: false,
+            observation: Arc::new(ObservationV1),
+            reward: None,
+            stop: Arc::default(),
+        }
+    }
+
+    /// Starts from a dog's weights. Its network and kind of action become the defaults.
+    pub fn init(self, dog: LearnedDog) -> Self {
+        Self { init: Some(dog), ..self }
+    }
+
+    /// Carries on the run in the folder, or starts it if it never saved anything.
+    ///
+    /// The settings may repeat the run's own, and may change `steps`, `seconds` and `run.*`.
+    pub fn resume(self, resume: bool) -> Self {
+        Self { resume, ..self }
+    }
+
+    /// Replaces a run that is already in the folder. Other files there are left alone.
+    pub fn force(self, force: bool) -> Self {
+        Self { force, ..self }
+    }
+
+    /// Trains on an observation of your own.
+    pub fn observation(self, observation: Arc<dyn Observation>) -> Self {
+        Self { observation, ..self }
+    }
+
+    /// Trains on a reward of your own, in place of the config's `reward`.
+    pub fn reward(self, reward: Arc<dyn Reward>) -> Self {
+        Self { reward: Some(reward), ..self }
+    }
+
+    /// Saves and returns early once `stop` is set.
+    pub fn stop_on(self, stop: Arc<AtomicBool>) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// Trains, calling `on_progress` at the start and after each iteration.
+    pub fn run(self, on_progress: impl FnMut(&Progress<'_>) + Send) -> Result<Trained> {
+        let has_run = || RunFolder::holds_run(&self.folder);
+        // A mistake in the settings is found before the folder is touched.
+        let fresh = if self.resume && has_run() { None } else { Some(self.fresh()?) };
+        let folder = RunFolder::open(&self.folder)?;
+        let (config, state) = match fresh {
+            Some(fresh) if !has_run() => fresh,
+            Some(fresh) if self.force && !self.resume => folder.clear().map(|()| fresh)?,
+            Some(_) if !self.resume => bail!(
+                "{} already holds a run; carry it on with --resume, or replace it with --force",
+                self.folder.display()
+            ),
+            _ => self.resumed(folder.load()?)?,
+        };
+        let env = env_config(&config, self.observation, self.reward);
+        // Work handed out from inside the pool wakes one thread fewer each time.
+        rayon::scope(|_| Trainer::new(config, state, env, folder)?.run(&self.stop, on_progress))
+    }
+
+    fn fresh(&self) -> Result<(Config, State)> {
+        ensure!(
+            !(self.resume && self.settings.is_empty() && !self.folder.is_dir()),
+            "there is no run to resume in {}; check the folder's name",
+            self.folder.display()
+        );
+        let inherited = self.init.as_ref().map_or(Ok(Settings::new()), network_settings)?;
+        let config = self.settings.after(inherited).config()?;
+        let network = network_spec(&config, &*self.observation);
+        network.check()?;
+        memory::check(&config, &network)?;
+        let (weights, earlier_steps) = match &self.init {
+            None => (network.random_weights(config.seed), 0),
+            Some(dog) => {
+                let header = dog.header();
+                ensure!(
+                    header.network == network && header.observation == self.observation.name(),
+                    "the dog to start from has another network, action or observation than this \
+                     run; leave `network` and `env.action` unset to take the dog's own"
+                );
+                (
+                    dog.weights().to_vec(),
+                    header.origin.steps.saturating_add(header.origin.earlier_steps),
+                )
+            }
+        };
+        let tally = Tally {
+            config: config.to_toml(),
+            observation: self.observation.name().to_owned(),
+            own_reward: self.reward.is_some(),
+            network,
+            steps: 0,
+            earlier_steps,
+            seconds: 0.0,
+            stage: 0,
+            stage_started: 0,
+            recent_games: Default::default(),
+            skill: None,
+            best: None,
+        };
+        let best_weights = weights.clone();
+        Ok((
+            config,
+            State { tally, optimizer: Optimizer::new(weights), best_weights, shards: None },
+        ))
+    }
+
+    fn resumed(&self, mut state: State) -> Result<(Config, State)> {
+        let own = Settings::new().text("the run's saved config", &state.tally.config);
+        let (saved, mut config) = (own.config()?, self.settings.after(own).config()?);
+        if config.steps == 0 {
+            config.steps = saved.steps;
+        }
+        let unchanged = Config {
+            steps: saved.steps,
+            seconds: saved.seconds,
+            run: saved.run.clone(),
+            ..config.clone()
+        };
+        if let Some(key) =
+            first_difference(&toml::Value::try_from(&saved)?, &toml::Value::try_from(&unchanged)?)
+        {
+            bail!("a resumed run cannot change `{key}`; start a new run from its dog with --init");
+        }
+        ensure!(
+            state.tally.observation == self.observation.name()
+                && state.tally.own_reward == self.reward.is_some()
+                && state.tally.network == network_spec(&config, &*self.observation),
+            "the run in {} has another observation or reward; resume it from the program that began it",
+            self.folder.display()
+        );
+        memory::check(&config, &state.tally.network)?;
+        state.tally.config = config.to_toml();
+        Ok((config, state))
+    }
+}
+
+pub(crate) fn network_spec(config: &Config, observation: &dyn Observation) -> NetworkSpec {
+    NetworkSpec {
+        row: RowShape::new(observation, config.network.critic_view == CriticView::Global),
+        action: config.env.action,
+        sizes: config.network.sizes(),
+    }
+}
+
+pub(crate) fn env_config(
+    config: &Config,
+    observation: Arc<dyn Observation>,
+    reward: Option<Arc<dyn Reward>>,
+) -> EnvConfig {
+    let mut env = EnvConfig::default();
+    env.observation = observation;
+    env.reward = reward.unwrap_or_else(|| Arc::new(config.reward.clone()));
+    env.max_ticks = config.env.max_ticks;
+    env.with_state = config.network.critic_view == CriticView::Global;
+    env
+}
+
+/// The settings that give a dog's own network.
+fn network_settings(dog: &LearnedDog) -> Result<Settings> {
+    let NetworkSpec { row, action, sizes } = &dog.header().network;
+    let view = if row.state > 0 { "global" } else { "own" };
+    let sizes = toml::to_string(sizes).context("the dog's sizes are out of range")?;
+    let text = format!(
+        "env.action = {}\n[network]\ncritic_view = '{view}'\n{sizes}",
+        toml::Value::try_from(action)?
+    );
+    Ok(Settings::new().text("the dog to start from", &text))
+}
+
+fn first_difference(old: &toml::Value, new: &toml::Value) -> Option<String> {
+    let (old, new) = (old.as_table()?, new.as_table()?);
+    let key = old.keys().chain(new.keys()).find(|&key| old.get(key) != new.get(key))?;
+    let inner = old.get(key).zip(new.get(key)).and_then(|(old, new)| first_difference(old, new));
+    Some(inner.map_or_else(|| key.clone(), |inner| format!("{key}.{inner}")))
+}
