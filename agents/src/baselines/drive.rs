@@ -1,12 +1,27 @@
 //! Driving a sheep, with the care that it needs beside others that should stay.
 
 use rand::RngExt;
-use sheepdog_env::knob;
 use sheepdog_env::rules::{DOG_SPEED, GATE, RUN_RADIUS, RUN_SPEED};
 use sheepdog_env::{Field, Frame, Generator, Point, Task, run_to_spot, run_towards};
 
 use super::roster::{Roster, Stray, best_by, same_side};
 use crate::Intent;
+
+/// Ticks without progress before a dog starts to vary its moves.
+const PATIENCE: u32 = 60;
+/// The part of its moves that it then varies.
+const WHIMSY: f64 = 0.2;
+/// An idle dog waits this far from the gate.
+const GATE_CLEARANCE: f64 = 8.0;
+/// And this far from the fence.
+const BY_THE_FENCE: f64 = 0.5;
+/// This near the gate, a dog weighs what each spot would do.
+const CAREFUL_WITHIN: f64 = 6.0;
+/// A sheep's going through the gate counts as this many metres more.
+const CROSSING: f64 = 1.0;
+/// The weights of the driven sheep and of a bystander, against 1 for any other stray.
+const DRIVEN_WEIGHT: f64 = 2.0;
+const BYSTANDER_WEIGHT: f64 = 0.6;
 
 /// One dog about to move.
 pub struct Driver<'a> {
@@ -43,9 +58,7 @@ impl Driver<'_> {
             )
         };
         // The game is deterministic, so a team that has stalled this long may be in a loop.
-        let position = if f64::from(self.roster.stalled) > knob!("PAT", 60.0)
-            && self.random.random_bool(knob!("JIT", 0.2))
-        {
+        let position = if self.roster.stalled > PATIENCE && self.random.random_bool(WHIMSY) {
             stand(self.random.random_range(-1.5..1.5), self.random.random_range(0.1..RUN_RADIUS))
         } else if let Some(near) = self.mixed_company(stray) {
             let turns = [0.0, 0.3, -0.3, 0.6, -0.6, 1.0, -1.0, 1.5, -1.5, 2.2, -2.2];
@@ -61,13 +74,12 @@ impl Driver<'_> {
     /// Keeps clear of the gate, where an idle dog would turn sheep back.
     pub fn stand_by(self) -> Intent {
         let dog = self.position();
-        let clear = knob!("CLEAR", 8.0);
-        if dog.distance(GATE) >= clear {
+        if dog.distance(GATE) >= GATE_CLEARANCE {
             return dog.into();
         }
         let side = if dog.y < GATE.y { -1.0 } else { 1.0 };
-        let depth = if dog.x < GATE.x { -knob!("DEPTH", 0.5) } else { knob!("DEPTH", 0.5) };
-        run_towards(dog, GATE + Point::new(depth, side * (clear + 0.1))).into()
+        let depth = if dog.x < GATE.x { -BY_THE_FENCE } else { BY_THE_FENCE };
+        run_towards(dog, GATE + Point::new(depth, side * (GATE_CLEARANCE + 0.1))).into()
     }
 
     /// The sheep that this dog could set running near the gate, each with whether it is a stray,
@@ -75,7 +87,7 @@ impl Driver<'_> {
     fn mixed_company(&self, stray: &Stray) -> Option<Vec<(Point, bool)>> {
         let (task, in_reach) = (self.field.task(), RUN_RADIUS + DOG_SPEED);
         if task == Task::Basic
-            || stray.to_gate > knob!("CARE", 6.0)
+            || stray.to_gate > CAREFUL_WITHIN
             || self.position().distance(stray.position) > in_reach
         {
             return None;
@@ -93,12 +105,12 @@ fn gain(near: &[(Point, bool)], spot: Point, driven: Point) -> f64 {
     let gains = running.map(|&(at, is_stray)| {
         let step = (at - spot).unit() * RUN_SPEED;
         let crosses = !same_side(at, at + step) && (at + step * 0.5).distance(GATE) < 1.2;
-        let progress = step.dot(Frame::towards_gate(at).forward())
-            + if crosses { knob!("CROSS", 1.0) } else { 0.0 };
+        let progress =
+            step.dot(Frame::towards_gate(at).forward()) + if crosses { CROSSING } else { 0.0 };
         match is_stray {
-            true if at == driven => progress * knob!("DRIVEN", 2.0),
+            true if at == driven => progress * DRIVEN_WEIGHT,
             true => progress,
-            false => -progress * knob!("BY", 0.6),
+            false => -progress * BYSTANDER_WEIGHT,
         }
     });
     gains.sum()

@@ -1,11 +1,13 @@
 //! `fetch`: bring in one sheep at a time, at a run.
 
-use sheepdog_env::knob;
 use sheepdog_env::{Field, Generator};
 
 use super::drive::Driver;
 use super::roster::{Roster, best_by, path};
 use crate::{Dog, Intent};
+
+/// How far behind its sheep a dog stands.
+const STAND_OFF: f64 = 0.3;
 
 pub struct Fetch;
 
@@ -54,6 +56,6 @@ impl Dog for Fetch {
         let Errands { roster, targets } = errands;
         let stray =
             targets[dog].and_then(|sheep| roster.strays.iter().find(|stray| stray.sheep == sheep));
-        Driver { field, roster, dog, random }.bring_in(stray, knob!("FD", 0.3))
+        Driver { field, roster, dog, random }.bring_in(stray, STAND_OFF)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use sheepdog_env::knob;
 use sheepdog_env::rules::{DOG_SPEED, GATE};
 use sheepdog_env::{Field, Generator, Point};
 
@@ -10,6 +9,20 @@ use super::drive::Driver;
 use super::roster::{Roster, Stray, best_by, path, same_side};
 use super::tree::merge_inward;
 use crate::{Dog, Intent};
+
+/// The side of a cell of the grid.
+const CELL: f64 = 3.0;
+/// Ticks between plans.
+const RENEWAL: u32 = 6;
+/// Ticks to gather a cell, times the root of its count.
+const HANDLING: f64 = 2.0;
+/// Ticks for each metre to a cell that is merged in, on top of the longer way round.
+const PER_LINK: f64 = 0.5;
+/// The weights of a dog's delay and of its metres from the cell, against 1 for its ticks so far.
+const DELAY_WEIGHT: f64 = 0.94;
+const DISTANCE_WEIGHT: f64 = 0.32;
+/// The head start, in ticks, of the dog that had the cell in the last plan.
+const LOYALTY: f64 = 5.0;
 
 pub struct Planner;
 
@@ -47,7 +60,7 @@ impl Dog for Planner {
         plan.owners.resize(field.sheep().len(), None);
         plan.age += 1;
         let has_orphan = plan.roster.strays.iter().any(|stray| plan.owners[stray.sheep].is_none());
-        if has_orphan || f64::from(plan.age) >= knob!("PAGE", 10.0) {
+        if has_orphan || plan.age >= RENEWAL {
             plan.renew(field);
         }
     }
@@ -56,7 +69,7 @@ impl Dog for Planner {
         let Plan { roster, owners, .. } = plan;
         let own = roster.strays.iter().filter(|stray| owners[stray.sheep] == Some(dog));
         let driver = Driver { field, roster, dog, random };
-        if knob!("PIDLE", 1.0) > 0.5 && own.clone().next().is_none() {
+        if own.clone().next().is_none() {
             return driver.stand_by();
         }
         merge_inward(driver, own)
@@ -69,20 +82,16 @@ impl Plan {
         let mut rounds = vec![Round::default(); field.dogs().len()];
         let mut owners = vec![None; self.owners.len()];
         for Cell { centre, strays } in cells(&self.roster) {
-            let handling = knob!("PHAND", 2.0) * (strays.len() as f64).sqrt();
+            let handling = HANDLING * (strays.len() as f64).sqrt();
             let extra: Vec<_> = rounds
                 .iter()
                 .zip(field.dogs())
                 .map(|(round, &dog)| round.extra_ticks(dog, centre) + handling)
                 .collect();
             let cost = |&dog: &usize| {
-                let kept = if self.owners[strays[0].sheep] == Some(dog) {
-                    knob!("PKEEP", 5.0)
-                } else {
-                    0.0
-                };
-                let near = path(field.dogs()[dog], centre) * knob!("PNEAR", 0.2);
-                rounds[dog].ticks + extra[dog] * knob!("PEXTRA", 1.5) - kept + near
+                let kept = if self.owners[strays[0].sheep] == Some(dog) { LOYALTY } else { 0.0 };
+                let near = path(field.dogs()[dog], centre) * DISTANCE_WEIGHT;
+                rounds[dog].ticks + extra[dog] * DELAY_WEIGHT - kept + near
             };
             let dog = best_by(0..rounds.len(), |dog| -cost(dog)).unwrap_or(0);
             rounds[dog].ticks += extra[dog];
@@ -100,8 +109,7 @@ impl Round {
         let detours =
             self.centres.iter().filter(|&&centre| same_side(centre, cell)).map(|centre| {
                 let link = centre.distance(cell);
-                knob!("PLINK", 0.5) * link
-                    + knob!("PBEND", 1.0) * (link + to_gate - centre.distance(GATE))
+                PER_LINK * link + (link + to_gate - centre.distance(GATE))
             });
         let start = if self.centres.is_empty() { dog } else { GATE };
         detours.fold(path(start, cell) / DOG_SPEED + to_gate, f64::min)
@@ -112,7 +120,7 @@ impl Round {
 fn cells(roster: &Roster) -> Vec<Cell<'_>> {
     let mut grid: BTreeMap<[i32; 2], Vec<&Stray>> = BTreeMap::new();
     for stray in &roster.strays {
-        let offset = (stray.position - GATE) / knob!("PCELL", 3.0);
+        let offset = (stray.position - GATE) / CELL;
         grid.entry([offset.x, offset.y].map(|along| along.floor() as i32)).or_default().push(stray);
     }
     let centre = |strays: &[&Stray]| {

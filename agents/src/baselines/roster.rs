@@ -3,6 +3,11 @@
 use sheepdog_env::rules::{FENCE_X, GATE};
 use sheepdog_env::{Field, Point};
 
+/// A stray this near a dog needs no other.
+const ATTENDED: f64 = 2.5;
+/// What a metre from the gate adds to a stray's claim on an idle dog.
+const URGENCY: f64 = 0.5;
+
 /// A sheep that will be on the wrong side after this tick.
 #[derive(Clone, Copy)]
 pub struct Stray {
@@ -80,11 +85,9 @@ impl Roster {
     /// For a dog with nothing to do: the stray that its closest dog is furthest from, if this dog
     /// could help with any.
     pub fn neglected(&self, from: Point) -> Option<&Stray> {
-        let unattended =
-            self.strays.iter().filter(|stray| stray.keeper_path > sheepdog_env::knob!("NEG", 4.0));
+        let unattended = self.strays.iter().filter(|stray| stray.keeper_path > ATTENDED);
         best_by(unattended, |stray| {
-            stray.to_gate * sheepdog_env::knob!("NEGG", 0.5) + stray.keeper_path
-                - path(from, stray.position)
+            stray.to_gate * URGENCY + stray.keeper_path - path(from, stray.position)
         })
     }
 }

@@ -3,12 +3,23 @@
 //! The rule is from Strömbom et al., "Solving the shepherding problem", J. R. Soc. Interface, 2014.
 //! It is for one dog, so each dog of a team applies it to its own share.
 
-use sheepdog_env::knob;
+use sheepdog_env::rules::GATE;
 use sheepdog_env::{Field, Frame, Generator, Point};
 
 use super::drive::Driver;
 use super::roster::{Roster, best_by, rearmost, same_side};
 use crate::{Dog, Intent};
+
+/// A stray this near its closest dog stays with that dog.
+const GRIP: f64 = 3.0;
+/// A flock of n counts as collected within this times n^(2/3) of its centre.
+const SHEEP_RANGE: f64 = 4.2;
+/// What a metre of running costs, against a metre that a sheep lags.
+const DETOUR: f64 = 0.43;
+/// How far ahead of the flock's centre the dog aims when it drives.
+const LEAD: f64 = 3.9;
+/// How far behind its sheep a dog stands.
+const STAND_OFF: f64 = 1.1;
 
 pub struct Strombom;
 
@@ -26,8 +37,7 @@ impl Dog for Strombom {
 
     fn decide(&self, field: &Field, roster: &Roster, dog: usize, random: &mut Generator) -> Intent {
         let driver = Driver { field, roster, dog, random };
-        let (here, own) =
-            (driver.position(), roster.charge(dog, field.dogs().len(), knob!("BG", 3.0)));
+        let (here, own) = (driver.position(), roster.charge(dog, field.dogs().len(), GRIP));
         let Some(outermost) = rearmost(own.clone(), here, 0.5) else {
             return driver.stand_by();
         };
@@ -38,17 +48,16 @@ impl Dog for Strombom {
         // The paper takes the farthest outright. Our sheep stay where they are left, so a dog that
         // did would spend its time running between equally far ones.
         let last_from = |goal: Point| {
-            let lag = |at: Point| at.distance(goal) - knob!("BDET", 0.3) * at.distance(here);
+            let lag = |at: Point| at.distance(goal) - DETOUR * at.distance(here);
             best_by(flock.iter().copied(), |stray| lag(stray.position)).unwrap_or(outermost)
         };
         let straggler = last_from(centre);
-        if straggler.position.distance(centre) > knob!("BR", 1.0) * count.powf(2.0 / 3.0) {
-            return driver.push(straggler, (centre - straggler.position).unit(), knob!("BD", 0.7));
+        if straggler.position.distance(centre) > SHEEP_RANGE * count.powf(2.0 / 3.0) {
+            return driver.push(straggler, (centre - straggler.position).unit(), STAND_OFF);
         }
         let forward = Frame::towards_gate(centre).forward();
-        let goal =
-            centre + forward * centre.distance(sheepdog_env::rules::GATE).min(knob!("BA", 10.0));
+        let goal = centre + forward * centre.distance(GATE).min(LEAD);
         let rear = last_from(goal);
-        driver.push(rear, (goal + forward * 0.5 - rear.position).unit(), knob!("BD", 0.7))
+        driver.push(rear, (goal + forward * 0.5 - rear.position).unit(), STAND_OFF)
     }
 }

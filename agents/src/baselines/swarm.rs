@@ -1,12 +1,27 @@
 //! `swarm`: no plan and no shares. Each dog follows a sum of pulls and pushes from what is near it.
 
 use rand::seq::IndexedRandom;
-use sheepdog_env::knob;
 use sheepdog_env::{Field, Frame, Generator, Point};
 
 use super::drive::Driver;
 use super::roster::{Roster, Stray, best_by, path};
 use crate::{Dog, Intent};
+
+/// The appeal that a sheep loses under another dog, and the distance that halves the loss.
+const TAKEN: f64 = 120.0;
+const TAKEN_REACH: f64 = 10.0;
+/// The appeal that it loses for each metre from this dog.
+const DETOUR: f64 = 0.8;
+/// The pushes from the nearest team-mate and white sheep, against 1 for the pull, and their reach.
+const MATE_PUSH: f64 = 0.2;
+const WHITE_PUSH: f64 = 0.2;
+const MATE_REACH: f64 = 5.0;
+const WHITE_REACH: f64 = 3.0;
+/// The radius of the ring around a sheep.
+const RING: f64 = 0.7;
+/// A dog is stuck if it stays within this distance for this many ticks.
+const SOMEWHERE: f64 = 4.0;
+const PATIENCE: u32 = 40;
 
 pub struct Swarm;
 
@@ -39,9 +54,9 @@ impl Dog for Swarm {
             let taken = if stray.keeper == dog {
                 0.0
             } else {
-                knob!("MTAKE", 30.0) / (1.0 + stray.keeper_path / knob!("MREACH", 10.0))
+                TAKEN / (1.0 + stray.keeper_path / TAKEN_REACH)
             };
-            stray.to_gate - knob!("MDET", 0.8) * own_path - taken
+            stray.to_gate - DETOUR * own_path - taken
         };
         let stray = temper.whim(here, roster).or_else(|| best_by(&roster.strays, appeal));
         let driver = Driver { field, roster, dog, random: &mut temper.random };
@@ -57,19 +72,18 @@ impl Dog for Swarm {
         // The sum says where on the ring around the sheep to stand.
         let behind = Frame::towards_gate(stray.position).forward() * -1.0;
         let on_ring = behind
-            + push_from_nearest(mates, here, knob!("MMR", 5.0)) * knob!("MMATE", 0.2)
-            + push_from_nearest(whites.map(|(_, &at)| at), here, knob!("MWR", 3.0))
-                * knob!("MWHITE", 0.2);
-        driver.push(stray, on_ring.unit() * -1.0, knob!("MD", 0.7))
+            + push_from_nearest(mates, here, MATE_REACH) * MATE_PUSH
+            + push_from_nearest(whites.map(|(_, &at)| at), here, WHITE_REACH) * WHITE_PUSH;
+        driver.push(stray, on_ring.unit() * -1.0, RING)
     }
 }
 
 impl Temper {
     fn whim<'a>(&mut self, here: Point, roster: &'a Roster) -> Option<&'a Stray> {
         self.stuck_for += 1;
-        if here.distance(self.mark) > knob!("MSTUCK", 4.0) {
+        if here.distance(self.mark) > SOMEWHERE {
             (self.mark, self.stuck_for) = (here, 0);
-        } else if f64::from(self.stuck_for) > knob!("MPAT", 40.0) {
+        } else if self.stuck_for > PATIENCE {
             self.stuck_for = 0;
             self.whim = roster.strays.choose(&mut self.random).map(|stray| stray.sheep);
         }

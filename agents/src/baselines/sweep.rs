@@ -1,11 +1,20 @@
 //! `sweep`: the dogs form an arc around the gate and close it, moving the whole flock at once.
 
-use sheepdog_env::knob;
 use sheepdog_env::{Field, Generator};
 
 use super::drive::Driver;
 use super::roster::{Roster, rearmost};
 use crate::{Dog, Intent};
+
+/// A dog's part of the arc, over an equal share.
+const OVERLAP: f64 = 1.6;
+/// What a metre of running costs, against a metre that a sheep is farther out.
+const DETOUR: f64 = 0.5;
+/// Sheep this near the outermost one lag.
+const BAND: f64 = 42.0;
+/// How far behind a sheep a dog stands, to make it run or walk.
+const RUNNING_STAND_OFF: f64 = 0.88;
+const WALKING_STAND_OFF: f64 = 2.05;
 
 pub struct Sweep;
 
@@ -25,14 +34,12 @@ impl Dog for Sweep {
     fn decide(&self, field: &Field, roster: &Roster, dog: usize, random: &mut Generator) -> Intent {
         let (here, dogs) = (field.dogs()[dog], field.dogs().len() as f64);
         let middle = (2.0 * dog as f64 + 1.0) / dogs - 1.0;
-        let part = roster
-            .strays
-            .iter()
-            .filter(|stray| (stray.bearing - middle).abs() <= knob!("WO", 1.01) / dogs);
-        let stray = rearmost(part, here, knob!("WDET", 0.5)).or_else(|| roster.neglected(here));
+        let part =
+            roster.strays.iter().filter(|stray| (stray.bearing - middle).abs() <= OVERLAP / dogs);
+        let stray = rearmost(part, here, DETOUR).or_else(|| roster.neglected(here));
         let arc = roster.strays.iter().map(|stray| stray.to_gate).fold(0.0, f64::max);
-        let lags = stray.is_some_and(|stray| stray.to_gate > arc - knob!("WBAND", 10.0));
+        let lags = stray.is_some_and(|stray| stray.to_gate > arc - BAND);
         Driver { field, roster, dog, random }
-            .bring_in(stray, if lags { knob!("WD", 1.4) } else { knob!("WW", 2.2) })
+            .bring_in(stray, if lags { RUNNING_STAND_OFF } else { WALKING_STAND_OFF })
     }
 }

@@ -1,5 +1,7 @@
 //! The network as a Burn module: it points at a candidate sheep, then says where to stand.
 
+use std::sync::LazyLock;
+
 use burn::module::{Module, Param};
 use burn::nn::Linear;
 use burn::tensor::activation::relu;
@@ -10,6 +12,20 @@ use super::batch::Input;
 use super::distribution::{Choice, Distribution, choose_candidate};
 use super::spec::{Layer, NetworkSpec, Role};
 
+/// Mixes each angle's logit with those of the angles near it, so that what is learned about one
+/// carries over to its neighbours. It favours no action, and passes the distances' logits through.
+static ANGLE_BLEND: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    let outputs = Action::ANGLES.len() + Action::DISTANCES.len();
+    let weight = |from: usize, to: usize| match (Action::ANGLES.get(from), Action::ANGLES.get(to)) {
+        (Some(a), Some(b)) => {
+            let likeness = (((a - b).to_radians().cos() - 1.0) / 0.2).exp();
+            0.6 * likeness + if from == to { 0.3 } else { 0.0 }
+        }
+        _ => f64::from(from == to),
+    };
+    (0..outputs * outputs).map(|at| weight(at / outputs, at % outputs) as f32).collect()
+});
+
 /// Policy and critic for any number of dogs and sheep. Fields are in the order of the weights.
 #[derive(Module, Debug)]
 pub struct Network {
@@ -19,6 +35,8 @@ pub struct Network {
     query: Option<Linear>,
     head: Vec<Linear>,
     action: Linear,
+    /// A constant, and absent with raw moves.
+    angle_blend: Option<Tensor<2>>,
     critic: Vec<Linear>,
     value: Linear,
 }
@@ -71,6 +89,10 @@ impl Network {
             query: stack(Role::Query).pop(),
             head: stack(Role::Head),
             action: stack(Role::Action).remove(0),
+            angle_blend: (spec.action == ActionKind::Spot).then(|| {
+                let shape = [spec.action_outputs(); 2];
+                Tensor::from_data(TensorData::new(ANGLE_BLEND.clone(), shape), device)
+            }),
             critic: stack(Role::Critic),
             value: stack(Role::Value).remove(0),
         }
@@ -170,28 +192,8 @@ impl Network {
     ) -> Tensor<2> {
         let picked = input.sheep.clone().select(0, input.pick(slot_of));
         let joined = Tensor::cat(vec![picked, encoding.context.clone()], 1);
-        let out = self.action.forward(hidden(&self.head, joined));
-        let width = sheepdog_env::knob!("BASIS", 0.0);
-        if width == 0.0 {
-            return out;
-        }
-        let n = out.dims()[1];
-        let a = Action::ANGLES;
-        let kernel: Vec<f32> = (0..n * n)
-            .map(|k| {
-                let (i, j) = (k / n, k % n);
-                if i < a.len() && j < a.len() {
-                    (0.6 * (((a[i] - a[j]).to_radians().cos() - 1.0) / width).exp()
-                        + if i == j { 0.3 } else { 0.0 }) as f32
-                } else if i == j {
-                    1.0
-                } else {
-                    0.0
-                }
-            })
-            .collect();
-        let device = out.device();
-        out.matmul(Tensor::from_data(TensorData::new(kernel, [n, n]), &device))
+        let outputs = self.action.forward(hidden(&self.head, joined));
+        self.angle_blend.iter().cloned().fold(outputs, Tensor::matmul)
     }
 
     /// `[rows, 1]`

@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use super::cloud::{ANYWHERE, Site};
 use super::frame::Frame;
 use super::scene::Scene;
+use super::team::DETOUR;
 use crate::{Field, Point};
 
 /// The most sheep that a dog is offered at once.
@@ -14,13 +15,11 @@ pub const MAX_CANDIDATES: usize = 12;
 pub const GROUP: f32 = 3.0;
 /// The wider neighbourhood of a stray.
 const PATCH: f32 = 10.0;
-/// What a metre of running costs a dog, against a metre that its sheep is farther out.
-const DETOUR: f32 = 0.8;
 /// A bystander is offered if it is this near the gate and the dog.
 const AT_RISK: f32 = 10.0;
 /// The weight of the tree in a heading, against 1 for the gate, and the strays per dog that halve it.
-const MOST_LEAN: f64 = 2.0;
-const HALF_LEAN_LOAD: f64 = 3.0;
+const MOST_LEAN: f64 = 5.0;
+const HALF_LEAN_LOAD: f64 = 10.0;
 
 /// Why a sheep is offered, in the order in which the slots are filled.
 #[derive(Clone, Copy)]
@@ -95,7 +94,8 @@ pub fn choose(
     offers.stray(Reason::InnerOfGroup, group.inner);
     offers.stray(Reason::OuterOfGroup, group.outer);
 
-    offers.stray(Reason::Worthwhile, strays.farthest_out(here, DETOUR));
+    let worthwhile = duties.worthwhile.map(|(place, _)| place);
+    offers.stray(Reason::Worthwhile, worthwhile.or_else(|| strays.farthest_out(here, DETOUR)));
     offers.stray(Reason::Territory, duties.territory);
     offers.stray(Reason::Sector, duties.sector);
     let base = scene.tree.last_within(strays, nearest, nearest, GROUP);
@@ -137,12 +137,14 @@ impl Offers<'_> {
     fn heading(&self, position: Point, place: usize) -> Frame {
         let Scene { tree, strays, dogs, .. } = self.scene;
         let to_gate = Frame::towards_gate(position);
-        let Some(parent) = tree.parent(tree.last_within(strays, place, place, GROUP)) else {
+        let base = tree.last_within(strays, place, place, GROUP);
+        let Some(parent) = tree.parent(base) else {
             return to_gate;
         };
         let load = strays.len() as f64 / dogs.len() as f64;
-        let lean =
-            crate::knob!("TF", MOST_LEAN) * load / (load + crate::knob!("HL", HALF_LEAN_LOAD));
+        let lean = MOST_LEAN * load / (load + HALF_LEAN_LOAD);
+        let gap = f64::from(tree.branches[base].link).powi(4);
+        let lean = lean * gap / (gap + crate::knob!("LG", 2.5).powi(4) + 1e-12);
         let forward = (to_gate.forward + (strays.position(parent) - position).unit() * lean).unit();
         if forward == Point::ZERO { to_gate } else { Frame::facing(position, forward) }
     }

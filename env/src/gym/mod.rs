@@ -5,6 +5,7 @@ pub mod candidates;
 mod cloud;
 pub mod frame;
 pub mod observation;
+mod outline;
 pub mod reward;
 mod runner;
 pub mod scene;

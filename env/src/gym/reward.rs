@@ -27,6 +27,8 @@ pub struct TreeReward {
     pub tick: f64,
     /// The cost of a metre of the spanning tree.
     pub tree: f64,
+    /// The cost of a square metre of the strays' convex hull, in a very large flock.
+    pub area: f64,
     /// The cost of each metre between a stray and the gate, times w.
     pub distance: f64,
     /// The cost of a stray that has yet to cross, times the root of w.
@@ -55,6 +57,7 @@ impl Default for TreeReward {
             scale: 0.02,
             tick: 0.5,
             tree: 1.0,
+            area: 0.0,
             distance: 0.2,
             stray: 0.6,
             white: 2.4,
@@ -70,9 +73,12 @@ impl Default for TreeReward {
 }
 
 impl TreeReward {
-    fn price(&self, work: Work, sheep: f64) -> f64 {
+    fn price(&self, work: Work, sheep: f64, dogs: f64) -> f64 {
         let weight = (self.flock / sheep.max(1.0)).min(1.0);
         self.tree * f64::from(work.tree)
+            + self.area * (sheep / dogs).powi(2)
+                / ((sheep / dogs).powi(2) + crate::knob!("DENSE", 80.0).powi(2))
+                * f64::from(work.area)
             + self.distance * weight * f64::from(work.to_gate)
             + self.stray * weight.sqrt() * f64::from(work.to_cross)
             + self.white * f64::from(work.slipped)
@@ -83,7 +89,7 @@ impl TreeReward {
 impl Reward for TreeReward {
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
         let dogs = field.dogs().len() as f64;
-        let mut cost = self.price(scene.work(), field.configuration().sheep_to_move() as f64);
+        let mut cost = self.price(scene.work(), field.configuration().sheep_to_move() as f64, dogs);
         if self.straggler > 0.0 && dogs > 1.0 {
             let softness = self.softness as f32;
             let lates = scene
@@ -108,7 +114,7 @@ impl Reward for TreeReward {
         for (dog, (reward, &done)) in rewards.iter_mut().zip(&scene.ledger.done).enumerate() {
             let site = scene.dogs.site(dog);
             let company = f64::from(scene.dogs.crowd(site, self.company as f32).count.max(1.0));
-            let mut own = self.price(done, sheep);
+            let mut own = self.price(done, sheep, 1.0);
             if own > 0.0 {
                 own /= company;
             }

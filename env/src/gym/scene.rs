@@ -1,6 +1,7 @@
 //! What every dog would work out alike about a field, worked out once.
 
 use super::cloud::{Cloud, Site};
+use super::outline::Outline;
 use super::team::Team;
 use super::tree::Tree;
 use super::work::{Ledger, Work};
@@ -21,6 +22,7 @@ pub struct Scene {
     pub(super) team: Team,
     /// The largest distance of a stray to the gate.
     pub(super) farthest: f32,
+    outline: Outline,
     work: Work,
     pub(super) ledger: Ledger,
 }
@@ -41,6 +43,7 @@ impl Scene {
             tree: Tree::with_capacity(sheep),
             team: Team::with_capacity(dogs, sheep),
             farthest: 0.0,
+            outline: Outline::with_capacity(sheep),
             work: Work::default(),
             ledger: Ledger::with_capacity(dogs, sheep),
         }
@@ -64,8 +67,9 @@ impl Scene {
         let farthest = self.strays.farthest_out(Site::at(GATE), 0.0);
         self.farthest = farthest.map_or(0.0, |place| self.strays.site(place).to_gate);
         self.tree.span(&self.strays);
-        self.work.tree = self.tree.length;
-        self.team.divide(&self.dogs, &self.strays);
+        self.work.tree = self.tree.gaps();
+        self.work.area = self.outline.trace(&self.strays);
+        self.team.divide(&self.dogs, &self.strays, &self.outline);
     }
 
     /// The numbers of the sheep that will be on the wrong side, in ascending order.

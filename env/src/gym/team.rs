@@ -1,20 +1,38 @@
 //! Ways to divide the strays among the dogs. Each dog could work them out alone, from positions.
 
 use super::cloud::{ANYWHERE, Cloud, Site};
+use super::outline::Outline;
 use crate::rules::GATE;
 
 /// Strays this close together are driven by one dog.
 const HANDFUL: f32 = 1.5;
+/// A stray this near its closest dog is in that dog's grip.
+const GRIP: f32 = 3.0;
+/// What a metre of running costs a dog, against a metre that its sheep is farther out.
+pub const DETOUR: f32 = 0.8;
 
 /// The strays that three divisions give to one dog, as places in the cloud of strays.
 #[derive(Clone, Copy, Default)]
 pub struct Duties {
     /// The farthest out in its share, when strays are split by id and angle around the gate.
     pub sector: Option<usize>,
+    /// The one of that share most worth running to, and its worth. A lone dog has none.
+    pub worthwhile: Option<(usize, f32)>,
     /// The farthest out of those to which it is the closest dog.
     pub territory: Option<usize>,
     /// The one it gets when strays, farthest out first, each call the nearest free dog.
     pub call: Option<usize>,
+}
+
+impl Duties {
+    fn charge(&mut self, place: usize, dog: Site, strays: &Cloud) {
+        keep_farther(&mut self.sector, place, strays);
+        let stray = strays.site(place);
+        let worth = stray.to_gate - DETOUR * dog.path_to(stray);
+        if self.worthwhile.is_none_or(|(_, best)| worth > best) {
+            self.worthwhile = Some((place, worth));
+        }
+    }
 }
 
 pub struct Team {
@@ -22,7 +40,6 @@ pub struct Team {
     pub duties: Vec<Duties>,
     /// By stray: its closest dog and the path from there.
     pub keepers: Vec<(usize, f32)>,
-    by_angle: Vec<u64>,
     free_dogs: Cloud,
     waiting: Cloud,
 }
@@ -32,41 +49,41 @@ impl Team {
         Self {
             duties: Vec::with_capacity(dogs),
             keepers: Vec::with_capacity(strays),
-            by_angle: Vec::with_capacity(strays),
             free_dogs: Cloud::with_capacity(dogs),
             waiting: Cloud::with_capacity(strays),
         }
     }
 
-    pub fn divide(&mut self, dogs: &Cloud, strays: &Cloud) {
+    pub fn divide(&mut self, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
         self.duties.clear();
         self.duties.resize(dogs.len(), Duties::default());
         strays.closest_of(dogs, &mut self.keepers);
         if dogs.len() == 1 {
             let farthest = strays.farthest_out(Site::at(GATE), 0.0);
-            self.duties[0] = Duties { sector: farthest, territory: farthest, call: farthest };
+            self.duties[0] =
+                Duties { sector: farthest, territory: farthest, call: farthest, worthwhile: None };
         } else if strays.len() > 0 {
-            self.by_sector(strays);
+            self.by_sector(dogs, strays, outline);
             self.by_territory(strays);
             self.by_call(dogs, strays);
         }
     }
 
-    fn by_sector(&mut self, strays: &Cloud) {
-        self.by_angle.clear();
-        self.by_angle.extend((0..strays.len()).map(|place| {
-            let site = strays.site(place);
-            // Grows with the angle, and is positive, so its bits sort as it does.
-            let turn = 2.0 + site.y / (site.x.abs() + site.y.abs());
-            u64::from(turn.to_bits()) << 32 | place as u64
-        }));
-        self.by_angle.sort_unstable();
-        let (dogs, count) = (self.duties.len(), strays.len());
-        for (dog, duties) in self.duties.iter_mut().enumerate() {
-            let start = dog * count / dogs;
-            let end = ((dog + 1) * count / dogs).max(start + 1);
-            for &key in &self.by_angle[start..end] {
-                keep_farther(&mut duties.sector, key as u32 as usize, strays);
+    /// Shares shift as sheep go home, so a stray in a dog's grip stays with that dog.
+    fn by_sector(&mut self, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
+        let count = strays.len();
+        for dog in 0..dogs.len() {
+            let start = dog * count / dogs.len();
+            let end = ((dog + 1) * count / dogs.len()).max(start + 1);
+            for place in (start..end).map(|rank| outline.place_by_angle(rank)) {
+                if self.keepers[place].1 >= GRIP {
+                    self.duties[dog].charge(place, dogs.site(dog), strays);
+                }
+            }
+        }
+        for (place, &(dog, path)) in self.keepers.iter().enumerate() {
+            if path < GRIP {
+                self.duties[dog].charge(place, dogs.site(dog), strays);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The work left in a field, and how much of it each dog just did.
 
 use super::cloud::{Cloud, Site};
+use super::outline::Outline;
 use super::tree::Tree;
 use crate::{Field, Point, Task};
 
@@ -13,6 +14,8 @@ const RISK_RADIUS: f32 = 8.0;
 pub struct Work {
     /// The length of the minimum spanning tree of the strays and the middle of the gate.
     pub tree: f32,
+    /// The area of the convex hull of the gate and the strays that have yet to cross.
+    pub area: f32,
     /// The strays' summed distance to the gate.
     pub to_gate: f32,
     /// The strays that have yet to cross.
@@ -48,6 +51,7 @@ impl Work {
     fn less(self, other: Self) -> Self {
         Self {
             tree: self.tree - other.tree,
+            area: self.area - other.area,
             to_gate: self.to_gate - other.to_gate,
             to_cross: self.to_cross - other.to_cross,
             slipped: self.slipped - other.slipped,
@@ -66,6 +70,7 @@ pub struct Ledger {
     first: Vec<Option<u16>>,
     following: Vec<Option<u16>>,
     tree: Tree,
+    outline: Outline,
 }
 
 impl Ledger {
@@ -76,6 +81,7 @@ impl Ledger {
             keepers: Vec::with_capacity(sheep),
             first: Vec::with_capacity(dogs),
             following: Vec::with_capacity(sheep),
+            outline: Outline::with_capacity(sheep),
             tree: Tree::with_capacity(sheep),
         }
     }
@@ -109,6 +115,6 @@ impl Ledger {
             work.count(task, sheep, positions[sheep], &mut self.sheep);
         }
         self.tree.span(&self.sheep);
-        Work { tree: self.tree.length, ..work }
+        Work { tree: self.tree.gaps(), area: self.outline.trace(&self.sheep), ..work }
     }
 }

@@ -5,6 +5,8 @@ mod learner;
 mod loss;
 mod optimizer;
 mod shard;
+#[cfg(test)]
+mod tests;
 
 pub use learner::{Iteration, Learner, SavedShards};
 pub use optimizer::Optimizer;

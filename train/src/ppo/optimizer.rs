@@ -44,9 +44,8 @@ impl Optimizer {
                 direction[layer.weight.clone()].copy_from_slice(&turned);
             }
         }
-        let decay = 1.0 - rate * sheepdog_env::knob!("WD", 0.0) as f32;
         for (weight, direction) in self.weights.iter_mut().zip(direction) {
-            *weight = *weight * decay - rate * direction;
+            *weight -= rate * direction;
         }
     }
 

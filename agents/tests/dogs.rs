@@ -1,0 +1,130 @@
+//! The baselines, the network and the dog file.
+
+use burn::tensor::Device;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use sheepdog_agents::internal::*;
+use sheepdog_agents::*;
+use sheepdog_env::*;
+
+fn scattered(dogs: usize, sheep: usize, black: Option<usize>) -> Field {
+    let configuration = Configuration::new(Task::with_black(black), dogs, sheep).unwrap();
+    Field::scattered(configuration, &mut generator(1, Purpose::Play, &[]))
+}
+
+/// Plays up to `ticks` ticks, none of them with an illegal move.
+fn play(player: &Player, mut field: Field, ticks: u32) -> Field {
+    let mut team = player.team(0);
+    while !field.is_solved() && field.tick() < ticks {
+        assert_eq!(field.step(team.moves(&field).unwrap()).unwrap(), 0, "{}", player.name());
+    }
+    field
+}
+
+#[test]
+fn baselines_play_both_tasks_and_bring_white_sheep_back() {
+    let sheep = [[80.0, 30.0], [30.0, 70.0], [49.0, 50.5], [100.0, 100.0]].map(Point::from);
+    let with_strays = Field::with_sheep(Task::Advanced { black: 1 }, 2, sheep.to_vec()).unwrap();
+    let on_fences = [[100.0, 0.0], [100.0, 50.0], [50.001, 100.0]].map(Point::from);
+    let on_fences = Field::with_sheep(Task::Basic, 1, on_fences.to_vec()).unwrap();
+    let fields = [
+        scattered(1, 8, None),
+        scattered(3, 30, Some(10)),
+        scattered(20, 5, None),
+        with_strays,
+        on_fences,
+    ];
+    for player in baselines() {
+        for (number, field) in fields.iter().enumerate() {
+            let solved = play(&player, field.clone(), 5_000).is_solved();
+            assert!(solved || player.name() == "random", "{} in field {number}", player.name());
+        }
+    }
+}
+
+fn spec(action: ActionKind) -> NetworkSpec {
+    let sizes = Sizes { sheep: vec![24, 16], context: 20, head: vec![40], critic: vec![8] };
+    NetworkSpec { row: RowShape::new(&ObservationV1, false), action, sizes }
+}
+
+fn untrained(action: ActionKind) -> LearnedDog {
+    LearnedDog::new(
+        Header::new("v1", spec(action), Origin::default()),
+        &spec(action).random_weights(1),
+    )
+}
+
+fn file_of(dog: &LearnedDog) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    dog.save(folder.path().join("dog")).unwrap();
+    std::fs::read(folder.path().join("dog")).unwrap()
+}
+
+#[test]
+fn a_dog_reads_back_equal_and_plays_any_field_legally() {
+    for action in [ActionKind::Spot, ActionKind::Move] {
+        let (dog, file) = (untrained(action), file_of(&untrained(action)));
+        assert_eq!(LearnedDog::from_bytes(&file).unwrap(), dog);
+        assert_eq!(file, file_of(&dog));
+        for field in [scattered(1, 1, None), scattered(37, 200, Some(50))] {
+            let end = play(&dog.player("dog", Play::Sampled).unwrap(), field.clone(), 60);
+            assert_ne!(end.dogs(), field.dogs());
+        }
+    }
+}
+
+#[test]
+fn a_dog_of_a_later_format_or_another_observation_is_refused() {
+    let (spec, weights) = (spec(ActionKind::Spot), untrained(ActionKind::Spot).weights().to_vec());
+    let later = Header { format: 2, ..Header::new("v1", spec.clone(), Origin::default()) };
+    let error = LearnedDog::from_bytes(&file_of(&LearnedDog::new(later, &weights))).unwrap_err();
+    assert!(error.to_string().contains("upgrade sheepdog"));
+    let foreign = LearnedDog::new(Header::new("mine", spec, Origin::default()), &weights);
+    assert!(foreign.player("dog", Play::Greedy).err().unwrap().to_string().contains("`mine`"));
+}
+
+#[test]
+fn a_rows_result_does_not_depend_on_the_rest_of_its_tile() {
+    let env =
+        VecEnv::new(EnvConfig::default(), vec![FieldSpec::new(11, 60..=60).unwrap()], 0).unwrap();
+    let network = Network::new(
+        &spec(ActionKind::Spot),
+        untrained(ActionKind::Spot).weights(),
+        &Device::flex(),
+    );
+    let decide = |rows: std::ops::Range<usize>| {
+        let mut batch = Batch::with_capacity(env.shape(), 0);
+        rows.for_each(|row| batch.push(&env.observations().row(row).to_vec()));
+        let decisions = network.decide(&batch.tile(11, &Device::flex()), &mut Choice::Greedy, true);
+        decisions
+            .iter()
+            .map(|each| (each.action, each.log_probability, each.value))
+            .collect::<Vec<_>>()
+    };
+    let alone: Vec<_> = (0..11).flat_map(|row| decide(row..row + 1)).collect();
+    assert_eq!(alone, decide(0..11));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(1500)
+    })]
+
+    #[test]
+    fn a_damaged_dog_file_is_refused_or_plays(
+        edits in prop::collection::vec((0..1500_usize, prop_oneof![b'0'..=b'9', any::<u8>()]), 1..3),
+        cut in prop::option::weighted(0.2, any::<prop::sample::Index>()),
+    ) {
+        static FILE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| file_of(&untrained(ActionKind::Spot)));
+        let mut file = FILE.clone();
+        edits.into_iter().for_each(|(at, byte)| file[at] = byte);
+        file.truncate(cut.map_or(file.len(), |cut| cut.index(file.len())));
+        let player = LearnedDog::from_bytes(&file).and_then(|dog| dog.player("dog", Play::Greedy));
+        prop_assert!(cut.is_none() || player.is_err());
+        if let Ok(player) = player {
+            prop_assert_eq!(play(&player, scattered(2, 5, None), 1).tick(), 1);
+        }
+    }
+}

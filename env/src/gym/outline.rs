@@ -1,0 +1,51 @@
+//! The convex hull of the gate and the strays on the home side.
+//!
+//! A dense flock is best brought in by running round it, at a cost that follows this area.
+
+use super::cloud::{Cloud, Site};
+
+pub struct Outline {
+    /// Every stray, in order of angle around the gate: the bits of a key, then its place.
+    by_angle: Vec<u64>,
+    corners: Vec<Site>,
+}
+
+impl Outline {
+    pub fn with_capacity(strays: usize) -> Self {
+        Self { by_angle: Vec::with_capacity(strays), corners: Vec::with_capacity(strays) }
+    }
+
+    /// Sorts the strays by angle, and returns the area by Graham's scan.
+    pub fn trace(&mut self, strays: &Cloud) -> f32 {
+        self.by_angle.clear();
+        self.by_angle.extend((0..strays.len()).map(|place| {
+            let site = strays.site(place);
+            // Grows with the angle, and is positive, so its bits sort as it does.
+            let turn = 2.0 + site.y / (site.x.abs() + site.y.abs());
+            u64::from(turn.to_bits()) << 32 | place as u64
+        }));
+        self.by_angle.sort_unstable();
+
+        self.corners.clear();
+        let sites = self.by_angle.iter().map(|&key| strays.site(key as u32 as usize));
+        for site in sites.filter(|site| site.x > 0.0) {
+            while let [.., before, last] = self.corners[..]
+                && (last.x - before.x) * (site.y - last.y)
+                    <= (last.y - before.y) * (site.x - last.x)
+            {
+                self.corners.pop();
+            }
+            self.corners.push(site);
+        }
+        self.corners
+            .windows(2)
+            .map(|pair| pair[0].x * pair[1].y - pair[0].y * pair[1].x)
+            .sum::<f32>()
+            / 2.0
+    }
+
+    /// The place of the stray that is `rank`-th by angle.
+    pub fn place_by_angle(&self, rank: usize) -> usize {
+        self.by_angle[rank] as u32 as usize
+    }
+}

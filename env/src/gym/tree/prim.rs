@@ -1,0 +1,76 @@
+//! Prim's algorithm on vector lanes, which looks at all pairs.
+
+use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+
+use super::{Link, ROOT};
+use crate::gym::cloud::{Cloud, FAR, LANES, Least};
+
+/// The strays not yet in the tree, each with its best link to it. One that joins is swapped out.
+pub struct Outside {
+    cloud: Cloud,
+    /// By place among the strays: where it is in `cloud`.
+    seats: Vec<usize>,
+    best_squared: Vec<[f32; LANES]>,
+    best_parent: Vec<[u32; LANES]>,
+}
+
+impl Outside {
+    pub fn with_capacity(strays: usize) -> Self {
+        Self {
+            cloud: Cloud::with_capacity(strays),
+            seats: Vec::with_capacity(strays),
+            best_squared: Vec::with_capacity(strays.div_ceil(LANES)),
+            best_parent: Vec::with_capacity(strays.div_ceil(LANES)),
+        }
+    }
+
+    pub fn start(&mut self, strays: &Cloud) {
+        self.seats.clear();
+        self.seats.extend(0..strays.len());
+        self.cloud.blocks.clone_from(&strays.blocks);
+        self.cloud.numbers.clone_from(&self.seats);
+        self.best_squared.clear();
+        self.best_squared.extend(strays.blocks.iter().map(|block| block.to_gate.map(|d| d * d)));
+        self.best_parent.clear();
+        self.best_parent.resize(strays.blocks.len(), [ROOT; LANES]);
+    }
+
+    /// Takes in the strays that have `joined` since the last call, and returns the shortest link
+    /// from the tree to a stray outside it.
+    pub fn closest(&mut self, strays: &Cloud, joined: &[Link]) -> Option<Link> {
+        joined.iter().for_each(|link| self.remove(link.place as usize));
+        let seat = dispatch!(strays.level, simd => {
+            let mut closest = Least::new(simd);
+            let blocks = self.cloud.blocks[..self.cloud.len().div_ceil(LANES)].iter();
+            let bests = self.best_squared.iter_mut().zip(&mut self.best_parent);
+            for (index, (block, (squared, parent))) in blocks.zip(bests).enumerate() {
+                let mut best = f32x16::simd_from(simd, *squared);
+                let mut from = u32x16::simd_from(simd, *parent);
+                for link in joined {
+                    let offered = block.seen_from(simd, strays.site(link.place as usize)).path_squared;
+                    from = offered.simd_lt(best).select(u32x16::splat(simd, link.place), from);
+                    best = best.min(offered);
+                }
+                (*squared, *parent) = (best.into(), from.into());
+                closest.offer(index, best, f32x16::simd_from(simd, block.to_gate).simd_lt(FAR));
+            }
+            closest.index()
+        })?;
+        Some(Link {
+            place: self.cloud.numbers[seat] as u32,
+            parent: self.best_parent.as_flattened()[seat],
+            squared: self.best_squared.as_flattened()[seat],
+        })
+    }
+
+    fn remove(&mut self, place: usize) {
+        let (seat, last) = (self.seats[place], self.cloud.len() - 1);
+        let (squared, parent) =
+            (self.best_squared.as_flattened_mut(), self.best_parent.as_flattened_mut());
+        (squared[seat], parent[seat]) = (squared[last], parent[last]);
+        self.seats[self.cloud.numbers[last]] = seat;
+        self.cloud.numbers.swap_remove(seat);
+        self.cloud.put(seat, self.cloud.site(last));
+        self.cloud.hide(last);
+    }
+}

@@ -1,0 +1,120 @@
+//! The replay and the report, driven in headless Chromium. `.ci/run` runs these.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::Desk;
+
+/// Opens `page` with `script` added, and returns what that async function body returns.
+fn drive(desk: &Desk, page: &str, script: &str) -> Value {
+    let harness = include_str!("../data/harness.html").replace("SCRIPT", script);
+    let (before, after) = harness.split_once("PAGE").unwrap();
+    desk.write("driven.html", format!("{before}{}{after}", desk.text(page)));
+    let mut chromium = Command::new(std::env::var("CHROMIUM").unwrap_or("chromium".into()));
+    chromium.args([
+        "--headless",
+        "--disable-gpu",
+        "--no-first-run",
+        "--disable-background-networking",
+    ]);
+    chromium.args([
+        "--disable-component-update",
+        "--disable-sync",
+        "--virtual-time-budget=20000",
+        "--dump-dom",
+    ]);
+    // Chromium will not start as root with its sandbox on.
+    if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
+        chromium.arg("--no-sandbox");
+    }
+    chromium
+        .arg(format!("--user-data-dir={}", desk.path("profile").display()))
+        .arg(desk.path("driven.html"));
+    let dom =
+        String::from_utf8(chromium.output().expect("Chromium is not on the PATH").stdout).unwrap();
+    let (_, result) = dom.rsplit_once("<output>").expect("the script did not finish");
+    let result =
+        result.split_once("</output>").unwrap().0.replace("&lt;", "<").replace("&gt;", ">");
+    let mut result: Value = serde_json::from_str(&result).unwrap();
+    assert_eq!(result["errors"], json!([]));
+    result["value"].take()
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_replay_plays_pauses_scrubs_and_shows_the_recorded_game() {
+    let desk = Desk::new();
+    let said = desk.run("watch champion fetch --dogs 2 --sheep 12 --black 5");
+    let seen = drive(
+        &desk,
+        "replay.html",
+        r#"
+        const tickAfter = async (wait) => (await sleep(wait), Number(one(".clock").textContent.slice(5)));
+        const picture = () => one("canvas").toDataURL();
+        const playing = await tickAfter(1000);
+        one(".play").click();
+        const paused = [await tickAfter(0), await tickAfter(500)];
+        set(".scrub", 0);
+        set("select", 8);
+        one(".play").click();
+        const fast = await tickAfter(1000);
+        one(".play").click();
+        set(".scrub", 60);
+        const pictures = [picture(), ...all("[type=checkbox]").map((box) => (box.click(), picture()))];
+        set(".scrub", 1e6);
+        const view = new FieldView(data.replays[0], data.replays[0].games[0]);
+        const across = Array.from({ length: 12 }, (_, sheep) => view.position(2 + sheep, view.last)[0] <= 50);
+        return { playing, paused, fast, pictures: new Set(pictures).size, across, endings: texts(".status") };
+    "#,
+    );
+    let tick = |value: &Value| value.as_u64().unwrap();
+    assert!(tick(&seen["playing"]) > 0 && tick(&seen["fast"]) > tick(&seen["playing"]), "{seen}");
+    assert_eq!(seen["paused"][0], seen["paused"][1]);
+    assert_eq!(seen["pictures"], 4);
+    assert_eq!(seen["across"], json!((0..12).map(|sheep| sheep < 5).collect::<Vec<_>>()));
+    for (game, line) in said.lines().take(2).enumerate() {
+        assert_eq!(
+            seen["endings"][game],
+            format!("done in {} ticks", line.split(' ').nth(3).unwrap())
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_report_has_tables_plots_and_replays_and_keeps_names_as_text() {
+    let desk = Desk::new();
+    let hostile = "</script><script>alert(1)</script><!--";
+    let layout = |name: &str, sheep: Value| json!({ "name": name, "task": "basic", "dogs": 1, "sheep": sheep });
+    let layouts = [
+        layout(&format!("{hostile}/0"), json!([[60, 60]])),
+        layout("=1+1", json!([[60, 60], [70, 9]])),
+    ];
+    desk.write("odd.jsonl", format!("{}\n{}", layouts[0], layouts[1]));
+    desk.fetch("checkpoints/champion.safetensors", "<script>");
+    desk.run("sweep --config tiny.toml --seeds 2 --out . --dogs 1 --sheep 1 --trials 1");
+    desk.run("eval <script> fetch --group runs=base/seed-0,base/seed-1 --layouts odd.jsonl --max-ticks 300 --report report.html");
+    let seen = drive(
+        &desk,
+        "report.html",
+        r#"
+        return {
+            cells: texts("td:first-child"),
+            scripts: all("main script").length,
+            charts: all(".chart svg").length,
+            curves: all(".learning .chart:first-child polyline").length,
+            undrawn: all("svg").filter((svg) => svg.innerHTML.includes("NaN")).length,
+            replays: texts(".replay h2").map((title) => title.split(":")[0]),
+        };
+    "#,
+    );
+    for name in ["<script>", hostile, "=1+1", "runs"] {
+        assert!(seen["cells"].as_array().unwrap().contains(&json!(name)), "{seen}");
+    }
+    assert_eq!(
+        [&seen["scripts"], &seen["charts"], &seen["curves"], &seen["undrawn"]],
+        [0, 4, 2, 0]
+    );
+    assert_eq!(seen["replays"], json!(["Typical trial of <script>", "Worst trial of <script>"]));
+}

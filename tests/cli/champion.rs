@@ -1,0 +1,42 @@
+//! The shipped dog. Other CPUs round differently and play other games, so the bounds leave room.
+
+use serde_json::json;
+
+use crate::Desk;
+
+#[test]
+fn the_champion_has_not_got_clearly_worse() {
+    let champion =
+        &Desk::new().json("eval champion snowball --trials 4 --seed 7 --json")["overall"][0];
+    assert_eq!(champion["finish_rate"], 1.0);
+    assert!(champion["ratio_to_2013"]["value"].as_f64().unwrap() < 0.70, "{champion}");
+}
+
+#[test]
+fn the_champion_finishes_layouts_unlike_any_that_it_trained_on() {
+    let row =
+        |place: fn(f64) -> [f64; 2]| (0..40).map(|at| place(f64::from(at))).collect::<Vec<_>>();
+    let flocks = [
+        ("corner", row(|at| [100.0 - at % 7.0 * 0.3, 100.0 - at / 20.0])),
+        ("in-the-corner", row(|_| [100.0, 0.0])),
+        ("middle-fence", row(|at| [50.01, at * 2.5])),
+        ("far-fence", row(|at| [100.0, at * 2.5])),
+        ("point", row(|_| [75.0, 30.0])),
+        ("gate", row(|at| [50.1 + at % 5.0 * 0.3, 48.5 + at / 13.0])),
+    ];
+    let lines = flocks.iter().flat_map(|(name, sheep)| {
+        [1, 5].map(|dogs| json!({ "name": format!("{name}/{dogs}"), "task": "basic", "dogs": dogs, "sheep": sheep }).to_string() + "\n")
+    });
+    let desk = Desk::new();
+    desk.write("odd.jsonl", lines.collect::<String>());
+    for suite in [
+        "--layouts odd.jsonl",
+        "--dogs 1 --sheep 1",
+        "--dogs 200 --sheep 3 --trials 1",
+        "--dogs 2 --sheep 30 --black 29 --trials 3",
+        "--dogs 2 --sheep 30 --black 1 --trials 3",
+    ] {
+        let results = desk.json(&format!("eval champion --no-baselines --json {suite}"));
+        assert_eq!(results["overall"][0]["finish_rate"], 1.0, "{}", results["configurations"]);
+    }
+}

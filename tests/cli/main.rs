@@ -1,0 +1,72 @@
+//! End-to-end tests of the `sheepdog` binary.
+
+mod browser;
+mod champion;
+mod evaluating;
+mod mistakes;
+mod runs;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+/// A run of a second or so that saves often.
+const TINY: &str = include_str!("../data/tiny.toml");
+
+/// An empty folder to run the binary in, with `tiny.toml`.
+struct Desk(tempfile::TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        desk.write("tiny.toml", TINY);
+        desk
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    /// Copies a file of the repository here.
+    fn fetch(&self, file: &str, name: &str) {
+        self.write(name, fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap());
+    }
+
+    fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sheepdog"));
+        command.current_dir(self.0.path()).args(words.split_whitespace());
+        command
+    }
+
+    /// The standard output of a command that must succeed.
+    fn run(&self, words: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(words).output().unwrap();
+        assert!(status.success(), "{words}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    fn json(&self, words: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(words)).unwrap()
+    }
+
+    /// Checks that a command fails with one line, which holds `cause`.
+    fn refuses(&self, words: &str, cause: &str) {
+        let Output { status, stdout, stderr } = self.command(words).output().unwrap();
+        let message = String::from_utf8(stderr).unwrap();
+        assert_eq!(status.code(), Some(1), "{words}: {message}");
+        assert!(stdout.is_empty() && message.lines().count() == 1, "{words}: {message}");
+        assert!(message.starts_with("error: ") && message.contains(cause), "{words}: {message}");
+    }
+}
