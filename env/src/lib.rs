@@ -35,14 +35,3 @@ pub use rules::configuration::{Configuration, Task};
 pub use rules::field::Field;
 pub use rules::point::Point;
 pub use seed::{Generator, Purpose, generator};
-
-/// TEMP
-#[macro_export]
-macro_rules! knob {
-    ($name:literal, $default:expr) => {{
-        static K: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {
-            std::env::var(concat!("K_", $name)).map_or($default, |v| v.parse().unwrap())
-        });
-        *K
-    }};
-}

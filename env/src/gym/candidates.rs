@@ -20,6 +20,8 @@ const AT_RISK: f32 = 10.0;
 /// The weight of the tree in a heading, against 1 for the gate, and the strays per dog that halve it.
 const MOST_LEAN: f64 = 5.0;
 const HALF_LEAN_LOAD: f64 = 10.0;
+/// The length of link that halves it. Short links wind about within one mass of sheep.
+const HALF_LEAN_GAP: f64 = 2.5;
 
 /// Why a sheep is offered, in the order in which the slots are filled.
 #[derive(Clone, Copy)]
@@ -144,7 +146,7 @@ impl Offers<'_> {
         let load = strays.len() as f64 / dogs.len() as f64;
         let lean = MOST_LEAN * load / (load + HALF_LEAN_LOAD);
         let gap = f64::from(tree.branches[base].link).powi(4);
-        let lean = lean * gap / (gap + crate::knob!("LG", 2.5).powi(4) + 1e-12);
+        let lean = lean * gap / (gap + HALF_LEAN_GAP.powi(4));
         let forward = (to_gate.forward + (strays.position(parent) - position).unit() * lean).unit();
         if forward == Point::ZERO { to_gate } else { Frame::facing(position, forward) }
     }

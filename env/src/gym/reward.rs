@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scene::Scene;
+use crate::rules::{DOG_SPEED, RUN_SPEED};
 use crate::{Field, Work};
 
 /// A measure of the work left in a field, and how its fall is paid to the dogs.
@@ -18,16 +19,15 @@ pub trait Reward: Send + Sync {
 ///
 /// Costs are in metres. Those per sheep fade as the flock grows, with w = min(1, 10 / sheep to move).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TreeReward {
-    /// The reward for a fall of one metre per dog.
+    /// The reward for one metre.
     pub scale: f64,
     /// What each tick costs each dog.
     pub tick: f64,
     /// The cost of a metre of the spanning tree.
     pub tree: f64,
-    /// The cost of a square metre of the strays' convex hull, in a very large flock.
+    /// The cost of a square metre of the strays' convex hull, with very many sheep for each dog.
     pub area: f64,
     /// The cost of each metre between a stray and the gate, times w.
     pub distance: f64,
@@ -37,18 +37,10 @@ pub struct TreeReward {
     pub white: f64,
     /// The cost of each metre that a white sheep at home is nearer the gate than 8.
     pub white_at_risk: f64,
-    /// TEMP
+    /// The cost of each tick that the last stray still needs, for each dog after the first.
     pub straggler: f64,
-    /// TEMP
-    pub softness: f64,
-    /// TEMP
+    /// The part of a dog's pay that is for its own work rather than the team's.
     pub own: f64,
-    /// TEMP
-    pub own_straggler: f64,
-    /// TEMP
-    pub flock: f64,
-    /// TEMP
-    pub company: f64,
 }
 
 impl Default for TreeReward {
@@ -57,28 +49,32 @@ impl Default for TreeReward {
             scale: 0.02,
             tick: 0.5,
             tree: 1.0,
-            area: 0.0,
+            area: 0.15,
             distance: 0.2,
             stray: 0.6,
             white: 2.4,
             white_at_risk: 0.12,
-            straggler: 0.0,
-            softness: 6.0,
-            own: 0.0,
-            own_straggler: 0.0,
-            flock: 10.0,
-            company: 4.0,
+            straggler: 0.1,
+            own: 0.25,
         }
     }
 }
 
+/// Costs per sheep are whole up to this many sheep.
+const SMALL_FLOCK: f64 = 10.0;
+/// The hull counts half at this many sheep for each dog.
+const DENSE_FLOCK: f64 = 80.0;
+/// Strays within about this many ticks of the last one share the blame.
+const STRAGGLER_SOFTNESS: f32 = 6.0;
+/// Dogs this close together share the credit for their work, or they would all chase one group.
+const COMPANY: f32 = 4.0;
+
 impl TreeReward {
     fn price(&self, work: Work, sheep: f64, dogs: f64) -> f64 {
-        let weight = (self.flock / sheep.max(1.0)).min(1.0);
+        let weight = (SMALL_FLOCK / sheep.max(1.0)).min(1.0);
+        let density = 1.0 / (1.0 + (DENSE_FLOCK * dogs / sheep.max(1.0)).powi(2));
         self.tree * f64::from(work.tree)
-            + self.area * (sheep / dogs).powi(2)
-                / ((sheep / dogs).powi(2) + crate::knob!("DENSE", 80.0).powi(2))
-                * f64::from(work.area)
+            + self.area * density * f64::from(work.area)
             + self.distance * weight * f64::from(work.to_gate)
             + self.stray * weight.sqrt() * f64::from(work.to_cross)
             + self.white * f64::from(work.slipped)
@@ -88,41 +84,36 @@ impl TreeReward {
 
 impl Reward for TreeReward {
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
-        let dogs = field.dogs().len() as f64;
-        let mut cost = self.price(scene.work(), field.configuration().sheep_to_move() as f64, dogs);
-        if self.straggler > 0.0 && dogs > 1.0 {
-            let softness = self.softness as f32;
-            let lates = scene
-                .team
-                .keepers
-                .iter()
-                .enumerate()
-                .map(|(place, &(_, path))| scene.strays.site(place).to_gate + 0.5 * path);
-            let sum: f32 = lates.map(|late| (late / softness).exp()).sum();
-            cost += self.straggler * (dogs - 1.0) * f64::from(softness * sum.ln_1p());
-        }
-        cost
+        let (sheep, dogs) =
+            (field.configuration().sheep_to_move() as f64, field.dogs().len() as f64);
+        let stragglers = if dogs > 1.0 { (dogs - 1.0) * last_stray_ticks(scene) } else { 0.0 };
+        self.price(scene.work(), sheep, dogs) + self.straggler * stragglers
     }
 
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {
-        let dogs = rewards.len() as f64;
-        if rewards.len() == 1 || self.own == 0.0 {
-            return rewards.fill((self.scale * (fall / dogs - self.tick)) as f32);
+        if let [alone] = rewards {
+            *alone = (self.scale * (fall - self.tick)) as f32;
+            return;
         }
+        let dogs = rewards.len() as f64;
         let sheep = field.configuration().sheep_to_move() as f64 / dogs;
-        scene.work_done(field);
-        for (dog, (reward, &done)) in rewards.iter_mut().zip(&scene.ledger.done).enumerate() {
-            let site = scene.dogs.site(dog);
-            let company = f64::from(scene.dogs.crowd(site, self.company as f32).count.max(1.0));
-            let mut own = self.price(done, sheep, 1.0);
-            if own > 0.0 {
-                own /= company;
-            }
-            own *= (f64::from((site.to_gate + 5.0) / (scene.farthest + 5.0)))
-                .min(1.0)
-                .powf(self.own_straggler);
+        for (own, &done) in rewards.iter_mut().zip(scene.work_done(field)) {
+            *own = self.price(done, sheep, 1.0) as f32;
+        }
+        for (dog, reward) in rewards.iter_mut().enumerate() {
+            let company = scene.dogs.crowd(scene.dogs.site(dog), COMPANY).count;
+            let own = f64::from(reward.min(*reward / company));
             *reward =
                 (self.scale * (self.own * own + (1.0 - self.own) * fall / dogs - self.tick)) as f32;
         }
     }
+}
+
+/// A soft maximum of the ticks for a stray's closest dog to reach it and run it home.
+fn last_stray_ticks(scene: &Scene) -> f64 {
+    let ticks = scene.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
+        path / DOG_SPEED as f32 + scene.strays.site(place).to_gate / RUN_SPEED as f32
+    });
+    let sum: f32 = ticks.map(|ticks| (ticks / STRAGGLER_SOFTNESS).exp()).sum();
+    (STRAGGLER_SOFTNESS * sum.ln_1p()).into()
 }

@@ -24,7 +24,7 @@ pub struct Scene {
     pub(super) farthest: f32,
     outline: Outline,
     work: Work,
-    pub(super) ledger: Ledger,
+    ledger: Ledger,
 }
 
 impl Default for Scene {
@@ -67,7 +67,7 @@ impl Scene {
         let farthest = self.strays.farthest_out(Site::at(GATE), 0.0);
         self.farthest = farthest.map_or(0.0, |place| self.strays.site(place).to_gate);
         self.tree.span(&self.strays);
-        self.work.tree = self.tree.gaps();
+        self.work.tree = self.tree.length;
         self.work.area = self.outline.trace(&self.strays);
         self.team.divide(&self.dogs, &self.strays, &self.outline);
     }

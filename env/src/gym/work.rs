@@ -115,6 +115,6 @@ impl Ledger {
             work.count(task, sheep, positions[sheep], &mut self.sheep);
         }
         self.tree.span(&self.sheep);
-        Work { tree: self.tree.gaps(), area: self.outline.trace(&self.sheep), ..work }
+        Work { tree: self.tree.length, area: self.outline.trace(&self.sheep), ..work }
     }
 }

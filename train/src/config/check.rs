@@ -78,6 +78,7 @@ fn games(entry: &str, games: &Games) -> Checked {
 }
 
 fn reward(config: &Config) -> Checked {
+    within("reward.own", config.reward.own, 0.0..=1.0)?;
     let terms = toml::Table::try_from(&config.reward).unwrap_or_default();
     terms.iter().try_for_each(|(name, weight)| {
         within(&format!("reward.{name}"), weight.as_float().unwrap_or_default(), 0.0..=1e6)
@@ -99,6 +100,7 @@ fn ppo(config: &Config) -> Checked {
     within("ppo.entropy", ppo.entropy, 0.0..=1e3)?;
     within("ppo.hold", ppo.hold, 0.0..=1.0)?;
     within("ppo.value_weight", ppo.value_weight, 0.0..=1e3)?;
+    within("ppo.weight_decay", ppo.weight_decay, 0.0..=10.0)?;
     within("ppo.max_gradient_norm", ppo.max_gradient_norm, 1e-6..=1e9)
 }
 

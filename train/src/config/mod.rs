@@ -85,6 +85,7 @@ pub struct Ppo {
     pub hold: f64,
     pub value_weight: f64,
     pub max_gradient_norm: f64,
+    pub weight_decay: f64,
     pub optimizer: OptimizerKind,
 }
 

@@ -150,7 +150,7 @@ impl Learner {
                     ppo.max_gradient_norm as f32,
                 );
                 ensure!(norm.is_finite() && (totals.policy + totals.value).is_finite(), NOT_FINITE);
-                optimizer.step(ppo.optimizer, &layers, &gradient, rate);
+                optimizer.step(ppo.optimizer, &layers, &gradient, rate, ppo.weight_decay as f32);
                 all += totals;
                 norms += f64::from(norm);
             }

@@ -33,7 +33,14 @@ impl Optimizer {
         Self { weights, mean: zeros.clone(), mean_square: zeros, updates: 0 }
     }
 
-    pub fn step(&mut self, kind: OptimizerKind, layers: &[Layer], gradient: &[f32], rate: f32) {
+    pub fn step(
+        &mut self,
+        kind: OptimizerKind,
+        layers: &[Layer],
+        gradient: &[f32],
+        rate: f32,
+        decay: f32,
+    ) {
         self.updates += 1;
         let mut direction = self.adam_direction(gradient);
         if kind == OptimizerKind::Muon {
@@ -45,7 +52,7 @@ impl Optimizer {
             }
         }
         for (weight, direction) in self.weights.iter_mut().zip(direction) {
-            *weight -= rate * direction;
+            *weight -= rate * (direction + decay * *weight);
         }
     }
 
@@ -130,10 +137,10 @@ mod tests {
     #[test]
     fn adam_steps_as_worked_out_by_hand() {
         let mut optimizer = Optimizer::new(vec![1.0]);
-        optimizer.step(OptimizerKind::Adam, &[], &[2.0], 0.1);
+        optimizer.step(OptimizerKind::Adam, &[], &[2.0], 0.1, 0.0);
         assert!((optimizer.weights[0] - 0.9).abs() < 1e-5);
         // The mean is 0.08 / 0.19, and the mean square 0.0496 / 0.0199.
-        optimizer.step(OptimizerKind::Adam, &[], &[-1.0], 0.1);
+        optimizer.step(OptimizerKind::Adam, &[], &[-1.0], 0.1, 0.0);
         assert!((optimizer.weights[0] - 0.87333).abs() < 1e-4);
     }
 }

@@ -91,14 +91,6 @@ impl Tree {
         self.sum_branches();
     }
 
-    pub fn gaps(&self) -> f32 {
-        let c = crate::knob!("GAP", 0.0) as f32;
-        if c == 0.0 {
-            return self.length;
-        }
-        self.branches.iter().map(|b| b.link * b.link / (b.link + c)).sum()
-    }
-
     fn sum_branches(&mut self) {
         self.branches.clear();
         self.branches.resize(self.links.len(), Branch::default());
