@@ -20,6 +20,7 @@ mod baselines;
 mod dog;
 #[allow(missing_docs, reason = "exported only through `internal`")]
 mod dog_file;
+mod export;
 mod files;
 mod learned;
 #[allow(missing_docs, reason = "exported only through `internal`")]

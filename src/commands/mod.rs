@@ -2,6 +2,7 @@
 
 mod bench;
 mod eval;
+mod export;
 mod info;
 mod options;
 mod simulate;
@@ -21,6 +22,8 @@ pub enum Command {
     Eval(eval::Args),
     /// Replay dogs side by side, as a web page or a GIF
     Watch(watch::Args),
+    /// Write a learned dog as a dog file, an ONNX model or a Java player
+    Export(export::Args),
     /// Show what a dog file is and how it was trained
     Info(info::Args),
     /// Train a grid of settings over several seeds, and rank them
@@ -37,6 +40,7 @@ impl Command {
             Self::Train(args) => args.run(out),
             Self::Eval(args) => args.run(out),
             Self::Watch(args) => args.run(out),
+            Self::Export(args) => args.run(out),
             Self::Info(args) => args.run(out),
             Self::Sweep(args) => args.run(out),
             Self::Simulate(args) => args.run(out),

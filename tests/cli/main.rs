@@ -3,6 +3,7 @@
 mod browser;
 mod champion;
 mod evaluating;
+mod export;
 mod mistakes;
 mod runs;
 

@@ -14,7 +14,7 @@ use super::spec::{Layer, NetworkSpec, Role};
 
 /// Mixes each angle's logit with those of the angles near it, so that what is learned about one
 /// carries over to its neighbours. It favours no action, and passes the distances' logits through.
-static ANGLE_BLEND: LazyLock<Vec<f32>> = LazyLock::new(|| {
+pub static ANGLE_BLEND: LazyLock<Vec<f32>> = LazyLock::new(|| {
     let outputs = Action::ANGLES.len() + Action::DISTANCES.len();
     let weight = |from: usize, to: usize| match (Action::ANGLES.get(from), Action::ANGLES.get(to)) {
         (Some(a), Some(b)) => {

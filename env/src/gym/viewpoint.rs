@@ -45,7 +45,9 @@ impl Viewpoint {
         row: &mut [f32],
     ) {
         let (dog, shape) = (self.dog, RowShape::new(observation, false));
-        let view = View { field, scene, dog, candidates: self.look(field, scene) };
+        self.look(field, scene);
+        self.candidates.truncate(observation.most_candidates().max(1));
+        let view = View { field, scene, dog, candidates: &self.candidates };
         let (features, slots) = row[..shape.width()].split_at_mut(shape.dog);
         observation.describe_dog(view, features);
         let (filled, empty) = slots.split_at_mut(view.candidates.len() * shape.slot);

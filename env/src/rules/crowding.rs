@@ -100,10 +100,18 @@ impl Pairs {
             (offset.x / distance).store_slice(x);
             (offset.y / distance).store_slice(y);
         }
-        for (pair, &(first, second)) in self.sheep[..self.count].iter().enumerate() {
-            let unit = Point::new(self.x[pair], self.y[pair]);
-            pushes[usize::from(first)] += unit;
-            pushes[usize::from(second)] -= unit;
+        // A sheep's pairs with those before it are in one run, so its sum can stay in a register.
+        let mut pair = 0;
+        while pair < self.count {
+            let first = self.sheep[pair].0;
+            let mut sum = pushes[usize::from(first)];
+            while pair < self.count && self.sheep[pair].0 == first {
+                let unit = Point::new(self.x[pair], self.y[pair]);
+                sum += unit;
+                pushes[usize::from(self.sheep[pair].1)] -= unit;
+                pair += 1;
+            }
+            pushes[usize::from(first)] = sum;
         }
         self.count = 0;
     }

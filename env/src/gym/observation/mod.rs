@@ -36,6 +36,11 @@ pub trait Observation: Send + Sync {
     /// How many numbers describe one candidate.
     fn sheep_features(&self) -> usize;
 
+    /// How many slots may be filled, counting from the first. At least one always is.
+    fn most_candidates(&self) -> usize {
+        MAX_CANDIDATES
+    }
+
     /// Writes all of `out`, which has [`dog_features`](Self::dog_features) numbers.
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]);
 

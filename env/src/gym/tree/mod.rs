@@ -6,6 +6,7 @@
 mod flood;
 mod prim;
 
+use fearless_simd::dispatch;
 use flood::Flood;
 use prim::Outside;
 
@@ -79,15 +80,18 @@ impl Tree {
         self.links.clear();
         self.outside.start(strays);
         let floods = self.flood.start(strays);
-        let mut taken_in = 0;
-        loop {
-            if floods {
-                self.flood.spread(strays, &mut self.links);
+        dispatch!(strays.level, simd => {
+            let mut taken_in = 0;
+            loop {
+                if floods {
+                    self.flood.spread(strays, &mut self.links);
+                }
+                let joined = &self.links[taken_in..];
+                let Some(link) = self.outside.closest(simd, strays, joined) else { break };
+                taken_in = self.links.len();
+                self.links.push(link);
             }
-            let Some(link) = self.outside.closest(strays, &self.links[taken_in..]) else { break };
-            taken_in = self.links.len();
-            self.links.push(link);
-        }
+        });
         self.sum_branches();
     }
 

@@ -1,9 +1,10 @@
 //! Prim's algorithm on vector lanes, which looks at all pairs.
 
-use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+use fearless_simd::{f32x16, prelude::*, u32x16};
 
 use super::{Link, ROOT};
-use crate::gym::cloud::{Cloud, FAR, LANES, Least};
+use crate::gym::cloud::{Cloud, FAR, LANES, Least, Site};
+use crate::rules::GATE;
 
 /// The strays not yet in the tree, each with its best link to it. One that joins is swapped out.
 pub struct Outside {
@@ -37,25 +38,19 @@ impl Outside {
 
     /// Takes in the strays that have `joined` since the last call, and returns the shortest link
     /// from the tree to a stray outside it.
-    pub fn closest(&mut self, strays: &Cloud, joined: &[Link]) -> Option<Link> {
-        joined.iter().for_each(|link| self.remove(link.place as usize));
-        let seat = dispatch!(strays.level, simd => {
-            let mut closest = Least::new(simd);
-            let blocks = self.cloud.blocks[..self.cloud.len().div_ceil(LANES)].iter();
-            let bests = self.best_squared.iter_mut().zip(&mut self.best_parent);
-            for (index, (block, (squared, parent))) in blocks.zip(bests).enumerate() {
-                let mut best = f32x16::simd_from(simd, *squared);
-                let mut from = u32x16::simd_from(simd, *parent);
-                for link in joined {
-                    let offered = block.seen_from(simd, strays.site(link.place as usize)).path_squared;
-                    from = offered.simd_lt(best).select(u32x16::splat(simd, link.place), from);
-                    best = best.min(offered);
-                }
-                (*squared, *parent) = (best.into(), from.into());
-                closest.offer(index, best, f32x16::simd_from(simd, block.to_gate).simd_lt(FAR));
-            }
-            closest.index()
-        })?;
+    #[inline(always)]
+    pub fn closest<S: Simd>(&mut self, simd: S, strays: &Cloud, joined: &[Link]) -> Option<Link> {
+        for link in joined {
+            self.remove(link.place as usize);
+        }
+        let (last, earlier) = match joined.split_last() {
+            Some((last, earlier)) => ((last.place, strays.site(last.place as usize)), earlier),
+            None => ((ROOT, Site::at(GATE)), joined),
+        };
+        for link in earlier {
+            self.offer(simd, (link.place, strays.site(link.place as usize)));
+        }
+        let seat = self.offer(simd, last).index()?;
         Some(Link {
             place: self.cloud.numbers[seat] as u32,
             parent: self.best_parent.as_flattened()[seat],
@@ -63,6 +58,25 @@ impl Outside {
         })
     }
 
+    /// Offers every stray outside a link to `parent`, and finds the one whose best link is shortest.
+    #[inline(always)]
+    fn offer<S: Simd>(&mut self, simd: S, (parent, site): (u32, Site)) -> Least<S> {
+        let mut closest = Least::new(simd);
+        let blocks = self.cloud.blocks[..self.cloud.len().div_ceil(LANES)].iter();
+        let bests = self.best_squared.iter_mut().zip(&mut self.best_parent);
+        for (index, (block, (squared, from))) in blocks.zip(bests).enumerate() {
+            let (sight, known) = (block.seen_from(simd, site), f32x16::simd_from(simd, *squared));
+            let shorter = sight.path_squared.simd_lt(known);
+            *from =
+                shorter.select(u32x16::splat(simd, parent), u32x16::simd_from(simd, *from)).into();
+            let best = known.min(sight.path_squared);
+            *squared = best.into();
+            closest.offer(index, best, sight.to_gate.simd_lt(FAR));
+        }
+        closest
+    }
+
+    #[inline(always)]
     fn remove(&mut self, place: usize) {
         let (seat, last) = (self.seats[place], self.cloud.len() - 1);
         let (squared, parent) =

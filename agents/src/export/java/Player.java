@@ -1,0 +1,48 @@
+import java.util.List;
+import sheepdog.sim.Point;
+
+/** A learned dog: it describes a few candidate sheep to its network, which picks one and a spot. */
+public class Player extends sheepdog.sim.Player {
+    private boolean advanced;
+    private int black;
+    /** The sheep picked on the tick before, or -1. */
+    private int previous = -1;
+
+    @Override
+    public void init(int nblacks, boolean mode) {
+        advanced = mode;
+        black = nblacks;
+        previous = -1;
+    }
+
+    @Override
+    public Point move(Point[] dogs, Point[] sheeps) {
+        Scene scene = new Scene(copy(dogs), copy(sheeps), advanced, advanced ? black : sheeps.length, id - 1);
+        List<Candidate> candidates = Candidate.offered(scene, previous);
+        float[][] slots = new float[candidates.size()][];
+        for (int slot = 0; slot < slots.length; slot++) {
+            slots[slot] = Observation.ofSheep(scene, candidates.get(slot));
+        }
+        Network network = new Network(Observation.ofDog(scene, candidates.get(0)), slots);
+
+        Vec here = scene.dogPositions[scene.self];
+        Vec next;
+        if (Network.PICKS_SHEEP) {
+            Candidate picked = candidates.get(network.picked);
+            previous = picked.sheep;
+            next = Moves.toSpot(here, picked, network.outputs);
+        } else {
+            next = Moves.raw(here, new Vec(network.outputs[0], network.outputs[2]));
+        }
+        next = Moves.offSheep(here, next, scene.nextSheep);
+        return new Point(next.x, next.y);
+    }
+
+    private static Vec[] copy(Point[] points) {
+        Vec[] copies = new Vec[points.length];
+        for (int at = 0; at < points.length; at++) {
+            copies[at] = new Vec(points[at].x, points[at].y);
+        }
+        return copies;
+    }
+}

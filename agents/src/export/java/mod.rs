@@ -1,0 +1,97 @@
+//! A player for the course's Java simulator: observation `v1` in Java, and the dog's weights.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sheepdog_env::{ObservationV1, RowShape};
+
+use super::{Dense, policy};
+use crate::LearnedDog;
+use crate::files::write_atomically;
+
+const SOURCES: [(&str, &str); 10] = [
+    ("Player", include_str!("Player.java")),
+    ("Vec", include_str!("Vec.java")),
+    ("Rules", include_str!("Rules.java")),
+    ("Moves", include_str!("Moves.java")),
+    ("Cloud", include_str!("Cloud.java")),
+    ("Tree", include_str!("Tree.java")),
+    ("Scene", include_str!("Scene.java")),
+    ("Candidate", include_str!("Candidate.java")),
+    ("Observation", include_str!("Observation.java")),
+    ("Network", include_str!("Network.java")),
+];
+/// Marks the files that a later export may replace.
+const BANNER: &str = "// Written by `sheepdog export`.";
+/// Java limits a string constant to 64 KB. This many bytes make 48,000 letters of Base64.
+const CHUNK_BYTES: usize = 36_000;
+/// The last is the simulator's own package.
+const RESERVED: &str = "_ abstract assert boolean break byte case catch char class const continue \
+    default do double else enum extends false final finally float for goto if implements import \
+    instanceof int interface long native new null package private protected public return short \
+    static strictfp super switch synchronized this throw throws transient true try void volatile \
+    while sim";
+
+pub fn write(dog: &LearnedDog, folder: &Path) -> Result<()> {
+    let header = dog.header();
+    ensure!(
+        header.observation == "v1"
+            && header.network.row == RowShape::new(&ObservationV1, header.network.row.state > 0),
+        "only dogs of the observation `v1` can be exported to Java, and this one has `{}`",
+        header.observation
+    );
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    ensure!(
+        is_package_name(&name),
+        "{name:?} cannot name the player's Java package; end the path in a name like `rex`, of \
+         ASCII letters, digits and `_`, that is neither a Java keyword nor `sim`"
+    );
+
+    let weights = weights_class(&policy(dog))?;
+    let classes = SOURCES.into_iter().chain([("Weights", weights.as_str())]);
+    let files: Vec<_> =
+        classes.map(|(class, source)| (folder.join(format!("{class}.java")), source)).collect();
+    for (file, _) in &files {
+        let is_ours = fs::read(file).map_or(true, |old| old.starts_with(BANNER.as_bytes()));
+        ensure!(
+            is_ours,
+            "{} is not from an export, and would be lost; choose another folder",
+            file.display()
+        );
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    files.iter().try_for_each(|(file, source)| {
+        write_atomically(file, format!("{BANNER}\npackage sheepdog.{name};\n\n{source}").as_bytes())
+    })
+}
+
+fn is_package_name(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && !RESERVED.split(' ').any(|word| word == name)
+}
+
+fn weights_class(layers: &[Dense]) -> Result<String> {
+    let mut class = String::from(
+        "/** Each layer's role, inputs, outputs, then its weights and biases as Base64 floats. */\n\
+         final class Weights {\n    static final Network.Layer[] LAYERS = {\n",
+    );
+    for Dense { layer, weight, bias } in layers {
+        let role = format!("{:?}", layer.role).to_uppercase();
+        write!(
+            class,
+            "        new Network.Layer(Network.Role.{role}, {}, {}",
+            layer.inputs, layer.outputs
+        )?;
+        let bytes: Vec<_> =
+            weight.iter().chain(bias).flat_map(|number| number.to_be_bytes()).collect();
+        for chunk in bytes.chunks(CHUNK_BYTES) {
+            write!(class, ",\n            \"{}\"", BASE64_STANDARD.encode(chunk))?;
+        }
+        class += "),\n";
+    }
+    Ok(class + "    };\n}\n")
+}

@@ -1,0 +1,43 @@
+//! `sheepdog export`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::dogs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// `champion`, a dog file or a run folder
+    #[arg(value_name = "DOG")]
+    dog: String,
+    /// What to write
+    #[arg(long)]
+    format: Format,
+    /// The file, or for Java the folder, whose name becomes the package's
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+}
+
+#[derive(Clone, clap::ValueEnum)]
+enum Format {
+    /// The dog file alone
+    Safetensors,
+    /// Observations in, greedy actions and logits out
+    Onnx,
+    /// A player for the course's simulator
+    Java,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let dog = dogs::learned(&self.dog)?;
+        match self.format {
+            Format::Safetensors => dog.save(&self.out)?,
+            Format::Onnx => dog.export_onnx(&self.out)?,
+            Format::Java => dog.export_java(&self.out)?,
+        }
+        Ok(writeln!(out, "Wrote {}.", self.out.display())?)
+    }
+}
