@@ -19,24 +19,32 @@
 mod baselines;
 mod dog;
 #[allow(missing_docs, reason = "exported only through `internal`")]
+#[cfg(feature = "learned")]
 mod dog_file;
+#[cfg(feature = "learned")]
 mod export;
 mod files;
+#[cfg(feature = "learned")]
 mod learned;
 #[allow(missing_docs, reason = "exported only through `internal`")]
+#[cfg(feature = "learned")]
 mod network;
 
 pub use baselines::{baseline, baselines};
 pub use dog::{Dog, Intent, Player, Team};
+#[cfg(feature = "learned")]
 pub use learned::{LearnedDog, Play};
 
 /// What the other sheepdog crates share. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::dog_file::{Header, Origin, floats, one_key_file, read_one_key_file};
     pub use crate::files::{is_leftover, read_limited, read_text, write_atomically};
-    pub use crate::network::batch::{Batch, Input};
-    pub use crate::network::distribution::{Choice, Distribution};
-    pub use crate::network::model::{Decision, Network, Outputs};
-    pub use crate::network::spec::{Layer, NetworkSpec, Role, Sizes};
+    #[cfg(feature = "learned")]
+    pub use crate::{
+        dog_file::{Header, Origin, floats, one_key_file, read_one_key_file},
+        network::batch::{Batch, Input},
+        network::distribution::{Choice, Distribution},
+        network::model::{Decision, Network, Outputs},
+        network::spec::{Layer, NetworkSpec, Role, Sizes},
+    };
 }

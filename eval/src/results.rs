@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use sheepdog_agents::internal::{read_text, write_atomically};
+use sheepdog_env::Field;
 
 use crate::Suite;
 use crate::json_lines::FILE_LIMIT_MB;
@@ -34,6 +35,18 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The outcome of a trial that has come to `end`.
+    pub fn at(trial: &str, player: &str, end: &Field, illegal_moves: u64) -> Self {
+        Self {
+            trial: trial.to_owned(),
+            player: player.to_owned(),
+            finished: end.is_solved(),
+            ticks: end.tick(),
+            score: end.score(),
+            illegal_moves: Some(illegal_moves),
+        }
+    }
+
     /// The better outcome is the lesser: finished ones by ticks, then timeouts by score.
     pub fn rank(&self, other: &Self) -> Ordering {
         let key = |outcome: &Self| match outcome.finished {
@@ -51,7 +64,8 @@ pub struct Results {
 }
 
 impl Results {
-    pub(crate) fn new(outcomes: Vec<Outcome>) -> Result<Self> {
+    /// Fails if a dog has two outcomes for one trial.
+    pub fn new(outcomes: Vec<Outcome>) -> Result<Self> {
         let mut seen = HashSet::new();
         if let Some(twice) = outcomes.iter().find(|each| !seen.insert((&each.trial, &each.player)))
         {

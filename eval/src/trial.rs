@@ -105,13 +105,6 @@ impl Evaluation {
             illegal_moves += field.step(team.moves(&field).with_context(failed)?)? as u64;
             watch(&field, &team);
         }
-        Ok(Outcome {
-            trial: trial.name.clone(),
-            player: player.name().to_owned(),
-            finished: field.is_solved(),
-            ticks: field.tick(),
-            score: field.score(),
-            illegal_moves: Some(illegal_moves),
-        })
+        Ok(Outcome::at(&trial.name, player.name(), &field, illegal_moves))
     }
 }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::scene::Scene;
-use crate::rules::{DOG_SPEED, RUN_SPEED};
 use crate::{Field, Work};
 
 /// A measure of the work left in a field, and how its fall is paid to the dogs.
@@ -64,8 +63,6 @@ impl Default for TreeReward {
 const SMALL_FLOCK: f64 = 10.0;
 /// The hull counts half at this many sheep for each dog.
 const DENSE_FLOCK: f64 = 80.0;
-/// Strays within about this many ticks of the last one share the blame.
-const STRAGGLER_SOFTNESS: f32 = 6.0;
 /// Dogs this close together share the credit for their work, or they would all chase one group.
 const COMPANY: f32 = 4.0;
 
@@ -86,7 +83,7 @@ impl Reward for TreeReward {
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
         let (sheep, dogs) =
             (field.configuration().sheep_to_move() as f64, field.dogs().len() as f64);
-        let stragglers = if dogs > 1.0 { (dogs - 1.0) * last_stray_ticks(scene) } else { 0.0 };
+        let stragglers = if dogs > 1.0 { (dogs - 1.0) * scene.last_stray_ticks() } else { 0.0 };
         self.price(scene.work(), sheep, dogs) + self.straggler * stragglers
     }
 
@@ -107,13 +104,4 @@ impl Reward for TreeReward {
                 (self.scale * (self.own * own + (1.0 - self.own) * fall / dogs - self.tick)) as f32;
         }
     }
-}
-
-/// A soft maximum of the ticks for a stray's closest dog to reach it and run it home.
-fn last_stray_ticks(scene: &Scene) -> f64 {
-    let ticks = scene.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
-        path / DOG_SPEED as f32 + scene.strays.site(place).to_gate / RUN_SPEED as f32
-    });
-    let sum: f32 = ticks.map(|ticks| (ticks / STRAGGLER_SOFTNESS).exp()).sum();
-    (STRAGGLER_SOFTNESS * sum.ln_1p()).into()
 }

@@ -45,6 +45,13 @@ pub struct SavedRunner {
     reward_so_far: f64,
 }
 
+impl SavedRunner {
+    pub fn starting(self, field: Field) -> Self {
+        let previous_picks = vec![None; field.dogs().len()];
+        Self { field, previous_picks, reward_so_far: 0.0, ..self }
+    }
+}
+
 pub struct Runner {
     pub spec: FieldSpec,
     pub field: Field,
@@ -85,7 +92,9 @@ impl Runner {
     pub fn restored(spec: FieldSpec, saved: SavedRunner) -> Result<Self> {
         ensure!(
             saved.field.dogs().len() == spec.dogs() && saved.previous_picks.len() == spec.dogs(),
-            "the snapshot has other numbers of dogs than this environment"
+            "a game of {} dogs was given for a field of {}",
+            saved.field.dogs().len(),
+            spec.dogs()
         );
         let mut runner = Self {
             field: saved.field,
@@ -108,6 +117,9 @@ impl Runner {
     }
 
     pub fn step(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
+        if self.ended.is_some() && !config.auto_reset {
+            return rows.rewards.fill(0.0);
+        }
         for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
             self.moves[dog] = viewpoint.carry_out(&self.field, rows.actions[dog]);
         }
@@ -124,24 +136,23 @@ impl Runner {
         let paid: f64 = rows.rewards.iter().copied().map(f64::from).sum();
         self.reward_so_far += paid / rows.rewards.len() as f64;
 
-        self.ended = None;
-        if finished || timed_out {
-            self.observe(config, scene, rows.shape, rows.final_observations);
-            self.start_next_game(finished);
-            self.show(config, scene, rows);
-        } else {
-            self.observe(config, scene, rows.shape, rows.observations);
-        }
-    }
-
-    fn start_next_game(&mut self, finished: bool) {
-        self.ended = Some(Episode {
+        self.ended = (finished || timed_out).then(|| Episode {
             configuration: self.field.configuration(),
             ticks: self.field.tick(),
             finished,
             score: self.field.score(),
             reward: std::mem::take(&mut self.reward_so_far),
         });
+        if self.ended.is_some() && config.auto_reset {
+            self.observe(config, scene, rows.shape, rows.final_observations);
+            self.start_next_game();
+            self.show(config, scene, rows);
+        } else {
+            self.observe(config, scene, rows.shape, rows.observations);
+        }
+    }
+
+    fn start_next_game(&mut self) {
         self.field.scatter(self.spec.draw(&mut self.random), &mut self.random);
         for viewpoint in &mut self.viewpoints {
             viewpoint.previous = None;

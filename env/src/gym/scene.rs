@@ -5,8 +5,11 @@ use super::outline::Outline;
 use super::team::Team;
 use super::tree::Tree;
 use super::work::{Ledger, Work};
-use crate::rules::GATE;
+use crate::rules::{DOG_SPEED, GATE, RUN_SPEED};
 use crate::{Field, Task};
+
+/// Strays within about this many ticks of the last one add to the soft maximum.
+const SOFTNESS: f32 = 6.0;
 
 /// A survey of where the sheep will be after this tick, which no dog can change any more.
 ///
@@ -80,6 +83,15 @@ impl Scene {
     /// What will remain to be done.
     pub fn work(&self) -> Work {
         self.work
+    }
+
+    /// A soft maximum of the ticks for a stray's closest dog to reach it and run it home.
+    pub fn last_stray_ticks(&self) -> f64 {
+        let ticks = self.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
+            path / DOG_SPEED as f32 + self.strays.site(place).to_gate / RUN_SPEED as f32
+        });
+        let sum: f32 = ticks.map(|ticks| (ticks / SOFTNESS).exp()).sum();
+        (SOFTNESS * sum.ln_1p()).into()
     }
 
     /// For each dog, the fall in work over this tick among the sheep to which it is the closest

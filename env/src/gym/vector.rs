@@ -28,6 +28,8 @@ pub struct EnvConfig {
     pub max_ticks: u32,
     /// Whether each row ends with its field's [`global_state`](crate::global_state).
     pub with_state: bool,
+    /// If false, a field whose game has ended stays as it is, with rewards of 0, until it is reset.
+    pub auto_reset: bool,
 }
 
 impl Default for EnvConfig {
@@ -37,6 +39,7 @@ impl Default for EnvConfig {
             reward: Arc::new(TreeReward::default()),
             max_ticks: DEFAULT_MAX_TICKS,
             with_state: false,
+            auto_reset: true,
         }
     }
 }
@@ -126,6 +129,27 @@ impl VecEnv {
         self.start(seeded(fields, seed));
     }
 
+    /// Resets each field as if it were alone in an environment reset with its seed in `seeds`.
+    pub fn reset_each(&mut self, seeds: &[u64]) -> Result<()> {
+        self.check_one_each("seeds", seeds.len())?;
+        let alone = |(runner, &seed): (&Runner, _)| seeded(vec![runner.spec.clone()], seed);
+        self.start(self.runners().zip(seeds).flat_map(alone).collect());
+        Ok(())
+    }
+
+    /// Starts these games, one in each field. The games after them are drawn as usual.
+    pub fn place(&mut self, games: Vec<Field>) -> Result<()> {
+        self.check_one_each("layouts", games.len())?;
+        let saved = self.runners().zip(games).map(|(runner, game)| runner.save().starting(game));
+        self.restore(Snapshot(saved.collect()))
+    }
+
+    fn check_one_each(&self, things: &str, count: usize) -> Result<()> {
+        let fields = self.runners().count();
+        ensure!(count == fields, "{count} {things} were given for {fields} fields; give one each");
+        Ok(())
+    }
+
     /// Plays one tick in every field. Fails, and plays nothing, unless each row has a valid action.
     pub fn step(&mut self, actions: &[Action]) -> Result<()> {
         ensure!(
@@ -193,10 +217,7 @@ impl VecEnv {
 
     /// Carries on, bit for bit, from a snapshot of an environment with the same fields.
     pub fn restore(&mut self, snapshot: Snapshot) -> Result<()> {
-        ensure!(
-            snapshot.0.len() == self.runners().count(),
-            "the snapshot has another number of fields than this environment"
-        );
+        self.check_one_each("saved games", snapshot.0.len())?;
         let specs = self.runners().map(|runner| runner.spec.clone());
         let runners = specs.zip(snapshot.0).map(|(spec, saved)| Runner::restored(spec, saved));
         self.start(runners.collect::<Result<_>>()?);
