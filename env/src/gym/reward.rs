@@ -64,12 +64,14 @@ const SMALL_FLOCK: f64 = 10.0;
 /// The hull counts half at this many sheep for each dog.
 const DENSE_FLOCK: f64 = 80.0;
 /// Dogs this close together share the credit for their work, or they would all chase one group.
+/// They share the blame too, or each would wait for another to take a risk.
 const COMPANY: f32 = 4.0;
 
 impl TreeReward {
-    fn price(&self, work: Work, sheep: f64, dogs: f64) -> f64 {
-        let weight = (SMALL_FLOCK / sheep.max(1.0)).min(1.0);
-        let density = 1.0 / (1.0 + (DENSE_FLOCK * dogs / sheep.max(1.0)).powi(2));
+    fn price(&self, work: Work, field: &Field) -> f64 {
+        let sheep = field.configuration().sheep_to_move().max(1) as f64;
+        let weight = (SMALL_FLOCK / sheep).min(1.0);
+        let density = 1.0 / (1.0 + (DENSE_FLOCK * field.dogs().len() as f64 / sheep).powi(2));
         self.tree * f64::from(work.tree)
             + self.area * density * f64::from(work.area)
             + self.distance * weight * f64::from(work.to_gate)
@@ -81,10 +83,9 @@ impl TreeReward {
 
 impl Reward for TreeReward {
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
-        let (sheep, dogs) =
-            (field.configuration().sheep_to_move() as f64, field.dogs().len() as f64);
+        let dogs = field.dogs().len() as f64;
         let stragglers = if dogs > 1.0 { (dogs - 1.0) * scene.last_stray_ticks() } else { 0.0 };
-        self.price(scene.work(), sheep, dogs) + self.straggler * stragglers
+        self.price(scene.work(), field) + self.straggler * stragglers
     }
 
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {
@@ -93,13 +94,12 @@ impl Reward for TreeReward {
             return;
         }
         let dogs = rewards.len() as f64;
-        let sheep = field.configuration().sheep_to_move() as f64 / dogs;
         for (own, &done) in rewards.iter_mut().zip(scene.work_done(field)) {
-            *own = self.price(done, sheep, 1.0) as f32;
+            *own = self.price(done, field) as f32;
         }
         for (dog, reward) in rewards.iter_mut().enumerate() {
             let company = scene.dogs.crowd(scene.dogs.site(dog), COMPANY).count;
-            let own = f64::from(reward.min(*reward / company));
+            let own = f64::from(*reward / company);
             *reward =
                 (self.scale * (self.own * own + (1.0 - self.own) * fall / dogs - self.tick)) as f32;
         }
