@@ -31,7 +31,7 @@ class FreeEnv(VecEnv):
         observations = spaces.Box(-5, 5, (FEATURES,), np.float32)
         super().__init__(rows, observations, spaces.MultiDiscrete(CHOICES))
         random = np.random.default_rng(0)
-        self.result = (
+        self.result: tuple[Any, ...] = (
             random.normal(size=(rows, FEATURES)).astype(np.float32),
             random.normal(size=rows).astype(np.float32),
             np.zeros(rows, bool),

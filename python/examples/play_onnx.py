@@ -23,7 +23,7 @@ env = sheepdog.SheepdogParallelEnv(dogs=3, sheep=50)
 observations, _ = env.reset(seed=0)
 while env.agents:
     actions = policy(np.stack([observations[dog] for dog in env.agents]))
-    observations, *_ = env.step(dict(zip(env.agents, actions, strict=True)))
+    observations = env.step(dict(zip(env.agents, actions, strict=True)))[0]
 print(f"Three dogs moved {env.game.score} sheep in {env.game.tick} ticks.")
 
 ends = sheepdog.evaluate(policy, "quick", "onnx.csv", name="onnx")

@@ -26,7 +26,7 @@ def action_space(kind: ActionKind) -> spaces.Space[Any]:
     raise ValueError(f"action must be 'spot' or 'move', not {kind!r}")
 
 
-def box(size: int) -> spaces.Box:
+def box(size: int) -> spaces.Space[Any]:
     return spaces.Box(-BOUND, BOUND, (size,), np.float32)
 
 
@@ -34,9 +34,7 @@ def checked_actions(actions: ArrayLike, kind: ActionKind, rows: int) -> Floats:
     given = np.asarray(actions, np.float32)
     shape = (rows, 3 if kind == "spot" else 2)
     if given.shape != shape:
-        raise ValueError(
-            f"actions must have the shape {shape}, one row a dog, not {given.shape}"
-        )
+        raise ValueError(f"actions must have the shape {shape}, one row a dog, not {given.shape}")
     if not np.isfinite(given).all():
         raise ValueError("actions must be finite, and these hold NaN or infinity")
     if kind == "spot":
@@ -72,9 +70,7 @@ class Core:
     ) -> None:
         if min(count, max_ticks, *(number or 0 for number in configuration)) < 0:
             raise ValueError("numbers of fields, dogs, sheep and ticks cannot be negative")
-        self.fields = _native.Fields(
-            count, configuration, observation, max_ticks, auto_reset
-        )
+        self.fields = _native.Fields(count, configuration, observation, max_ticks, auto_reset)
         self.dogs = configuration[0]
         self.rows = count * self.dogs
         self.kind = action
@@ -104,7 +100,9 @@ class Core:
     def infos(self, observations: Floats) -> list[dict[str, Any]]:
         if self.kind == "move":
             return [{} for _ in observations]
-        return [{"action_mask": mask} for mask in self.masks(observations)]
+        # One mask for each part of the action, as `MultiDiscrete.sample` takes them.
+        ends = np.cumsum(_native.SPOT_CHOICES)[:-1]
+        return [{"action_mask": tuple(np.split(mask, ends))} for mask in self.masks(observations)]
 
     def _game(self, layout: Layout) -> _native.Game:
         if isinstance(layout, _native.Game):

@@ -43,7 +43,7 @@ class SheepdogParallelEnv(ParallelEnv):
         """The raw positions, the global state and the reward's terms."""
         return self._core.fields.games()[0]
 
-    def observation_space(self, agent: str) -> spaces.Box:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self._core.observation_space
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
@@ -63,9 +63,7 @@ class SheepdogParallelEnv(ParallelEnv):
 
     def step(
         self, actions: dict[str, Any]
-    ) -> tuple[
-        dict[str, Floats], dict[str, float], dict[str, bool], dict[str, bool], Infos
-    ]:
+    ) -> tuple[dict[str, Floats], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         if not self.agents:
             raise ValueError("no game is in progress; call reset")
         if set(actions) != set(self.agents):

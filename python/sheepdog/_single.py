@@ -46,9 +46,7 @@ class SheepdogEnv(gymnasium.Env[Floats, Any]):
             self._core.place([options["layout"]])
         return self._observe()
 
-    def step(
-        self, action: ArrayLike
-    ) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         self._core.step(np.asarray(action)[None])
         reward, terminated, truncated = self._core.fields.results()
         seen, info = self._observe()

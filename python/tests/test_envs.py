@@ -77,8 +77,10 @@ def test_a_layout_is_played_and_can_be_read_back():
     assert env.game.dogs.tolist() == [[0, 50]]
     assert env.game.reward_terms["tree"] == 10
     assert env.game.reward_terms["white_at_risk"] == 3
-    assert info["action_mask"].tolist() == [1] + [0] * 11 + [1] * 22
-    assert env.render()[250, 300].sum() < 100 < 700 < env.render()[270, 265].sum()
+    assert info["action_mask"][0].tolist() == [1] + [0] * 11
+    assert env.action_masks().tolist() == [1] + [0] * 11 + [1] * 22
+    assert env.render()[250, 300].sum() < 100
+    assert env.render()[270, 265].sum() > 700
 
 
 def test_an_empty_slot_means_the_first_sheep():

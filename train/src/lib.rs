@@ -4,6 +4,7 @@
 //! resumed bit for bit on any number of threads.
 
 mod bench;
+mod budget;
 mod config;
 mod memory;
 mod mix;

@@ -1,7 +1,6 @@
 //! The training loop: iterate, evaluate, log, save.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use sheepdog_agents::internal::{Header, Origin};
@@ -9,15 +8,11 @@ use sheepdog_agents::{LearnedDog, Play};
 use sheepdog_env::EnvConfig;
 
 use crate::Skill;
+use crate::budget::Budget;
 use crate::config::Config;
 use crate::ppo::Learner;
 use crate::run::{Best, Figures, Metrics, RunFolder, State};
 use crate::validation::Validation;
-
-/// With a time budget, the steps are planned from the speed over this part of it.
-const TRIAL_PERIOD: f64 = 0.2;
-/// The plan leaves this part of the time for evaluations and for changes of speed.
-const RESERVE: f64 = 0.04;
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
@@ -87,27 +82,23 @@ impl Trainer {
         stop: &AtomicBool,
         mut on_progress: impl FnMut(&Progress<'_>),
     ) -> Result<Trained> {
-        let (started, earlier_seconds) = (Instant::now(), self.state.tally.seconds);
-        let (first_step, budget) = (self.state.tally.steps, self.config.seconds);
-        let mut saved_at = first_step;
-        let must_stop = || {
-            stop.load(Ordering::Relaxed)
-                || (budget > 0.0 && started.elapsed().as_secs_f64() >= budget)
-        };
+        let (mut saved_at, earlier_seconds) = (self.state.tally.steps, self.state.tally.seconds);
+        let mut budget = Budget::start(self.config.seconds, saved_at);
+        let follows_budget = self.config.steps == 0;
         on_progress(&self.progress());
-        while !self.is_complete() && !must_stop() {
-            self.iterate(|| earlier_seconds + started.elapsed().as_secs_f64()).with_context(
-                || format!("training stopped; the checkpoint of step {saved_at} is kept"),
-            )?;
-            let (steps, spent) = (self.state.tally.steps, started.elapsed().as_secs_f64());
-            let plans = self.config.steps == 0 && spent >= budget * TRIAL_PERIOD;
-            if plans {
-                let to_come =
-                    (steps - first_step) as f64 / spent * (budget * (1.0 - RESERVE) - spent);
-                self.config.steps = steps + (to_come as u64).max(1);
+        while !(self.is_complete() || budget.is_used_up() || stop.load(Ordering::Relaxed)) {
+            // If a plan falls short of time, the dog that the user gets should still be a late one.
+            let is_last = || follows_budget && budget.is_used_up();
+            self.iterate(|| earlier_seconds + budget.spent(), is_last).with_context(|| {
+                format!("training stopped; the checkpoint of step {saved_at} is kept")
+            })?;
+            let steps = self.state.tally.steps;
+            let plan = if self.config.steps == 0 { budget.plan(steps) } else { None };
+            if let Some(plan) = plan {
+                self.config.steps = plan;
                 self.state.tally.config = self.config.to_toml();
             }
-            if plans || passed(self.config.run.checkpoint_every, saved_at, steps) {
+            if plan.is_some() || passed(self.config.run.checkpoint_every, saved_at, steps) {
                 saved_at = self.save()?;
             }
             on_progress(&self.progress());
@@ -125,14 +116,15 @@ impl Trainer {
         })
     }
 
-    fn iterate(&mut self, clock: impl Fn() -> f64) -> Result<()> {
+    fn iterate(&mut self, clock: impl Fn() -> f64, is_last: impl Fn() -> bool) -> Result<()> {
         let (pace, before) = (self.pace(), self.state.tally.steps);
         let iteration = self.learner.iterate(&mut self.state.optimizer, pace)?;
         self.state.tally.steps += iteration.steps;
         iteration.episodes.iter().for_each(|game| self.state.tally.remember(game));
 
         let is_due = passed(self.config.run.evaluate_every, before, self.state.tally.steps);
-        let skill = (is_due || self.is_complete()).then(|| self.evaluate()).transpose()?;
+        let skill =
+            (is_due || self.is_complete() || is_last()).then(|| self.evaluate()).transpose()?;
         self.state.tally.seconds = clock();
         let (tally, updates) = (&self.state.tally, self.state.optimizer.updates);
         self.metrics.log(&Figures {

@@ -56,6 +56,9 @@ impl Crowding {
             let sets = self.by_x[column..column + used].iter().zip(&self.by_y[row..row + used]);
             for (word, (by_x, by_y)) in sets.enumerate() {
                 let mut near = by_x & by_y;
+                if near == 0 {
+                    continue;
+                }
                 while near != 0 {
                     let second = word * WORD + near.trailing_zeros() as usize;
                     self.pairs.offer(first, second, position - sheep[second]);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use sheepdog_agents::internal::read_text;
 use sheepdog_env::{Configuration, Task};
 use toml::{Table, Value};
@@ -43,7 +43,13 @@ impl Settings {
     /// Adds the keys of a TOML file.
     pub fn file(self, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(self.text(&path.display().to_string(), &read_text(path, FILE_LIMIT_MB)?))
+        let text = read_text(path, FILE_LIMIT_MB)?;
+        ensure!(
+            !text.trim().is_empty(),
+            "{} is empty; leave it out to use the defaults",
+            path.display()
+        );
+        Ok(self.text(&path.display().to_string(), &text))
     }
 
     /// Adds the keys of a TOML document. Errors call it `name`.
