@@ -5,7 +5,7 @@ use sheepdog_env::rules::{DOG_SPEED, GATE, RUN_RADIUS, RUN_SPEED};
 use sheepdog_env::{Field, Frame, Generator, Point, Task, run_to_spot, run_towards};
 
 use super::roster::{Roster, Stray, best_by, same_side};
-use crate::Intent;
+use crate::{Dog, Intent};
 
 /// Ticks without progress before a dog starts to vary its moves.
 const PATIENCE: u32 = 60;
@@ -31,7 +31,32 @@ pub struct Driver<'a> {
     pub random: &'a mut Generator,
 }
 
-impl Driver<'_> {
+/// A dog that needs nothing but the roster, as the function that decides its move.
+pub struct Reflex(pub fn(Driver<'_>) -> Intent);
+
+impl Dog for Reflex {
+    type Shared = Roster;
+    type Memory = Generator;
+
+    fn memory(&self, random: Generator) -> Generator {
+        random
+    }
+
+    fn survey(&self, field: &Field, roster: &mut Roster) {
+        roster.survey(field);
+    }
+
+    fn decide(&self, field: &Field, roster: &Roster, dog: usize, random: &mut Generator) -> Intent {
+        self.0(Driver { field, roster, dog, random })
+    }
+}
+
+impl<'a> Driver<'a> {
+    /// This dog's part of [`Roster::charge`].
+    pub fn charge(&self, grip: f64) -> impl Iterator<Item = &'a Stray> + Clone + use<'a> {
+        self.roster.charge(self.dog, self.field.dogs().len(), grip)
+    }
+
     pub fn position(&self) -> Point {
         self.field.dogs()[self.dog]
     }

@@ -11,16 +11,18 @@ mod swarm;
 mod sweep;
 mod tree;
 
+use drive::Reflex;
+
 use crate::Player;
 
 /// Every hand-written dog.
 pub fn baselines() -> Vec<Player> {
     vec![
         Player::new("fetch", fetch::Fetch),
-        Player::new("snowball", snowball::Snowball),
-        Player::new("tree", tree::Tree),
-        Player::new("sweep", sweep::Sweep),
-        Player::new("strombom", strombom::Strombom),
+        Player::new("snowball", Reflex(snowball::decide)),
+        Player::new("tree", Reflex(tree::decide)),
+        Player::new("sweep", Reflex(sweep::decide)),
+        Player::new("strombom", Reflex(strombom::decide)),
         Player::new("swarm", swarm::Swarm),
         Player::new("planner", planner::Planner),
         Player::new("random", random::Random),

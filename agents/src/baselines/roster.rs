@@ -60,7 +60,7 @@ impl Roster {
     }
 
     /// The places of one dog's strays when all are split equally by angle. Empty only if all are.
-    pub fn share(&self, dog: usize, dogs: usize) -> std::ops::Range<usize> {
+    fn share(&self, dog: usize, dogs: usize) -> std::ops::Range<usize> {
         let count = self.strays.len();
         let start = dog * count / dogs;
         start..((dog + 1) * count / dogs).max(start + 1).min(count)

@@ -4,11 +4,11 @@
 //! It is for one dog, so each dog of a team applies it to its own share.
 
 use sheepdog_env::rules::GATE;
-use sheepdog_env::{Field, Frame, Generator, Point};
+use sheepdog_env::{Frame, Point};
 
 use super::drive::Driver;
-use super::roster::{Roster, best_by, rearmost, same_side};
-use crate::{Dog, Intent};
+use super::roster::{best_by, rearmost, same_side};
+use crate::Intent;
 
 /// A stray this near its closest dog stays with that dog.
 const GRIP: f64 = 3.0;
@@ -21,43 +21,26 @@ const LEAD: f64 = 3.9;
 /// How far behind its sheep a dog stands.
 const STAND_OFF: f64 = 1.1;
 
-pub struct Strombom;
-
-impl Dog for Strombom {
-    type Shared = Roster;
-    type Memory = Generator;
-
-    fn memory(&self, random: Generator) -> Generator {
-        random
+pub fn decide(driver: Driver<'_>) -> Intent {
+    let (here, own) = (driver.position(), driver.charge(GRIP));
+    let Some(outermost) = rearmost(own.clone(), here, 0.5) else {
+        return driver.stand_by();
+    };
+    let flock: Vec<_> = own.filter(|stray| same_side(stray.position, outermost.position)).collect();
+    let count = flock.len() as f64;
+    let centre = flock.iter().fold(Point::ZERO, |sum, stray| sum + stray.position) / count;
+    // The paper takes the farthest outright. Our sheep stay where they are left, so a dog that
+    // did would spend its time running between equally far ones.
+    let last_from = |goal: Point| {
+        let lag = |at: Point| at.distance(goal) - DETOUR * at.distance(here);
+        best_by(flock.iter().copied(), |stray| lag(stray.position)).unwrap_or(outermost)
+    };
+    let straggler = last_from(centre);
+    if straggler.position.distance(centre) > SHEEP_RANGE * count.powf(2.0 / 3.0) {
+        return driver.push(straggler, (centre - straggler.position).unit(), STAND_OFF);
     }
-
-    fn survey(&self, field: &Field, roster: &mut Roster) {
-        roster.survey(field);
-    }
-
-    fn decide(&self, field: &Field, roster: &Roster, dog: usize, random: &mut Generator) -> Intent {
-        let driver = Driver { field, roster, dog, random };
-        let (here, own) = (driver.position(), roster.charge(dog, field.dogs().len(), GRIP));
-        let Some(outermost) = rearmost(own.clone(), here, 0.5) else {
-            return driver.stand_by();
-        };
-        let flock: Vec<_> =
-            own.filter(|stray| same_side(stray.position, outermost.position)).collect();
-        let count = flock.len() as f64;
-        let centre = flock.iter().fold(Point::ZERO, |sum, stray| sum + stray.position) / count;
-        // The paper takes the farthest outright. Our sheep stay where they are left, so a dog that
-        // did would spend its time running between equally far ones.
-        let last_from = |goal: Point| {
-            let lag = |at: Point| at.distance(goal) - DETOUR * at.distance(here);
-            best_by(flock.iter().copied(), |stray| lag(stray.position)).unwrap_or(outermost)
-        };
-        let straggler = last_from(centre);
-        if straggler.position.distance(centre) > SHEEP_RANGE * count.powf(2.0 / 3.0) {
-            return driver.push(straggler, (centre - straggler.position).unit(), STAND_OFF);
-        }
-        let forward = Frame::towards_gate(centre).forward();
-        let goal = centre + forward * centre.distance(GATE).min(LEAD);
-        let rear = last_from(goal);
-        driver.push(rear, (goal + forward * 0.5 - rear.position).unit(), STAND_OFF)
-    }
+    let forward = Frame::towards_gate(centre).forward();
+    let goal = centre + forward * centre.distance(GATE).min(LEAD);
+    let rear = last_from(goal);
+    driver.push(rear, (goal + forward * 0.5 - rear.position).unit(), STAND_OFF)
 }

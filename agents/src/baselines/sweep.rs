@@ -1,10 +1,8 @@
 //! `sweep`: the dogs form an arc around the gate and close it, moving the whole flock at once.
 
-use sheepdog_env::{Field, Generator};
-
 use super::drive::Driver;
-use super::roster::{Roster, rearmost};
-use crate::{Dog, Intent};
+use super::roster::rearmost;
+use crate::Intent;
 
 /// A dog's part of the arc, over an equal share.
 const OVERLAP: f64 = 1.6;
@@ -16,30 +14,14 @@ const BAND: f64 = 42.0;
 const RUNNING_STAND_OFF: f64 = 0.88;
 const WALKING_STAND_OFF: f64 = 2.05;
 
-pub struct Sweep;
-
-impl Dog for Sweep {
-    type Shared = Roster;
-    type Memory = Generator;
-
-    fn memory(&self, random: Generator) -> Generator {
-        random
-    }
-
-    fn survey(&self, field: &Field, roster: &mut Roster) {
-        roster.survey(field);
-    }
-
-    /// A dog holds a fixed part of the arc. It walks the sheep there, and runs only those that lag.
-    fn decide(&self, field: &Field, roster: &Roster, dog: usize, random: &mut Generator) -> Intent {
-        let (here, dogs) = (field.dogs()[dog], field.dogs().len() as f64);
-        let middle = (2.0 * dog as f64 + 1.0) / dogs - 1.0;
-        let part =
-            roster.strays.iter().filter(|stray| (stray.bearing - middle).abs() <= OVERLAP / dogs);
-        let stray = rearmost(part, here, DETOUR).or_else(|| roster.neglected(here));
-        let arc = roster.strays.iter().map(|stray| stray.to_gate).fold(0.0, f64::max);
-        let lags = stray.is_some_and(|stray| stray.to_gate > arc - BAND);
-        Driver { field, roster, dog, random }
-            .bring_in(stray, if lags { RUNNING_STAND_OFF } else { WALKING_STAND_OFF })
-    }
+/// A dog holds a fixed part of the arc. It walks the sheep there, and runs only those that lag.
+pub fn decide(driver: Driver<'_>) -> Intent {
+    let (here, roster, dogs) = (driver.position(), driver.roster, driver.field.dogs().len() as f64);
+    let middle = (2.0 * driver.dog as f64 + 1.0) / dogs - 1.0;
+    let part =
+        roster.strays.iter().filter(|stray| (stray.bearing - middle).abs() <= OVERLAP / dogs);
+    let stray = rearmost(part, here, DETOUR).or_else(|| roster.neglected(here));
+    let arc = roster.strays.iter().map(|stray| stray.to_gate).fold(0.0, f64::max);
+    let lags = stray.is_some_and(|stray| stray.to_gate > arc - BAND);
+    driver.bring_in(stray, if lags { RUNNING_STAND_OFF } else { WALKING_STAND_OFF })
 }

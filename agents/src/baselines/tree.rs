@@ -1,10 +1,8 @@
 //! `tree`: link each sheep to a neighbour nearer the gate, and push the leaves in along the links.
 
-use sheepdog_env::{Field, Generator};
-
 use super::drive::Driver;
-use super::roster::{Roster, Stray, best_by, rearmost, same_side};
-use crate::{Dog, Intent};
+use super::roster::{Stray, best_by, rearmost, same_side};
+use crate::Intent;
 
 /// A stray this near its closest dog stays with that dog.
 const GRIP: f64 = 4.8;
@@ -24,24 +22,9 @@ const SHORTEST_LINK: f64 = 1.2;
 /// This near the gate, the gate itself is the better aim.
 const NO_PARENTS_WITHIN: f64 = 6.4;
 
-pub struct Tree;
-
-impl Dog for Tree {
-    type Shared = Roster;
-    type Memory = Generator;
-
-    fn memory(&self, random: Generator) -> Generator {
-        random
-    }
-
-    fn survey(&self, field: &Field, roster: &mut Roster) {
-        roster.survey(field);
-    }
-
-    fn decide(&self, field: &Field, roster: &Roster, dog: usize, random: &mut Generator) -> Intent {
-        let own = roster.charge(dog, field.dogs().len(), GRIP);
-        merge_inward(Driver { field, roster, dog, random }, own)
-    }
+pub fn decide(driver: Driver<'_>) -> Intent {
+    let own = driver.charge(GRIP);
+    merge_inward(driver, own)
 }
 
 /// Pushes the outermost of `own` that is at hand, which is a leaf, towards its parent.

@@ -38,7 +38,7 @@ impl Default for Scene {
 
 impl Scene {
     /// A scene that surveys fields up to this size without allocating. It grows for larger ones.
-    pub fn with_capacity(dogs: usize, sheep: usize) -> Self {
+    pub(super) fn with_capacity(dogs: usize, sheep: usize) -> Self {
         Self {
             strays: Cloud::with_capacity(sheep),
             bystanders: Cloud::with_capacity(sheep),
