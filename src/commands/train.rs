@@ -2,6 +2,8 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 use sheepdog_agents::{LearnedDog, Play, baselines};
@@ -53,7 +55,10 @@ impl Args {
         if let Some(dog) = &self.init {
             training = training.init(dogs::learned(dog)?);
         }
-        let trained = train(training.stop_on(stop_flag()?), &folder)?;
+        let stop = stop_flag()?;
+        let trained = train(training.stop_on(Arc::clone(&stop)), &folder)?;
+        // Nothing is left to save, so the next signal may end the process.
+        stop.store(true, Ordering::Relaxed);
 
         let (millions, seconds) = (trained.steps as f64 / 1e6, trained.seconds);
         let name = quoted(&folder);

@@ -57,6 +57,7 @@ impl RunFolder {
         }
         fs::create_dir_all(path).with_context(unwritable)?;
         let lock = File::options()
+            .read(true)
             .create(true)
             .append(true)
             .open(path.join(LOCK))

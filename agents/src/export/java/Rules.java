@@ -9,9 +9,10 @@ final class Rules {
 
     /** Where the sheep will be after this tick, which no dog can change any more. */
     static Vec[] nextSheep(Vec[] dogs, Vec[] sheep) {
+        Vec[] pushes = pushes(sheep);
         Vec[] next = new Vec[sheep.length];
         for (int at = 0; at < sheep.length; at++) {
-            next[at] = bounce(sheep[at], fear(sheep[at], dogs).plus(crowding(sheep[at], sheep)));
+            next[at] = bounce(sheep[at], fear(sheep[at], dogs).plus(pushes[at].unit().times(0.05)));
         }
         return next;
     }
@@ -29,16 +30,22 @@ final class Rules {
         return away.unit().times(closest < 2 ? 1.0 : 0.1);
     }
 
-    private static Vec crowding(Vec sheep, Vec[] flock) {
-        Vec sum = Vec.ZERO;
-        for (Vec other : flock) {
-            double dx = sheep.x - other.x;
-            double dy = sheep.y - other.y;
-            if (dx * dx + dy * dy < 1) {
-                sum = sum.plus(new Vec(dx, dy).unit());
+    /** For each sheep, the sum of the unit vectors from those that crowd it, in their order. */
+    private static Vec[] pushes(Vec[] sheep) {
+        Vec[] sums = new Vec[sheep.length];
+        for (int first = 0; first < sheep.length; first++) {
+            sums[first] = Vec.ZERO;
+            for (int second = 0; second < first; second++) {
+                double dx = sheep[first].x - sheep[second].x;
+                double dy = sheep[first].y - sheep[second].y;
+                if (dx * dx + dy * dy < 1) {
+                    Vec push = new Vec(dx, dy).unit();
+                    sums[first] = sums[first].plus(push);
+                    sums[second] = sums[second].minus(push);
+                }
             }
         }
-        return sum.unit().times(0.05);
+        return sums;
     }
 
     private static Vec bounce(Vec from, Vec step) {
