@@ -74,7 +74,7 @@ fn main() -> Result<()> {
             let settings = Settings::new().text("the example", &short).text(variant, changes);
             let training = Training::new(run, settings).observation(Arc::new(observation));
             let dog = training.force(true).run(|_| {})?.best;
-            players.push(dog.player_observing(run, Play::Greedy, Arc::new(observation))?);
+            players.push(dog.player_observing(run, Play::default(), Arc::new(observation))?);
         }
         methods.push(Method::group(variant, runs));
     }

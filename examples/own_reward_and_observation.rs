@@ -64,7 +64,7 @@ fn main() -> Result<()> {
         .run(|_| {})?;
 
     let players = [
-        trained.best.player_observing("sparse", Play::Greedy, Arc::new(Sparse))?,
+        trained.best.player_observing("sparse", Play::default(), Arc::new(Sparse))?,
         baseline("fetch").context("fetch is built in")?,
     ];
     let suite = Suite::generated(&[configuration], Some(30), 0)?;

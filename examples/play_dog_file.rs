@@ -9,7 +9,7 @@ use sheepdog_env::{Configuration, Field, Purpose, Task, generator};
 
 fn main() -> Result<()> {
     let file = std::env::args().nth(1).unwrap_or("checkpoints/champion.safetensors".into());
-    let mut team = LearnedDog::load(file)?.player("dog", Play::Greedy)?.team(0);
+    let mut team = LearnedDog::load(file)?.player("dog", Play::default())?.team(0);
     let configuration = Configuration::new(Task::Advanced { black: 10 }, 3, 50)?;
     let mut field = Field::scattered(configuration, &mut generator(0, Purpose::Evaluation, &[]));
     while !field.is_solved() && field.tick() < DEFAULT_MAX_TICKS {

@@ -3,15 +3,40 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use sheepdog_agents::{LearnedDog, Play, Player, baseline, baselines};
+use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines};
+
+use crate::signals;
 
 pub const CHAMPION: &str = "champion";
 /// Embedded here because a crate cannot package a file from outside its folder.
 const CHAMPION_FILE: &[u8] = include_bytes!("../checkpoints/champion.safetensors");
 
-/// A built-in name, a dog file or a run folder. Built-in names come first; `./fetch` is a path.
-pub fn player(dog: &str, play: Play) -> Result<Player> {
-    baseline(dog).map_or_else(|| learned(dog)?.player(dog, play), Ok)
+const EXEC: &str = "exec:";
+const JAVA: &str = "java:";
+
+/// The player called `name`. Built-in names come first; `./fetch` is a path.
+pub fn player(
+    name: &str,
+    dog: &str,
+    play: Play,
+    timed: impl FnOnce(OutsideDog) -> OutsideDog,
+) -> Result<Player> {
+    if is_outside(dog) {
+        signals::stop_outside_dogs_on_signal()?;
+        // Each dog holds three pipes, and macOS starts with room for only 256.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
+    }
+    if let Some(command) = dog.strip_prefix(EXEC) {
+        Ok(timed(OutsideDog::command(command)?).player(name))
+    } else if let Some(folder) = dog.strip_prefix(JAVA) {
+        Ok(timed(OutsideDog::java(folder)?).player(name))
+    } else {
+        baseline(dog).map_or_else(|| learned(dog)?.player(name, play), |dog| Ok(dog.named(name)))
+    }
+}
+
+fn is_outside(dog: &str) -> bool {
+    dog.starts_with(EXEC) || dog.starts_with(JAVA)
 }
 
 pub fn learned(dog: &str) -> Result<LearnedDog> {
@@ -19,8 +44,8 @@ pub fn learned(dog: &str) -> Result<LearnedDog> {
         return LearnedDog::from_bytes(CHAMPION_FILE);
     }
     ensure!(
-        baseline(dog).is_none(),
-        "{dog} is hand-written and has no network; name {CHAMPION}, a dog file or a run folder"
+        baseline(dog).is_none() && !is_outside(dog),
+        "{dog} has no network that sheepdog can read; name {CHAMPION}, a dog file or a run folder"
     );
     ensure!(
         Path::new(dog).exists(),

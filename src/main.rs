@@ -3,6 +3,7 @@
 mod commands;
 mod dogs;
 mod progress;
+mod signals;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

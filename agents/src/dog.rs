@@ -1,8 +1,10 @@
 //! The interface between a dog's program and a game.
 
+use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use sheepdog_env::{Field, Generator, Point, Purpose, generator};
 
 /// A dog's program. Every dog of a team runs it, and none can see another's memory.
@@ -48,23 +50,55 @@ impl From<Point> for Intent {
     }
 }
 
+/// The fouls that only an outside dog can commit. The field itself counts illegal moves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fouls {
+    /// Moves that came after the think-time budget.
+    pub late_moves: u64,
+    /// Lines that were not the reply that was due.
+    pub unreadable_replies: u64,
+}
+
+/// The error by which a team loses its trial, while other trials go on.
+#[derive(Debug)]
+pub struct Forfeit(pub String);
+
+impl fmt::Display for Forfeit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Forfeit {}
+
+/// What outside dogs are told about the tournament that a game is part of.
+pub(crate) type Briefing = Arc<serde_json::Value>;
+
 /// The dogs of one game, however they are run.
 pub(crate) trait Pack {
-    fn decide(&mut self, field: &Field, intents: &mut Vec<Intent>) -> Result<()>;
+    /// Adds the move of each of `dogs` to `out`.
+    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()>;
+
+    fn fouls(&self) -> Fouls {
+        Fouls::default()
+    }
 }
+
+type Muster = dyn Fn(u64, Option<&Briefing>) -> Box<dyn Pack> + Send + Sync;
 
 /// A named dog of any kind, ready to play any number of games. Clones are cheap.
 #[derive(Clone)]
 pub struct Player {
     name: String,
-    muster: Arc<dyn Fn(u64) -> Box<dyn Pack> + Send + Sync>,
+    muster: Arc<Muster>,
+    briefing: Option<Briefing>,
 }
 
 impl Player {
     /// A player whose dogs all run `dog`.
     pub fn new(name: impl Into<String>, dog: impl Dog) -> Self {
         let dog = Arc::new(dog);
-        Self::from_packs(name.into(), move |seed| Copies {
+        Self::from_packs(name.into(), move |seed, _| Copies {
             dog: Arc::clone(&dog),
             seed,
             shared: Default::default(),
@@ -74,9 +108,15 @@ impl Player {
 
     pub(crate) fn from_packs<P: Pack + 'static>(
         name: String,
-        muster: impl Fn(u64) -> P + Send + Sync + 'static,
+        muster: impl Fn(u64, Option<&Briefing>) -> P + Send + Sync + 'static,
     ) -> Self {
-        Self { name, muster: Arc::new(move |seed| Box::new(muster(seed))) }
+        let muster: Arc<Muster> = Arc::new(move |seed, briefing| Box::new(muster(seed, briefing)));
+        Self { name, muster, briefing: None }
+    }
+
+    #[doc(hidden)]
+    pub fn briefed(&self, briefing: serde_json::Value) -> Self {
+        Self { briefing: Some(Arc::new(briefing)), ..self.clone() }
     }
 
     /// The name that results give it.
@@ -84,9 +124,15 @@ impl Player {
         &self.name
     }
 
+    /// The same player under another name.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     /// Fresh dogs for one game. `seed` fixes any random choices that they make.
     pub fn team(&self, seed: u64) -> Team {
-        Team { pack: (self.muster)(seed), intents: Vec::new(), moves: Vec::new() }
+        let pack = (self.muster)(seed, self.briefing.as_ref());
+        Team { pack, intents: Vec::new(), moves: Vec::new() }
     }
 }
 
@@ -101,7 +147,7 @@ impl Team {
     /// Each dog's next position. Call it once a tick, with the same game each time.
     pub fn moves(&mut self, field: &Field) -> Result<&[Point]> {
         self.intents.clear();
-        self.pack.decide(field, &mut self.intents)?;
+        self.pack.decide(field, 0..field.dogs().len(), &mut self.intents)?;
         self.moves.clear();
         self.moves.extend(self.intents.iter().map(|intent| intent.position));
         Ok(&self.moves)
@@ -110,6 +156,18 @@ impl Team {
     /// The sheep that a dog's last move was aimed at, if it says.
     pub fn chosen_sheep(&self, dog: usize) -> Option<usize> {
         self.intents.get(dog)?.sheep
+    }
+
+    #[doc(hidden)]
+    pub fn fouls(&self) -> Fouls {
+        self.pack.fouls()
+    }
+
+    /// The next position of one dog, whose team-mates are played elsewhere.
+    pub(crate) fn move_of(&mut self, field: &Field, dog: usize) -> Result<Point> {
+        self.intents.clear();
+        self.pack.decide(field, dog..dog + 1, &mut self.intents)?;
+        Ok(self.intents.first().context("the dog made no move")?.position)
     }
 }
 
@@ -126,13 +184,13 @@ struct Copies<D: Dog> {
 }
 
 impl<D: Dog> Pack for Copies<D> {
-    fn decide(&mut self, field: &Field, intents: &mut Vec<Intent>) -> Result<()> {
-        for dog in self.memories.len()..field.dogs().len() {
+    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
+        for dog in self.memories.len()..dogs.end {
             self.memories.push(self.dog.memory(dog_generator(self.seed, dog)));
         }
         self.dog.survey(field, &mut self.shared);
-        for (dog, memory) in self.memories[..field.dogs().len()].iter_mut().enumerate() {
-            intents.push(self.dog.decide(field, &self.shared, dog, memory));
+        for dog in dogs {
+            out.push(self.dog.decide(field, &self.shared, dog, &mut self.memories[dog]));
         }
         Ok(())
     }

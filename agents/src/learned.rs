@@ -1,6 +1,7 @@
 //! A trained network as a dog.
 
 use std::fmt;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use crate::network::batch::Batch;
 use crate::network::distribution::Choice;
 use crate::network::model::Network;
 use crate::network::spec::Sizes;
+use crate::stall::Stall;
 
 const FILE_LIMIT_MB: u64 = 512;
 /// The most dogs that go through the network together.
@@ -26,8 +28,10 @@ const TILE: usize = 16;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Play {
-    /// Always the likeliest action.
+    /// The likeliest action, but one drawn at random while the last 60 ticks have brought no progress.
     #[default]
+    Restless,
+    /// Always the likeliest action. The game is deterministic, so this can loop for ever.
     Greedy,
     /// An action drawn at random, as in training.
     Sampled,
@@ -96,7 +100,7 @@ impl LearnedDog {
             observation.name()
         );
         let dog = self.clone();
-        Ok(Player::from_packs(name.into(), move |seed| {
+        Ok(Player::from_packs(name.into(), move |seed, _| {
             let shape = RowShape::new(&*observation, false);
             LearnedPack {
                 network: Network::new(&dog.header.network, &dog.weights, &Device::flex()),
@@ -104,6 +108,7 @@ impl LearnedDog {
                 play,
                 seed,
                 scene: Scene::default(),
+                stall: Stall::default(),
                 viewpoints: Vec::new(),
                 generators: Vec::new(),
                 row: vec![0.0; shape.width()],
@@ -169,6 +174,7 @@ struct LearnedPack {
     play: Play,
     seed: u64,
     scene: Scene,
+    stall: Stall,
     viewpoints: Vec<Viewpoint>,
     generators: Vec<Generator>,
     row: Vec<f32>,
@@ -176,31 +182,34 @@ struct LearnedPack {
 }
 
 impl Pack for LearnedPack {
-    fn decide(&mut self, field: &Field, intents: &mut Vec<Intent>) -> Result<()> {
-        let dogs = field.dogs().len();
-        for dog in self.viewpoints.len()..dogs {
+    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
+        for dog in self.viewpoints.len()..dogs.end {
             self.viewpoints.push(Viewpoint::new(dog));
             self.generators.push(dog_generator(self.seed, dog));
         }
         self.scene.survey(field);
+        let samples = match self.play {
+            Play::Restless => self.stall.update(&self.scene),
+            Play::Greedy => false,
+            Play::Sampled => true,
+        };
         // The tile depends on the number of dogs alone, which each of them knows.
-        let tile = dogs.div_ceil(dogs.div_ceil(TILE));
-        let tiles = self.viewpoints[..dogs].chunks_mut(tile).zip(self.generators.chunks_mut(tile));
+        let team = field.dogs().len();
+        let tile = team.div_ceil(team.div_ceil(TILE));
+        let generators = self.generators[dogs.clone()].chunks_mut(tile);
+        let tiles = self.viewpoints[dogs].chunks_mut(tile).zip(generators);
         for (viewpoints, generators) in tiles {
             self.batch.clear();
             for viewpoint in viewpoints.iter_mut() {
                 viewpoint.observe(field, &self.scene, &*self.observation, &mut self.row);
                 self.batch.push(&self.row);
             }
-            let mut choice = match self.play {
-                Play::Greedy => Choice::Greedy,
-                Play::Sampled => Choice::SampledPerRow(generators),
-            };
+            let mut choice =
+                if samples { Choice::SampledPerRow(generators) } else { Choice::Greedy };
             let input = self.batch.tile(tile, &Device::flex());
             let decisions = self.network.decide(&input, &mut choice, false);
             for (viewpoint, decision) in viewpoints.iter_mut().zip(decisions) {
-                intents
-                    .push(Intent::new(viewpoint.act(field, decision.action)?, viewpoint.picked()));
+                out.push(Intent::new(viewpoint.act(field, decision.action)?, viewpoint.picked()));
             }
         }
         Ok(())

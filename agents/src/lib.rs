@@ -1,7 +1,8 @@
 //! Everything that can be a dog.
 //!
-//! A hand-written program implements [`Dog`]; a trained network is a [`LearnedDog`]. Either becomes
-//! a [`Player`], which fields a [`Team`] for each game. The hand-written [`baselines`] are players.
+//! A hand-written program implements [`Dog`], a trained network is a [`LearnedDog`], and another
+//! program is an [`OutsideDog`]. Each becomes a [`Player`], which fields a [`Team`] for each game.
+//! The hand-written [`baselines`] are players.
 //!
 //! ```
 //! use sheepdog_env::{Field, Point, Task};
@@ -29,16 +30,22 @@ mod learned;
 #[allow(missing_docs, reason = "exported only through `internal`")]
 #[cfg(feature = "learned")]
 mod network;
+mod outside;
+#[cfg(feature = "learned")]
+mod stall;
 
 pub use baselines::{baseline, baselines};
 pub use dog::{Dog, Intent, Player, Team};
 #[cfg(feature = "learned")]
 pub use learned::{LearnedDog, Play};
+pub use outside::OutsideDog;
 
 /// What the other sheepdog crates share. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::dog::{Forfeit, Fouls};
     pub use crate::files::{is_leftover, read_limited, read_text, write_atomically};
+    pub use crate::outside::{serve, stop_outside_dogs};
     #[cfg(feature = "learned")]
     pub use crate::{
         dog_file::{Header, Origin, floats, one_key_file, read_one_key_file},

@@ -15,6 +15,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod columns;
 mod comparison;
 mod json_lines;
 mod page;
@@ -23,6 +24,7 @@ mod report;
 mod results;
 mod simulate;
 mod suite;
+mod tournament;
 mod trial;
 
 pub use comparison::{Comparison, Estimate, Method, Overall};
@@ -32,3 +34,9 @@ pub use results::{Outcome, Results};
 pub use simulate::simulate;
 pub use suite::Suite;
 pub use trial::{Evaluation, Trial};
+
+/// What the command line uses beyond the above. It is not part of the stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::tournament::{Terms, Tournament};
+}

@@ -12,7 +12,17 @@ use sheepdog_env::Field;
 use crate::Suite;
 use crate::json_lines::FILE_LIMIT_MB;
 
-const COLUMNS: [&str; 6] = ["trial", "player", "finished", "ticks", "score", "illegal_moves"];
+const COLUMNS: [&str; 9] = [
+    "trial",
+    "player",
+    "finished",
+    "ticks",
+    "score",
+    "illegal_moves",
+    "late_moves",
+    "unreadable_replies",
+    "forfeit",
+];
 /// A spreadsheet runs a cell that starts with one of these; the last is the escape itself.
 const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
 
@@ -26,12 +36,18 @@ pub struct Outcome {
     pub player: String,
     /// Whether it reached the goal in time.
     pub finished: bool,
-    /// The ticks that it took, or the limit if it timed out.
+    /// The ticks that it took, or the limit if it timed out or forfeited.
     pub ticks: u32,
     /// Sheep moved, less white sheep moved in the advanced task.
     pub score: i32,
     /// Unknown for results made elsewhere that do not say.
     pub illegal_moves: Option<u64>,
+    /// An outside dog's moves that came after its think-time budget.
+    pub late_moves: u64,
+    /// An outside dog's lines that were not the reply that was due.
+    pub unreadable_replies: u64,
+    /// Why an outside dog lost the trial by crashing, hanging or flooding, if it did.
+    pub forfeit: Option<String>,
 }
 
 impl Outcome {
@@ -44,14 +60,17 @@ impl Outcome {
             ticks: end.tick(),
             score: end.score(),
             illegal_moves: Some(illegal_moves),
+            late_moves: 0,
+            unreadable_replies: 0,
+            forfeit: None,
         }
     }
 
-    /// The better outcome is the lesser: finished ones by ticks, then timeouts by score.
+    /// The better outcome is the lesser: finished ones by ticks, then timeouts by score, then forfeits.
     pub fn rank(&self, other: &Self) -> Ordering {
         let key = |outcome: &Self| match outcome.finished {
-            true => (Some(Reverse(outcome.ticks)), 0),
-            false => (None, outcome.score),
+            true => (Some(Reverse(outcome.ticks)), None),
+            false => (None, outcome.forfeit.is_none().then_some(outcome.score)),
         };
         key(other).cmp(&key(self))
     }
@@ -129,14 +148,17 @@ impl Results {
     pub fn write_csv(&self, file: impl AsRef<Path>) -> Result<()> {
         let mut csv = csv::Writer::from_writer(Vec::new());
         csv.write_record(COLUMNS)?;
-        for Outcome { trial, player, finished, ticks, score, illegal_moves } in &self.outcomes {
+        for outcome in &self.outcomes {
             csv.serialize((
-                as_text(trial),
-                as_text(player),
-                finished,
-                ticks,
-                score,
-                illegal_moves,
+                as_text(&outcome.trial),
+                as_text(&outcome.player),
+                outcome.finished,
+                outcome.ticks,
+                outcome.score,
+                outcome.illegal_moves,
+                outcome.late_moves,
+                outcome.unreadable_replies,
+                outcome.forfeit.as_ref().map(|reason| as_text(&reason.replace('\n', " | "))),
             ))?;
         }
         write_atomically(file.as_ref(), &csv.into_inner()?)
@@ -190,7 +212,9 @@ fn is_column(cell: &str, name: &str) -> bool {
     cell.trim().trim_matches('"').trim().replace(' ', "_").eq_ignore_ascii_case(name)
 }
 
-fn outcome([trial, player, finished, ticks, score, illegal]: [&str; 6]) -> Result<Outcome> {
+fn outcome(cells: [&str; COLUMNS.len()]) -> Result<Outcome> {
+    let [trial, player, finished, ticks, score, illegal, late, unreadable, forfeit] = cells;
+    let fouls = |column, cell: &str| (!cell.is_empty()).then(|| whole(column, cell)).transpose();
     ensure!(!trial.is_empty() && !player.is_empty(), "the columns `trial` and `player` need names");
     Ok(Outcome {
         trial: from_text(trial),
@@ -202,9 +226,10 @@ fn outcome([trial, player, finished, ticks, score, illegal]: [&str; 6]) -> Resul
         },
         ticks: whole("ticks", ticks)?,
         score: whole("score", score)?,
-        illegal_moves: (!illegal.is_empty())
-            .then(|| whole("illegal_moves", illegal))
-            .transpose()?,
+        illegal_moves: fouls("illegal_moves", illegal)?,
+        late_moves: fouls("late_moves", late)?.unwrap_or(0),
+        unreadable_replies: fouls("unreadable_replies", unreadable)?.unwrap_or(0),
+        forfeit: (!forfeit.is_empty()).then(|| from_text(forfeit)),
     })
 }
 

@@ -172,7 +172,7 @@ impl Suite {
     }
 }
 
-fn quick_configurations() -> Result<Vec<Configuration>> {
+pub fn quick_configurations() -> Result<Vec<Configuration>> {
     [
         (1, 10, None),
         (1, 50, None),

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
+use sheepdog_agents::internal::Forfeit;
 use sheepdog_agents::{Player, Team};
 use sheepdog_env::rules::DEFAULT_MAX_TICKS;
 use sheepdog_env::{Field, Purpose, generator};
@@ -100,11 +101,25 @@ impl Evaluation {
         let mut team = player.team(generator(self.seed, Purpose::Play, &path).random());
         let (mut field, mut illegal_moves) = (trial.field.clone(), 0);
         watch(&field, &team);
+        let mut forfeit = None;
         while !field.is_solved() && field.tick() < self.max_ticks {
-            let failed = || format!("{} failed in trial {}", player.name(), trial.name);
-            illegal_moves += field.step(team.moves(&field).with_context(failed)?)? as u64;
+            match team.moves(&field) {
+                Ok(moves) => illegal_moves += field.step(moves)? as u64,
+                Err(error) => {
+                    let failed = format!("{} failed in trial {}", player.name(), trial.name);
+                    let reason = error.downcast::<Forfeit>().map_err(|error| error.context(failed));
+                    forfeit = Some(reason?.0);
+                    break;
+                }
+            }
             watch(&field, &team);
         }
-        Ok(Outcome::at(&trial.name, player.name(), &field, illegal_moves))
+        Ok(Outcome {
+            ticks: if forfeit.is_some() { self.max_ticks } else { field.tick() },
+            late_moves: team.fouls().late_moves,
+            unreadable_replies: team.fouls().unreadable_replies,
+            forfeit,
+            ..Outcome::at(&trial.name, player.name(), &field, illegal_moves)
+        })
     }
 }

@@ -21,7 +21,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let herder = dogs::player(dogs::CHAMPION, Play::Greedy)?;
+        let herder = dogs::learned(dogs::CHAMPION)?.player(dogs::CHAMPION, Play::default())?;
         let benchmark =
             Benchmark::run(&herder, self.seconds, |part| note(&format!("Measuring {part}...")))?;
         match self.json {

@@ -14,7 +14,7 @@ use crate::progress::Meter;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files or run folders. One is compared with the baselines; none means all built-in dogs
+    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER. One is compared with the baselines; none means all built-in dogs
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     /// The layouts to play [default: quick]
@@ -72,7 +72,8 @@ impl Args {
             .run(&players, &suite, || meter.trial_done())?
             .merge(merged)?;
         drop(meter);
-        let comparison = Comparison::new(&suite, &results, &methods)?;
+        let mut comparison = Comparison::new(&suite, &results, &methods)?;
+        self.playing.caveat().into_iter().for_each(|caveat| comparison.note(caveat));
         let shown = match self.json {
             true => writeln!(out, "{}", serde_json::to_string_pretty(&comparison)?),
             false => write!(out, "{comparison}"),
@@ -132,7 +133,7 @@ impl Args {
         let known = merged.players();
         let to_play =
             methods.iter().flat_map(Method::runs).filter(|run| !known.contains(&run.as_str()));
-        to_play.map(|dog| dogs::player(dog, self.playing.play())).collect()
+        to_play.map(|dog| self.playing.player(dog)).collect()
     }
 
     fn report<'a>(

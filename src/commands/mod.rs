@@ -5,8 +5,10 @@ mod eval;
 mod export;
 mod info;
 mod options;
+mod play;
 mod simulate;
 mod sweep;
+mod tournament;
 mod train;
 mod watch;
 
@@ -28,6 +30,10 @@ pub enum Command {
     Info(info::Args),
     /// Train a grid of settings over several seeds, and rank them
     Sweep(sweep::Args),
+    /// Hold a tournament of groups and knockout games, or a round robin
+    Tournament(tournament::Args),
+    /// Be one dog in another simulator, speaking JSON lines on standard input and output
+    Play(play::Args),
     /// Play scripted moves, and print where everyone ends up
     Simulate(simulate::Args),
     /// Measure the speed of the simulator, the network and training
@@ -43,6 +49,8 @@ impl Command {
             Self::Export(args) => args.run(out),
             Self::Info(args) => args.run(out),
             Self::Sweep(args) => args.run(out),
+            Self::Tournament(args) => args.run(out),
+            Self::Play(args) => args.run(out),
             Self::Simulate(args) => args.run(out),
             Self::Bench(args) => args.run(out),
         }

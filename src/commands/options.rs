@@ -1,18 +1,16 @@
 //! Options that several subcommands share.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use sheepdog_agents::Play;
+use anyhow::{Result, ensure};
+use sheepdog_agents::{OutsideDog, Play, Player};
 use sheepdog_env::rules::DEFAULT_MAX_TICKS;
 use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::Evaluation;
 use sheepdog_train::Settings;
 
-/// The exit code of a process that a signal ended.
-const INTERRUPTED: i32 = 130;
+use crate::dogs;
 
 #[derive(clap::Args)]
 pub struct OneConfiguration {
@@ -44,9 +42,14 @@ pub struct Playing {
     /// The tick at which a trial times out
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_TICKS, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     max_ticks: u32,
-    /// Have learned dogs sample their actions rather than take the likeliest
-    #[arg(long)]
-    sampled: bool,
+    #[command(flatten)]
+    pub choosing: Choosing,
+    /// Outside dogs' think time for each move (RoboCup's is 20); a late move takes effect a tick later
+    #[arg(long, value_name = "MS", value_parser = time)]
+    pub think_ms: Option<f64>,
+    /// An outside dog that takes this long over one reply forfeits the trial
+    #[arg(long, value_name = "S", value_parser = time, default_value_t = OutsideDog::PATIENCE.as_secs_f64())]
+    hang_seconds: f64,
 }
 
 impl Playing {
@@ -56,9 +59,55 @@ impl Playing {
         evaluation
     }
 
-    pub fn play(&self) -> Play {
-        if self.sampled { Play::Sampled } else { Play::Greedy }
+    pub fn player(&self, dog: &str) -> Result<Player> {
+        self.player_named(dog, dog)
     }
+
+    pub fn player_named(&self, name: &str, dog: &str) -> Result<Player> {
+        let budget = self.think_ms.map(|budget| Duration::from_secs_f64(budget / 1e3));
+        let patience = Duration::from_secs_f64(self.hang_seconds) + budget.unwrap_or_default();
+        let timed = |dog: OutsideDog| dog.think_time(budget).patience(patience);
+        dogs::player(name, dog, self.choosing.play(), timed)
+    }
+
+    /// What must be said beside any result.
+    pub fn caveat(&self) -> Option<String> {
+        self.think_ms.map(|budget| {
+            format!(
+                "Outside dogs had {budget} ms to think, so these results depend on the machine."
+            )
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Choosing {
+    /// Have learned dogs always sample their actions, not only while a game is stalled
+    #[arg(long)]
+    sampled: bool,
+    /// Have learned dogs always take their likeliest action, even if that loops
+    #[arg(long, conflicts_with = "sampled")]
+    greedy: bool,
+}
+
+impl Choosing {
+    pub fn play(&self) -> Play {
+        match (self.sampled, self.greedy) {
+            (true, _) => Play::Sampled,
+            (_, true) => Play::Greedy,
+            _ => Play::default(),
+        }
+    }
+
+    /// The option given, if any.
+    pub fn flag(&self) -> Option<&'static str> {
+        self.sampled.then_some("sampled").or(self.greedy.then_some("greedy"))
+    }
+}
+
+fn time(text: &str) -> Result<f64, &'static str> {
+    let time = text.parse().ok().filter(|time| *time > 0.0 && *time <= 1e6);
+    time.ok_or("use a number above 0, up to 1000000")
 }
 
 #[derive(clap::Args)]
@@ -89,19 +138,6 @@ impl Configuring {
         let steps = self.steps.iter().map(|steps| format!("steps={steps}"));
         Ok(self.set.iter().cloned().chain(steps).fold(settings, Settings::set))
     }
-}
-
-/// A flag that Ctrl-C and SIGTERM set. A second signal ends the process, which is safe too.
-pub fn stop_flag() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    let flag = Arc::clone(&stop);
-    let on_signal = move || {
-        if flag.swap(true, Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED);
-        }
-    };
-    ctrlc::set_handler(on_signal).context("cannot listen for Ctrl-C")?;
-    Ok(stop)
 }
 
 /// Finds the usual reasons why `file` cannot be written, before the work rather than after it.

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use sheepdog_eval::Suite;
 use sheepdog_train::Sweep;
 
-use super::options::{Configuring, stop_flag};
+use super::options::Configuring;
 use crate::progress::Meter;
+use crate::signals::stop_flag;
 
 /// Settings are picked on other layouts than `eval` reports on by default.
 const RANKING_SEED: u64 = 1_000_000;

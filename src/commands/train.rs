@@ -3,16 +3,17 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use sheepdog_agents::{LearnedDog, Play, baselines};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
-use sheepdog_train::{Settings, Trained, Training};
+use sheepdog_train::{Device, Ranks, Settings, Trained, Training};
 
-use super::options::{Configuring, stop_flag};
+use super::options::Configuring;
 use crate::dogs;
 use crate::progress::Meter;
+use crate::signals::stop_flag;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +34,9 @@ pub struct Args {
     /// Replace the run in the folder
     #[arg(long)]
     force: bool,
+    /// Where inference and updates run; wgpu, a graphics card, needs the cargo feature of that name
+    #[arg(long, value_name = "NAME", value_parser = ["cpu", "wgpu"], default_value = "cpu")]
+    device: String,
     /// Print the default config with every key explained, or the one that the other options give
     #[arg(long)]
     print_config: bool,
@@ -43,20 +47,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let seed = self.seed.map(|seed| format!("seed={seed}"));
-        let settings = seed.into_iter().fold(self.configuring.settings()?, Settings::set);
         if self.print_config {
+            let settings = self.settings()?;
             let config =
                 if settings.is_empty() { Settings::DEFAULTS } else { &settings.resolved()? };
             return Ok(write!(out, "{config}")?);
         }
-        let folder = self.out.unwrap_or_else(|| default_folder(self.resume));
-        let mut training = Training::new(&folder, settings).resume(self.resume).force(self.force);
-        if let Some(dog) = &self.init {
-            training = training.init(dogs::learned(dog)?);
-        }
+        let folder = self.out.clone().unwrap_or_else(|| default_folder(self.resume));
         let stop = stop_flag()?;
-        let trained = train(training.stop_on(Arc::clone(&stop)), &folder)?;
+        let Some(trained) = Ranks::join(|ranks| self.train(&folder, ranks, &stop))? else {
+            return Ok(());
+        };
         // Nothing is left to save, so the next signal may end the process.
         stop.store(true, Ordering::Relaxed);
 
@@ -83,9 +84,35 @@ impl Args {
         writeln!(out, "  sheepdog eval {name} --suite course --report report.html")?;
         Ok(writeln!(out, "  tensorboard --logdir {name}")?)
     }
+
+    fn settings(&self) -> Result<Settings> {
+        let seed = self.seed.map(|seed| format!("seed={seed}"));
+        Ok(seed.into_iter().fold(self.configuring.settings()?, Settings::set))
+    }
+
+    /// Only rank 0 reads the user's files, and only it has anything to show.
+    fn train(
+        &self,
+        folder: &Path,
+        ranks: Ranks,
+        stop: &Arc<AtomicBool>,
+    ) -> Result<Option<Trained>> {
+        let device = if self.device == "wgpu" { Device::Wgpu } else { Device::Cpu };
+        let training = |settings| {
+            Training::new(folder, settings).device(device).ranks(ranks).stop_on(Arc::clone(stop))
+        };
+        if !ranks.leads() {
+            return training(Settings::new()).run(|_| {}).map(|_| None);
+        }
+        let mut training = training(self.settings()?).resume(self.resume).force(self.force);
+        if let Some(dog) = &self.init {
+            training = training.init(dogs::learned(dog)?);
+        }
+        with_meter(training, folder).map(Some)
+    }
 }
 
-fn train(training: Training, folder: &Path) -> Result<Trained> {
+fn with_meter(training: Training, folder: &Path) -> Result<Trained> {
     let (meter, mut announced) = (Meter::new(1), false);
     training.run(|progress| {
         if !std::mem::replace(&mut announced, true) {
@@ -101,7 +128,7 @@ fn train(training: Training, folder: &Path) -> Result<Trained> {
 
 fn beside_baselines(dog: &LearnedDog, suite: &Suite) -> Result<Comparison> {
     let (mut players, mut methods) =
-        (vec![dog.player("new dog", Play::Greedy)?], vec![Method::single("new dog")]);
+        (vec![dog.player("new dog", Play::default())?], vec![Method::single("new dog")]);
     for baseline in baselines() {
         methods.push(Method::baseline(baseline.name()));
         players.push(baseline);

@@ -13,7 +13,7 @@ use crate::progress::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files or run folders
+    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER
     #[arg(value_name = "DOG", default_values = [dogs::CHAMPION, "snowball"])]
     named: Vec<String>,
     #[command(flatten)]
@@ -43,7 +43,7 @@ impl Args {
             ),
         };
         check_output(&file)?;
-        let players = self.named.iter().map(|dog| dogs::player(dog, self.playing.play()));
+        let players = self.named.iter().map(|dog| self.playing.player(dog));
         let suite = self.suite()?;
         let count = suite.trials().len();
         let trial = suite.trials().get(self.trial);
@@ -58,8 +58,12 @@ impl Args {
         if is_gif { replay.write_gif(&file) } else { replay.write_html(&file) }?;
         for outcome in replay.outcomes() {
             let ending = if outcome.finished { "finished in" } else { "timed out after" };
-            writeln!(out, "{} {ending} {} ticks.", outcome.player, outcome.ticks)?;
+            match &outcome.forfeit {
+                Some(reason) => writeln!(out, "{} forfeited: {reason}", outcome.player)?,
+                None => writeln!(out, "{} {ending} {} ticks.", outcome.player, outcome.ticks)?,
+            }
         }
+        self.playing.caveat().iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
         writeln!(out, "The replay is {}.", file.display())?;
         if self.out.is_none() && io::stdout().is_terminal() && open::that_detached(&file).is_err() {
             note("No browser could be started; open the file yourself.");

@@ -57,7 +57,7 @@ fn one_dog_or_none_is_shown_beside_the_baselines_within_100_columns() {
         let table = desk.run(&format!("eval {dog} --trials 2 --max-ticks 400"));
         assert!(table.lines().all(|line| line.chars().count() <= 100), "{table}");
         assert!(
-            ["strombom", "random", "vs best baseline", "vs 2013", "score on timeouts"]
+            ["strombom", "random", "vs best baseline", "vs 2013", "timeout score"]
                 .iter()
                 .all(|word| table.contains(word))
         );

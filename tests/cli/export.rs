@@ -9,6 +9,8 @@ use sheepdog_env::*;
 use crate::Desk;
 
 const HOSTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts");
+/// Holds the stand-ins for the course simulator's classes.
+const SIMULATOR: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/agents/src/outside/java");
 /// Dogs, sheep and black sheep.
 const GAMES: [(usize, usize, Option<usize>); 6] = [
     (1, 30, None),
@@ -87,7 +89,7 @@ fn the_java_player_moves_as_rust_does() {
             .collect();
         let compile = |to: &str, sources: &[std::path::PathBuf]| {
             let mut javac = Command::new("javac");
-            javac.args(["--release", "8", "-encoding", "ascii", "-sourcepath", HOSTS, "-d"]);
+            javac.args(["--release", "8", "-encoding", "ascii", "-sourcepath", SIMULATOR, "-d"]);
             assert!(javac.arg(desk.path(to)).args(sources).status().unwrap().success());
         };
         compile("host", &[format!("{HOSTS}/Host.java").into()]);
@@ -172,7 +174,7 @@ fn a_runs_dog_is_exported_as_it_is_and_bad_targets_are_refused() {
     desk.run("export run --format safetensors --out dog.safetensors");
     assert!(desk.bytes("dog.safetensors") == desk.bytes("run/best.safetensors"));
 
-    desk.refuses("export snowball --format onnx --out dog.onnx", "hand-written");
+    desk.refuses("export snowball --format onnx --out dog.onnx", "has no network");
     for name in ["my-dog", "class", "sim", "9lives", "a;b"] {
         desk.refuses(
             &format!("export run --format java --out {name}"),

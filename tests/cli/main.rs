@@ -5,7 +5,12 @@ mod champion;
 mod evaluating;
 mod export;
 mod mistakes;
+#[cfg(feature = "mpi")]
+mod mpi;
+#[cfg(unix)]
+mod outside;
 mod runs;
+mod tournament;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -12,7 +12,7 @@ fn start(desk: &Desk, words: &str) -> Child {
     desk.command(words).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
 }
 
-fn wait_for(desk: &Desk, file: &str) {
+pub fn wait_for(desk: &Desk, file: &str) {
     let started = Instant::now();
     while !desk.path(file).exists() {
         assert!(started.elapsed() < Duration::from_secs(120), "{file} never appeared");
@@ -66,7 +66,7 @@ fn a_fresh_process_plays_a_dog_from_its_file_alone() {
     let mut evaluation = sheepdog_eval::Evaluation::default();
     evaluation.max_ticks = 300;
     let suite = sheepdog_eval::Suite::named("quick", Some(1), 0).unwrap();
-    let player = dog.player("dog", sheepdog_agents::Play::Greedy).unwrap();
+    let player = dog.player("dog", sheepdog_agents::Play::default()).unwrap();
     let here = sheepdog_eval::Replay::record(evaluation, &[player], &suite.trials()[2]).unwrap();
     here.write_html(desk.path("here.html")).unwrap();
     desk.run("watch dog --dogs 3 --sheep 50 --max-ticks 300 --out there.html");

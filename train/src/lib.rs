@@ -1,14 +1,16 @@
 //! Training a dog with PPO.
 //!
 //! [`Settings`] say what to train, and a [`Training`] does it, keeping a run folder that can be
-//! resumed bit for bit on any number of threads.
+//! resumed bit for bit on any number of threads or [`Ranks`].
 
 mod bench;
 mod budget;
 mod config;
+mod device;
 mod memory;
 mod mix;
 mod ppo;
+mod ranks;
 mod run;
 mod sweep;
 mod trainer;
@@ -16,6 +18,8 @@ mod training;
 mod validation;
 
 pub use config::Settings;
+pub use device::Device;
+pub use ranks::Ranks;
 pub use run::metrics_file;
 pub use sweep::Sweep;
 pub use trainer::{Progress, Trained};

@@ -9,11 +9,12 @@ use crate::config::{Config, MixEntry};
 const GIGABYTE: f64 = (1u64 << 30) as f64;
 const FLOAT: f64 = 4.0;
 
-pub fn check(config: &Config, spec: &NetworkSpec) -> Result<()> {
+pub fn check(config: &Config, spec: &NetworkSpec, ranks: usize) -> Result<()> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    let (needed, present) = (estimate(config, spec), system.total_memory().min(container) as f64);
+    let (needed, present) =
+        (estimate(config, spec, ranks), system.total_memory().min(container) as f64);
     // Some platforms do not say how much they have.
     ensure!(
         present == 0.0 || needed <= present,
@@ -25,8 +26,8 @@ pub fn check(config: &Config, spec: &NetworkSpec) -> Result<()> {
     Ok(())
 }
 
-/// The bytes needed in the most demanding stage, with every slot filled.
-fn estimate(config: &Config, spec: &NetworkSpec) -> f64 {
+/// The bytes that one rank needs in the most demanding stage, with every slot filled.
+fn estimate(config: &Config, spec: &NetworkSpec, ranks: usize) -> f64 {
     let stages = (0..=config.curriculum.len())
         .map(|stage| size_of_mix(&config.mix_of(stage), config.env.rows));
     let (rows, sheep) =
@@ -45,7 +46,7 @@ fn estimate(config: &Config, spec: &NetworkSpec) -> f64 {
     let update =
         samples.min(config.ppo.minibatch as f64) * (row + 4.0 * activations as f64 * FLOAT);
     let weights = spec.weight_count() as f64 * FLOAT * (12.0 + 3.0 * config.ppo.shards as f64);
-    env + rollout + update + weights
+    (env + rollout + update) / ranks as f64 + weights
 }
 
 /// The most rows and sheep that a mix can have.

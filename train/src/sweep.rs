@@ -81,7 +81,7 @@ impl Sweep {
 
     /// Plays each run's best dog and `snowball` on `suite`, with the seeds of a setting as one group.
     pub fn compare(&self, suite: &Suite) -> Result<Comparison> {
-        let best = |run: &Run| LearnedDog::load(&run.folder)?.player(&run.name, Play::Greedy);
+        let best = |run: &Run| LearnedDog::load(&run.folder)?.player(&run.name, Play::default());
         let players: Vec<_> = self
             .runs
             .iter()

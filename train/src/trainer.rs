@@ -7,12 +7,13 @@ use sheepdog_agents::internal::{Header, Origin};
 use sheepdog_agents::{LearnedDog, Play};
 use sheepdog_env::EnvConfig;
 
-use crate::Skill;
 use crate::budget::Budget;
 use crate::config::Config;
+use crate::device::Engine;
 use crate::ppo::Learner;
 use crate::run::{Best, Figures, Metrics, RunFolder, State};
 use crate::validation::Validation;
+use crate::{Ranks, Skill};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +53,9 @@ pub struct Trainer {
     config: Config,
     state: State,
     env: EnvConfig,
-    folder: RunFolder,
-    metrics: Metrics,
+    ranks: Ranks,
+    /// Rank 0 alone has them.
+    files: Option<(RunFolder, Metrics)>,
     learner: Learner,
     /// Made when first needed.
     validation: Option<Validation>,
@@ -64,15 +66,19 @@ impl Trainer {
         config: Config,
         mut state: State,
         env: EnvConfig,
-        folder: RunFolder,
+        folder: Option<RunFolder>,
+        ranks: Ranks,
+        engine: Engine,
     ) -> Result<Self> {
-        folder.save_state(&state)?;
-        let mut learner = Learner::new(&config, state.tally.stage, &env, &state.tally.network)?;
+        folder.iter().try_for_each(|folder| folder.save_state(&state))?;
+        let (stage, network) = (state.tally.stage, &state.tally.network);
+        let mut learner = Learner::new(&config, stage, &env, network, ranks, engine)?;
         if let Some(shards) = state.shards.take() {
             learner.restore(shards).context("the run's saved state is damaged")?;
         }
-        let metrics = folder.metrics(state.tally.steps)?;
-        let trainer = Self { config, state, env, folder, metrics, learner, validation: None };
+        let metrics = folder.as_ref().map(|folder| folder.metrics(state.tally.steps));
+        let files = folder.zip(metrics.transpose()?);
+        let trainer = Self { config, state, env, ranks, files, learner, validation: None };
         trainer.save_derived()?;
         Ok(trainer)
     }
@@ -84,16 +90,22 @@ impl Trainer {
     ) -> Result<Trained> {
         let (mut saved_at, earlier_seconds) = (self.state.tally.steps, self.state.tally.seconds);
         let mut budget = Budget::start(self.config.seconds, saved_at);
-        let follows_budget = self.config.steps == 0;
+        // Clocks and signals differ from rank to rank, so whatever follows from them is agreed on.
+        let (follows_budget, ranks) = (self.config.steps == 0, self.ranks);
         on_progress(&self.progress());
-        while !(self.is_complete() || budget.is_used_up() || stop.load(Ordering::Relaxed)) {
+        while !(self.is_complete()
+            || ranks.any(budget.is_used_up() || stop.load(Ordering::Relaxed))?)
+        {
             // If a plan falls short of time, the dog that the user gets should still be a late one.
-            let is_last = || follows_budget && budget.is_used_up();
+            let is_last = || ranks.any(follows_budget && budget.is_used_up());
             self.iterate(|| earlier_seconds + budget.spent(), is_last).with_context(|| {
                 format!("training stopped; the checkpoint of step {saved_at} is kept")
             })?;
             let steps = self.state.tally.steps;
-            let plan = if self.config.steps == 0 { budget.plan(steps) } else { None };
+            let plan = match self.config.steps {
+                0 => ranks.of_leader(|| Ok(budget.plan(steps)))?,
+                _ => None,
+            };
             if let Some(plan) = plan {
                 self.config.steps = plan;
                 self.state.tally.config = self.config.to_toml();
@@ -116,25 +128,25 @@ impl Trainer {
         })
     }
 
-    fn iterate(&mut self, clock: impl Fn() -> f64, is_last: impl Fn() -> bool) -> Result<()> {
+    fn iterate(
+        &mut self,
+        clock: impl Fn() -> f64,
+        is_last: impl Fn() -> Result<bool>,
+    ) -> Result<()> {
         let (pace, before) = (self.pace(), self.state.tally.steps);
         let iteration = self.learner.iterate(&mut self.state.optimizer, pace)?;
         self.state.tally.steps += iteration.steps;
-        iteration.episodes.iter().for_each(|game| self.state.tally.remember(game));
+        iteration.games.iter().for_each(|&game| self.state.tally.remember(game));
 
         let is_due = passed(self.config.run.evaluate_every, before, self.state.tally.steps);
         let skill =
-            (is_due || self.is_complete() || is_last()).then(|| self.evaluate()).transpose()?;
+            (is_due || self.is_complete() || is_last()?).then(|| self.evaluate()).transpose()?;
         self.state.tally.seconds = clock();
         let (tally, updates) = (&self.state.tally, self.state.optimizer.updates);
-        self.metrics.log(&Figures {
-            tally,
-            iteration: &iteration,
-            ppo: &self.config.ppo,
-            pace,
-            updates,
-            skill,
-        })?;
+        if let Some((_, metrics)) = &mut self.files {
+            let (iteration, ppo) = (&iteration, &self.config.ppo);
+            metrics.log(&Figures { tally, iteration, ppo, pace, updates, skill })?;
+        }
 
         if self.stage_is_over(is_due)? {
             let tally = &mut self.state.tally;
@@ -162,7 +174,9 @@ impl Trainer {
     fn evaluate(&mut self) -> Result<Skill> {
         let validation = match self.validation.take() {
             Some(validation) => validation,
-            None => Validation::new(&self.config.mix, self.config.run.evaluation_trials)?,
+            None => {
+                Validation::new(&self.config.mix, self.config.run.evaluation_trials, self.ranks)?
+            }
         };
         let skill = self.measure(&validation)?;
         self.validation = Some(validation);
@@ -186,8 +200,8 @@ impl Trainer {
         if stage.until_ratio == 0.0 || !may_measure {
             return Ok(false);
         }
-        let games =
-            Validation::new(&self.config.mix_of(tally.stage), self.config.run.evaluation_trials)?;
+        let mix = self.config.mix_of(tally.stage);
+        let games = Validation::new(&mix, self.config.run.evaluation_trials, self.ranks)?;
         Ok(self.measure(&games)?.ratio <= stage.until_ratio)
     }
 
@@ -202,9 +216,11 @@ impl Trainer {
 
     /// Returns the step saved.
     fn save(&mut self) -> Result<u64> {
-        self.metrics.sync()?;
-        self.state.shards = Some(self.learner.save());
-        self.folder.save_state(&self.state)?;
+        self.state.shards = Some(self.learner.save()?);
+        if let Some((folder, metrics)) = &mut self.files {
+            metrics.sync()?;
+            folder.save_state(&self.state)?;
+        }
         self.state.shards = None;
         self.save_derived()?;
         Ok(self.state.tally.steps)
@@ -212,7 +228,8 @@ impl Trainer {
 
     fn save_derived(&self) -> Result<()> {
         let (config, keep) = (&self.state.tally.config, self.config.run.keep_checkpoints);
-        self.folder.save_derived(config, &self.best_dog(), &self.latest_dog(), keep)
+        let Some((folder, _)) = &self.files else { return Ok(()) };
+        folder.save_derived(config, &self.best_dog(), &self.latest_dog(), keep)
     }
 
     fn latest_dog(&self) -> LearnedDog {

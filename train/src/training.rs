@@ -10,10 +10,11 @@ use sheepdog_agents::internal::NetworkSpec;
 use sheepdog_env::{EnvConfig, Observation, ObservationV1, Reward, RowShape};
 
 use crate::config::{Config, CriticView};
+use crate::device::Engine;
 use crate::ppo::Optimizer;
 use crate::run::{RunFolder, State, Tally};
 use crate::trainer::Trainer;
-use crate::{Progress, Settings, Trained, memory};
+use crate::{Device, Progress, Ranks, Settings, Trained, memory};
 
 /// A training run, ready to start. It uses rayon's current thread pool.
 ///
@@ -34,6 +35,8 @@ pub struct Training {
     observation: Arc<dyn Observation>,
     reward: Option<Arc<dyn Reward>>,
     stop: Arc<AtomicBool>,
+    device: Device,
+    ranks: Ranks,
 }
 
 impl Training {
@@ -48,6 +51,8 @@ impl Training {
             observation: Arc::new(ObservationV1),
             reward: None,
             stop: Arc::default(),
+            device: Device::Cpu,
+            ranks: Ranks::ALONE,
         }
     }
 
@@ -83,13 +88,39 @@ impl Training {
         Self { stop, ..self }
     }
 
+    /// Runs inference and updates on `device`. A run may be resumed on another.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Shares the run with the other ranks of [`Ranks::join`], each of which must run a training too.
+    ///
+    /// Only rank 0's folder, settings and first weights count.
+    pub fn ranks(self, ranks: Ranks) -> Self {
+        Self { ranks, ..self }
+    }
+
     /// Trains, calling `on_progress` at the start and after each iteration.
     pub fn run(self, on_progress: impl FnMut(&Progress<'_>) + Send) -> Result<Trained> {
+        let (engine, ranks) = (Engine::open(self.device)?, self.ranks);
+        let opened = ranks.leads().then(|| self.open()).transpose()?;
+        let (folder, state) = opened.unzip();
+        let state =
+            State::decode(&ranks.of_leader(|| state.context("rank 0 has no run")?.encode())?)?;
+        let config = saved_settings(&state).config()?;
+        let env = env_config(&config, self.observation, self.reward);
+        // Work handed out from inside the pool wakes one thread fewer each time.
+        rayon::scope(|_| {
+            Trainer::new(config, state, env, folder, ranks, engine)?.run(&self.stop, on_progress)
+        })
+    }
+
+    fn open(&self) -> Result<(RunFolder, State)> {
         let has_run = || RunFolder::holds_run(&self.folder);
         // A mistake in the settings is found before the folder is touched.
         let fresh = if self.resume && has_run() { None } else { Some(self.fresh()?) };
         let folder = RunFolder::open(&self.folder)?;
-        let (config, state) = match fresh {
+        let state = match fresh {
             Some(fresh) if !has_run() => fresh,
             Some(fresh) if self.force && !self.resume => folder.clear().map(|()| fresh)?,
             Some(_) if !self.resume => bail!(
@@ -98,12 +129,19 @@ impl Training {
             ),
             _ => self.resumed(folder.load()?)?,
         };
-        let env = env_config(&config, self.observation, self.reward);
-        // Work handed out from inside the pool wakes one thread fewer each time.
-        rayon::scope(|_| Trainer::new(config, state, env, folder)?.run(&self.stop, on_progress))
+        Ok((folder, state))
     }
 
-    fn fresh(&self) -> Result<(Config, State)> {
+    fn check_fit(&self, config: &Config, network: &NetworkSpec) -> Result<()> {
+        let (ranks, shards) = (self.ranks.count(), config.ppo.shards);
+        ensure!(
+            ranks <= shards,
+            "{ranks} ranks cannot share {shards} shards; use fewer ranks, or raise `ppo.shards`"
+        );
+        memory::check(config, network, ranks)
+    }
+
+    fn fresh(&self) -> Result<State> {
         ensure!(
             !(self.resume && self.settings.is_empty() && !self.folder.is_dir()),
             "there is no run to resume in {}; check the folder's name",
@@ -113,7 +151,7 @@ impl Training {
         let config = self.settings.after(inherited).config()?;
         let network = network_spec(&config, &*self.observation);
         network.check()?;
-        memory::check(&config, &network)?;
+        self.check_fit(&config, &network)?;
         let (weights, earlier_steps) = match &self.init {
             None => (network.random_weights(config.seed), 0),
             Some(dog) => {
@@ -144,14 +182,11 @@ impl Training {
             best: None,
         };
         let best_weights = weights.clone();
-        Ok((
-            config,
-            State { tally, optimizer: Optimizer::new(weights), best_weights, shards: None },
-        ))
+        Ok(State { tally, optimizer: Optimizer::new(weights), best_weights, shards: None })
     }
 
-    fn resumed(&self, mut state: State) -> Result<(Config, State)> {
-        let own = Settings::new().text("the run's saved config", &state.tally.config);
+    fn resumed(&self, mut state: State) -> Result<State> {
+        let own = saved_settings(&state);
         let (saved, mut config) = (own.config()?, self.settings.after(own).config()?);
         if config.steps == 0 {
             config.steps = saved.steps;
@@ -174,10 +209,14 @@ impl Training {
             "the run in {} has another observation or reward; resume it from the program that began it",
             self.folder.display()
         );
-        memory::check(&config, &state.tally.network)?;
+        self.check_fit(&config, &state.tally.network)?;
         state.tally.config = config.to_toml();
-        Ok((config, state))
+        Ok(state)
     }
+}
+
+fn saved_settings(state: &State) -> Settings {
+    Settings::new().text("the run's saved config", &state.tally.config)
 }
 
 pub(crate) fn network_spec(config: &Config, observation: &dyn Observation) -> NetworkSpec {

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheepdog_agents::{Player, baseline};
 use sheepdog_env::{Field, Purpose, generator};
-use sheepdog_eval::{Evaluation, Outcome, Trial};
+use sheepdog_eval::{Evaluation, Trial};
 
 use crate::config::MixEntry;
-use crate::mix;
+use crate::{Ranks, mix};
 
 /// A dog gets this many times snowball's ticks, so that a hopeless one is quick to measure.
 const ALLOWANCE: u32 = 3;
@@ -25,35 +25,39 @@ pub struct Skill {
 
 /// Layouts, each with snowball's ticks. They depend on the mix but not on the seed, so that runs of
 /// one mix can be compared.
-pub struct Validation(Vec<(Trial, u32)>);
+pub struct Validation {
+    /// This rank's part of them.
+    trials: Vec<(Trial, u32)>,
+    ranks: Ranks,
+}
 
 impl Validation {
-    pub fn new(mix: &[MixEntry], trials: usize) -> Result<Self> {
+    pub fn new(mix: &[MixEntry], trials: usize, ranks: Ranks) -> Result<Self> {
         let snowball = baseline("snowball").context("snowball is built in")?;
-        let fields = mix::sample(mix, trials)?.into_par_iter().enumerate();
-        let trials = fields.map(|(number, spec)| {
+        let mut fields: Vec<_> = mix::sample(mix, trials)?.into_iter().enumerate().collect();
+        let own = ranks.part(fields.len());
+        let trials = fields.par_drain(own).map(|(number, spec)| {
             let mut random = generator(0, Purpose::Validation, &[number as u64]);
             let field = Field::scattered(spec.draw(&mut random), &mut random);
             let trial = Trial::new(format!("validation/{number}"), field);
             let ticks = Evaluation::default().play(&snowball, &trial)?.ticks;
             Ok((trial, ticks))
         });
-        Ok(Self(trials.collect::<Result<_>>()?))
+        Ok(Self { trials: trials.collect::<Result<_>>()?, ranks })
     }
 
     pub fn measure(&self, player: &Player) -> Result<Skill> {
         let play = |(trial, par): &(Trial, u32)| {
             let mut evaluation = Evaluation::default();
             evaluation.max_ticks = par * ALLOWANCE;
-            evaluation.play(player, trial)
+            let outcome = evaluation.play(player, trial)?;
+            Ok(((f64::from(outcome.ticks) / f64::from(*par)).ln(), outcome.finished))
         };
-        let outcomes: Vec<Outcome> =
-            self.0.par_iter().with_max_len(1).map(play).collect::<Result<_>>()?;
-        let pars = self.0.iter().map(|(_, par)| f64::from(*par));
-        let logs: f64 =
-            outcomes.iter().zip(pars).map(|(own, par)| (f64::from(own.ticks) / par).ln()).sum();
-        let count = outcomes.len() as f64;
-        let finished = outcomes.iter().filter(|outcome| outcome.finished).count();
+        let own = self.trials.par_iter().with_max_len(1).map(play).collect::<Result<_>>()?;
+        let all = self.ranks.gather(own)?;
+        let logs: f64 = all.iter().map(|(log, _)| log).sum();
+        let (finished, count) =
+            (all.iter().filter(|(_, finished)| *finished).count(), all.len() as f64);
         Ok(Skill { ratio: (logs / count).exp(), success_rate: finished as f64 / count })
     }
 }

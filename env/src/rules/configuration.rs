@@ -1,8 +1,9 @@
 //! The task, and how many dogs and sheep play it.
 
 use std::fmt;
+use std::str::FromStr;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::point::Point;
@@ -43,7 +44,7 @@ impl Task {
     }
 }
 
-/// A task with its numbers of dogs and sheep. It prints as `basic-d3-s50` or `advanced-d3-s50-b10`.
+/// A task with its numbers of dogs and sheep. Its name is like `basic-d3-s50` or `advanced-d3-s50-b10`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Configuration {
     pub(super) task: Task,
@@ -99,5 +100,24 @@ impl fmt::Display for Configuration {
             Task::Basic => write!(out, "basic-d{dogs}-s{sheep}"),
             Task::Advanced { black } => write!(out, "advanced-d{dogs}-s{sheep}-b{black}"),
         }
+    }
+}
+
+impl FromStr for Configuration {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let number = |part: &str, letter| part.strip_prefix(letter)?.parse().ok();
+        let read = || match name.to_ascii_lowercase().split('-').collect::<Vec<_>>()[..] {
+            ["basic", dogs, sheep] => Some((None, number(dogs, 'd')?, number(sheep, 's')?)),
+            ["advanced", dogs, sheep, black] => {
+                Some((Some(number(black, 'b')?), number(dogs, 'd')?, number(sheep, 's')?))
+            }
+            _ => None,
+        };
+        let (black, dogs, sheep) = read().with_context(|| {
+            format!("{name:?} is not a configuration like basic-d3-s50 or advanced-d3-s50-b10")
+        })?;
+        Self::new(Task::with_black(black), dogs, sheep)
     }
 }

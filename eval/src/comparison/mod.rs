@@ -69,10 +69,19 @@ pub struct Overall {
 struct Cell {
     name: String,
     finish_rate: f64,
-    /// A timeout counts as the limit.
+    /// A timeout or a forfeit counts as the limit.
     ticks: Estimate,
     timeout_score: Option<f64>,
     illegal_moves: Option<u64>,
+    late_moves: u64,
+    unreadable_replies: u64,
+    forfeits: Vec<Forfeit>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Forfeit {
+    trial: String,
+    reason: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -97,6 +106,8 @@ pub struct Comparison {
     overall: Vec<Overall>,
     /// The best baseline of each configuration, taken together.
     best_baseline_to_2013: Option<Estimate>,
+    /// What a reader must know to judge the figures.
+    notes: Vec<String>,
 }
 
 impl Comparison {
@@ -140,7 +151,13 @@ impl Comparison {
                 .collect(),
             overall: overall.collect(),
             best_baseline_to_2013: best_baseline.and_then(|[_, to_2013, _]| to_2013),
+            notes: Vec::new(),
         })
+    }
+
+    /// Adds a sentence that goes wherever the figures go.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
     }
 
     /// Each method's overall figures, in the order given.
@@ -201,7 +218,12 @@ fn row(trials: &[&Trial], stratum: &Stratum<'_>, methods: &[Method]) -> Row {
 fn cell(method: &Method, runs: &[Vec<&Outcome>]) -> Cell {
     let all = || runs.iter().flatten();
     let ticks = |run: &Vec<&Outcome>| run.iter().map(|outcome| outcome.ticks.into()).collect();
-    let timeout_score = mean(all().filter(|each| !each.finished).map(|each| each.score.into()));
+    let timeouts = all().filter(|each| !each.finished && each.forfeit.is_none());
+    let timeout_score = mean(timeouts.map(|each| each.score.into()));
+    let total = |of: fn(&Outcome) -> u64| all().map(|each| of(each)).fold(0, u64::saturating_add);
+    let forfeit = |each: &&Outcome| {
+        Some(Forfeit { trial: each.trial.clone(), reason: each.forfeit.clone()? })
+    };
     Cell {
         name: method.name.clone(),
         finish_rate: mean(all().map(|outcome| outcome.finished.into())),
@@ -209,5 +231,8 @@ fn cell(method: &Method, runs: &[Vec<&Outcome>]) -> Cell {
         timeout_score: timeout_score.is_finite().then_some(timeout_score),
         illegal_moves: all()
             .try_fold(0_u64, |sum, each| Some(sum.saturating_add(each.illegal_moves?))),
+        late_moves: total(|each| each.late_moves),
+        unreadable_replies: total(|each| each.unreadable_replies),
+        forfeits: all().filter_map(forfeit).collect(),
     }
 }

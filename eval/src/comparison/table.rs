@@ -2,24 +2,25 @@
 
 use std::fmt;
 
-use unicode_width::UnicodeWidthStr;
-
 use super::{Cell, Comparison, Estimate, Overall, Row};
+use crate::columns::{Column, GAP, column, indented, name, render, width};
 
 const WIDTH: usize = 100;
 const NAME_WIDTH: usize = 28;
-const GAP: usize = 2;
-
-/// A heading, then its cells.
-type Column = Vec<String>;
+/// For each dog. A broken one tends to forfeit every trial for the same reason.
+const FORFEITS_SHOWN: usize = 3;
 
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "Mean ticks ± half the 95% interval; fewer is better.\n\n{}", ticks(self))?;
         if let Some(trouble) = trouble(self) {
-            writeln!(out, "* Timeouts, which count as the limit, and illegal moves:\n\n{trouble}")?;
+            writeln!(
+                out,
+                "* Unfinished trials, which count as the limit, and fouls:\n\n{trouble}"
+            )?;
         }
-        write!(out, "{}", ranking(self))
+        write!(out, "{}{}", forfeits(self), ranking(self))?;
+        self.notes.iter().try_for_each(|note| writeln!(out, "\n{note}"))
     }
 }
 
@@ -52,7 +53,13 @@ fn mean_ticks(cell: &Cell) -> String {
 }
 
 fn is_troubled(cell: &Cell) -> bool {
-    cell.finish_rate < 1.0 || cell.illegal_moves.is_some_and(|count| count > 0)
+    cell.finish_rate < 1.0
+        || cell.illegal_moves.is_some_and(|count| count > 0)
+        || has_outside_fouls(cell)
+}
+
+fn has_outside_fouls(cell: &Cell) -> bool {
+    cell.late_moves > 0 || cell.unreadable_replies > 0 || !cell.forfeits.is_empty()
 }
 
 fn trouble(comparison: &Comparison) -> Option<String> {
@@ -61,18 +68,42 @@ fn trouble(comparison: &Comparison) -> Option<String> {
         .flat_map(of_method)
         .filter(|(_, cell)| is_troubled(cell))
         .collect();
-    let columns = [
-        column("dog", &cells, |(_, cell)| name(&cell.name, 20)),
-        column("configuration", &cells, |(row, _)| name(&row.name, NAME_WIDTH)),
+    let mut columns = vec![
+        column("dog", &cells, |(_, cell)| name(&cell.name, 16)),
+        column("configuration", &cells, |(row, _)| name(&row.name, 23)),
         column("finished", &cells, |(_, cell)| percent(cell.finish_rate)),
-        column("score on timeouts", &cells, |(_, cell)| {
+        column("timeout score", &cells, |(_, cell)| {
             or_dash(cell.timeout_score.map(|score| format!("{score:.1}")))
         }),
-        column("illegal moves", &cells, |(_, cell)| {
+        column("illegal", &cells, |(_, cell)| {
             or_dash(cell.illegal_moves.map(|count| count.to_string()))
         }),
     ];
+    if cells.iter().any(|(_, cell)| has_outside_fouls(cell)) {
+        columns.extend([
+            column("late", &cells, |(_, cell)| cell.late_moves.to_string()),
+            column("unreadable", &cells, |(_, cell)| cell.unreadable_replies.to_string()),
+            column("forfeit", &cells, |(_, cell)| cell.forfeits.len().to_string()),
+        ]);
+    }
     (!cells.is_empty()).then(|| render(&columns, 2))
+}
+
+fn forfeits(comparison: &Comparison) -> String {
+    let mut text = String::new();
+    for (at, method) in comparison.methods.iter().enumerate() {
+        let rows = comparison.configurations.iter();
+        let all: Vec<_> = rows.flat_map(|row| &row.methods[at].forfeits).collect();
+        let dog = name(&method.name, WIDTH);
+        for forfeit in all.iter().take(FORFEITS_SHOWN) {
+            let (trial, reason) = (name(&forfeit.trial, WIDTH), indented(&forfeit.reason));
+            text += &format!("{dog} forfeited {trial}: {reason}\n\n");
+        }
+        if let more @ 1.. = all.len().saturating_sub(FORFEITS_SHOWN) {
+            text += &format!("{dog} forfeited {more} more; --csv and --json give each reason.\n\n");
+        }
+    }
+    text
 }
 
 pub fn ranking(comparison: &Comparison) -> String {
@@ -123,35 +154,4 @@ fn percent(share: f64) -> String {
 
 fn or_dash(text: Option<String>) -> String {
     text.unwrap_or_else(|| "-".to_owned())
-}
-
-/// A user's name for something, with no control characters, and cut at the front if it is too wide.
-fn name(text: &str, room: usize) -> String {
-    let text = text.replace(char::is_control, "?");
-    if text.width() <= room {
-        return text;
-    }
-    let tails = text.char_indices().rev().map(|(start, _)| &text[start..]);
-    format!("…{}", tails.take_while(|tail| tail.width() < room).last().unwrap_or_default())
-}
-
-fn column<T>(heading: &str, items: &[T], cell: impl Fn(&T) -> String) -> Column {
-    std::iter::once(heading.to_owned()).chain(items.iter().map(cell)).collect()
-}
-
-fn width(column: &Column) -> usize {
-    column.iter().map(|cell| cell.width()).max().unwrap_or(0)
-}
-
-/// The first `names` columns are aligned left, and the rest right.
-fn render(columns: &[Column], names: usize) -> String {
-    let widths: Vec<_> = columns.iter().map(width).collect();
-    let line = |row: usize| {
-        let cells = columns.iter().zip(&widths).enumerate().map(|(at, (column, width))| {
-            let (cell, padding) = (&column[row], " ".repeat(width - column[row].width()));
-            if at < names { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-        });
-        cells.collect::<Vec<_>>().join(&" ".repeat(GAP)) + "\n"
-    };
-    (0..columns[0].len()).map(line).collect()
 }

@@ -7,10 +7,10 @@ function gamePanel(replay, game) {
   const caption = element("figcaption", {}, element("span", { class: "name" }, game.outcome.player), status);
   const draw = (time, show) => {
     const tick = Math.min(Math.floor(time), view.last);
-    const { ticks, finished } = game.outcome;
+    const { ticks, finished, forfeit } = game.outcome;
     const score = `${view.score(tick)} of ${replay.black ?? replay.sheep}`;
-    const ending = finished ? `done in ${ticks} ticks` : `timed out at ${score}`;
-    const cut = tick < ticks ? " (recording ends here)" : "";
+    const ending = finished ? `done in ${ticks} ticks` : `${forfeit ? "forfeited" : "timed out"} at ${score}`;
+    const cut = tick < ticks && !forfeit ? " (recording ends here)" : "";
     status.textContent = tick === view.last ? ending + cut : score;
     status.classList.toggle("ended", tick === view.last);
     view.draw(Math.min(time, view.last), show);

@@ -24,13 +24,17 @@ function overallTable({ overall, rival }) {
   ]));
 }
 
-function ticksCell({ ticks, finish_rate, timeout_score, illegal_moves }, best) {
+function ticksCell({ ticks, finish_rate, timeout_score, illegal_moves, late_moves, unreadable_replies, forfeits }, best) {
   const trouble = (text) => element("small", { class: "trouble" }, text);
   return element("td", { class: ticks.value === best ? "best" : "" },
     ticks.value.toFixed(0),
     ticks.interval && element("small", {}, ` ±${(ticks.interval[1] - ticks.value).toFixed(0)}`),
-    finish_rate < 1 ? [trouble(`${percent(finish_rate)} finished`), trouble(`score ${timeout_score.toFixed(1)}`)] : null,
-    illegal_moves ? trouble(`${illegal_moves} illegal moves`) : null);
+    finish_rate < 1 ? trouble(`${percent(finish_rate)} finished`) : null,
+    timeout_score == null ? null : trouble(`score ${timeout_score.toFixed(1)}`),
+    illegal_moves ? trouble(`${illegal_moves} illegal moves`) : null,
+    late_moves ? trouble(`${late_moves} late moves`) : null,
+    unreadable_replies ? trouble(`${unreadable_replies} unreadable replies`) : null,
+    forfeits.length ? trouble(`${forfeits.length} forfeited`) : null);
 }
 
 function ticksTable({ methods, configurations }) {
@@ -86,8 +90,9 @@ function reportSections({ comparison, curves }) {
   const section = (title, note, content) => element("section", {}, element("h2", {}, title), element("p", {}, note), content);
   return [
     element("h1", {}, "Sheepdog Trials"),
+    ...comparison.notes.map((note) => element("p", {}, note)),
     section("Overall", "Geometric means over configurations, with 95% stratified bootstrap intervals. Below 1 is faster.", overallTable(comparison)),
-    section("Mean ticks", "With half the 95% interval. A timeout counts as the limit. All trials finished, with no illegal move, unless noted.", ticksTable(comparison)),
+    section("Mean ticks", "With half the 95% interval. A timeout or a forfeit counts as the limit. All trials finished, with no foul, unless noted.", ticksTable(comparison)),
     section("Ticks against sheep and dogs", "Both axes are logarithmic.", scalingCharts(comparison)),
     ...(curves.length ? [section("Learning curves", "One line for each run.", learningCharts(curves, comparison))] : []),
   ];

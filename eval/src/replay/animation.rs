@@ -95,6 +95,9 @@ fn draw_caption(canvas: &mut Canvas, corner: Point, game: &Recording, tick: usiz
     let name: String =
         game.outcome.player.replace(char::is_control, "?").chars().take(NAME_LETTERS).collect();
     let (status, ink) = match (tick == game.outcome.ticks as usize, game.outcome.finished) {
+        _ if game.outcome.forfeit.is_some() && tick + 1 == game.frames.len() => {
+            ("forfeited".to_owned(), Ink::Dog)
+        }
         (true, true) => (format!("done in {tick} ticks"), Ink::Dog),
         (true, false) => ("timed out".to_owned(), Ink::Dog),
         (false, _) => (format!("tick {tick}"), Ink::White),

@@ -12,7 +12,9 @@ use sheepdog_agents::internal::{Batch, Choice, Network, NetworkSpec, Role};
 use sheepdog_env::{Action, EnvConfig, ObservationV1, VecEnv};
 
 use super::rates;
+use crate::Ranks;
 use crate::config::Config;
+use crate::device::Engine;
 use crate::ppo::{Learner, Optimizer};
 use crate::training::{env_config, network_spec};
 use crate::{Settings, mix};
@@ -95,8 +97,14 @@ struct Learning {
 
 impl Learning {
     fn new(config: &Config, spec: &NetworkSpec) -> Result<Self> {
-        let learner =
-            Learner::new(config, 0, &env_config(config, Arc::new(ObservationV1), None), spec)?;
+        let learner = Learner::new(
+            config,
+            0,
+            &env_config(config, Arc::new(ObservationV1), None),
+            spec,
+            Ranks::ALONE,
+            Engine::cpu(),
+        )?;
         let mut learning = Self {
             learner,
             optimizer: Optimizer::new(spec.random_weights(0)),

@@ -1,5 +1,6 @@
 //! Generalised advantage estimation (Schulman et al., 2016).
 
+use serde::{Deserialize, Serialize};
 use sheepdog_agents::internal::Decision;
 
 /// How a step left its game.
@@ -50,7 +51,7 @@ pub fn estimate(samples: &mut [Sample], last_values: &[f32], gamma: f32, lambda:
 }
 
 /// The mean and variance of some numbers.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Moments {
     count: f64,
     sum: f64,

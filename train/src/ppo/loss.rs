@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use serde::{Deserialize, Serialize};
 use sheepdog_agents::internal::{Distribution, Input, Outputs};
 use sheepdog_env::ActionKind;
 
@@ -22,7 +23,7 @@ pub struct Loss {
 }
 
 /// Sums over samples.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Totals {
     pub samples: f64,
     pub policy: f64,

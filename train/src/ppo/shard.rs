@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use burn::tensor::Device;
 use ndarray::ArrayView2;
 use rand::seq::SliceRandom;
 use sheepdog_agents::internal::{Batch, Choice, Network, NetworkSpec};
@@ -12,9 +11,7 @@ use sheepdog_env::{Episode, Generator, VecEnv};
 use super::advantage::{self, Ending, Sample};
 use super::loss::{Loss, Totals};
 use crate::config::Ppo;
-
-/// The most rows that go through the network together, so that its activations stay in cache.
-const PASS_ROWS: usize = 256;
+use crate::device::Engine;
 
 pub struct Shard {
     pub env: VecEnv,
@@ -26,12 +23,13 @@ pub struct Shard {
     /// How long the last rollout spent stepping the environment, and how long in all.
     pub env_time: Duration,
     pub rollout_time: Duration,
+    pub engine: Engine,
     order: Vec<usize>,
     spare: Batch,
 }
 
 impl Shard {
-    pub fn new(env: VecEnv, random: Generator, ticks: usize) -> Self {
+    pub fn new(env: VecEnv, random: Generator, ticks: usize, engine: Engine) -> Self {
         Self {
             random,
             samples: Vec::with_capacity(env.rows() * ticks),
@@ -40,7 +38,8 @@ impl Shard {
             env_time: Duration::ZERO,
             rollout_time: Duration::ZERO,
             order: Vec::new(),
-            spare: Batch::with_capacity(env.shape(), PASS_ROWS),
+            spare: Batch::with_capacity(env.shape(), env.rows().min(engine.pass_rows)),
+            engine,
             env,
         }
     }
@@ -61,19 +60,26 @@ impl Shard {
             self.env_time += stepping.elapsed();
             self.record_results(network, first);
         }
-        let last = values(network, &mut self.spare, self.env.observations(), 0..self.env.rows());
+        let last = values(
+            network,
+            &self.engine,
+            &mut self.spare,
+            self.env.observations(),
+            0..self.env.rows(),
+        );
         advantage::estimate(&mut self.samples, &last, ppo.gamma as f32, ppo.lambda as f32);
         self.rollout_time = started.elapsed();
         Ok(())
     }
 
     fn act(&mut self, network: &Network) {
-        for start in (0..self.env.rows()).step_by(PASS_ROWS) {
+        let Engine { device, pass_rows } = &self.engine;
+        for start in (0..self.env.rows()).step_by(*pass_rows) {
             let first = self.observations.rows();
-            for row in start..self.env.rows().min(start + PASS_ROWS) {
+            for row in start..self.env.rows().min(start + pass_rows) {
                 self.observations.push(row_of(self.env.observations(), row));
             }
-            let input = self.observations.input(first..self.observations.rows(), &Device::flex());
+            let input = self.observations.input(first..self.observations.rows(), device);
             let decisions = network.decide(&input, &mut Choice::Sampled(&mut self.random), true);
             let unplayed = |decision| Sample {
                 decision,
@@ -94,8 +100,13 @@ impl Shard {
             }
         }
         let cut_off = (0..env.rows()).filter(|&row| env.truncated()[row]);
-        let final_values =
-            values(network, &mut self.spare, env.final_observations(), cut_off.clone());
+        let final_values = values(
+            network,
+            &self.engine,
+            &mut self.spare,
+            env.final_observations(),
+            cut_off.clone(),
+        );
         for (row, final_value) in cut_off.zip(final_values) {
             samples[row].ending = Ending::Truncated { final_value };
         }
@@ -124,7 +135,7 @@ impl Shard {
             return (vec![0.0; weights.len()], totals);
         }
         // Shards that shared parameters would share one autodiff graph, and block each other.
-        let device = Device::flex().autodiff();
+        let device = self.engine.device.clone().autodiff();
         let network = Network::new(spec, weights, &device);
         let input = self.observations.input(slice.iter().copied(), &device);
         let sample_of = |row: usize| &self.samples[slice[row]];
@@ -144,15 +155,16 @@ fn row_of(rows: ArrayView2<'_, f32>, row: usize) -> &[f32] {
 /// The critic's values of some rows of `observations`.
 fn values(
     network: &Network,
+    engine: &Engine,
     spare: &mut Batch,
     observations: ArrayView2<'_, f32>,
     rows: impl Iterator<Item = usize>,
 ) -> Vec<f32> {
     let mut values = Vec::new();
-    for rows in rows.collect::<Vec<_>>().chunks(PASS_ROWS) {
+    for rows in rows.collect::<Vec<_>>().chunks(engine.pass_rows) {
         spare.clear();
         rows.iter().for_each(|&row| spare.push(row_of(observations, row)));
-        values.extend(network.values(&spare.input(0..rows.len(), &Device::flex())));
+        values.extend(network.values(&spare.input(0..rows.len(), &engine.device)));
     }
     values
 }

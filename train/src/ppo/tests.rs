@@ -7,6 +7,7 @@ use super::loss::Loss;
 use super::shard::Shard;
 use crate::Settings;
 use crate::config::Config;
+use crate::device::Engine;
 use crate::training::network_spec;
 
 /// A shard of 3 rows that has played 4 ticks, with weights large enough to have opinions.
@@ -24,7 +25,7 @@ fn played(settings: Settings, max_ticks: u32) -> (Shard, Config, NetworkSpec, Ve
     let mut env = EnvConfig::default();
     (env.max_ticks, env.with_state) = (max_ticks, spec.row.state > 0);
     let env = VecEnv::new(env, vec![FieldSpec::new(3, 30..=30).unwrap()], 0).unwrap();
-    let mut shard = Shard::new(env, generator(0, Purpose::Play, &[]), 4);
+    let mut shard = Shard::new(env, generator(0, Purpose::Play, &[]), 4, Engine::cpu());
     shard.collect(&Network::new(&spec, &weights, &Device::flex()), &config.ppo).unwrap();
     shard.shuffle();
     (shard, config, spec, weights)
@@ -85,5 +86,49 @@ fn the_gradient_matches_finite_differences_of_the_loss() {
                 "{setting} {part:?}: {measured} against {length}"
             );
         }
+    }
+}
+
+#[cfg(feature = "wgpu")]
+#[test]
+fn a_gpu_agrees_with_the_cpu_on_a_forward_pass_and_an_update() {
+    use sheepdog_agents::internal::Choice;
+
+    use super::optimizer::{Optimizer, average_and_clip};
+
+    let assert_close = |what: &str, cpu: &[f32], gpu: &[f32], tolerance: f32| {
+        let size = cpu.iter().fold(0.0, |most: f32, number| most.max(number.abs()));
+        let apart = cpu.iter().zip(gpu).fold(0.0, |most: f32, (a, b)| most.max((a - b).abs()));
+        println!("{what}: at most {:.1e} of the largest apart", apart / size);
+        assert!(gpu.iter().all(|number| number.is_finite()) && apart < tolerance * size, "{what}");
+    };
+    for setting in ["env.action=spot", "env.action=move", "network.critic_view=global"] {
+        let (mut shard, config, spec, weights) = played(Settings::new().set(setting), 100);
+        let advantages = Moments::of(shard.samples.iter().map(|sample| sample.advantage));
+        let loss = Loss {
+            kind: spec.action,
+            clip: 0.2,
+            value_weight: 0.7,
+            entropy_weight: 0.3,
+            advantages,
+        };
+        let [cpu, gpu] = [crate::Device::Cpu, crate::Device::Wgpu].map(|device| {
+            shard.engine = Engine::open(device).unwrap();
+            let input = shard.observations.input(0..12, &shard.engine.device);
+            let network = Network::new(&spec, &weights, &shard.engine.device);
+            let decisions = network.decide(&input, &mut Choice::Greedy, true);
+            let outputs = decisions.iter().flat_map(|each| [each.log_probability, each.value]);
+
+            let (mut gradient, _) = shard.gradient(&spec, &weights, &loss, (0, 1));
+            average_and_clip(&mut gradient, 12.0, 1.0);
+            let mut optimizer = Optimizer::new(weights.clone());
+            optimizer.step(config.ppo.optimizer, &spec.layers(), &gradient, 0.002, 0.0);
+            let steps = optimizer.weights.iter().zip(&weights).map(|(new, old)| new - old);
+            [outputs.collect(), gradient, steps.collect()]
+        });
+        assert_close(&format!("{setting}, outputs"), &cpu[0], &gpu[0], 1e-5);
+        assert_close(&format!("{setting}, gradient"), &cpu[1], &gpu[1], 1e-4);
+        // The optimiser scales the smallest slopes up, and their rounding with them.
+        assert_close(&format!("{setting}, step"), &cpu[2], &gpu[2], 1e-2);
     }
 }

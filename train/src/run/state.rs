@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sheepdog_agents::internal::{NetworkSpec, floats, one_key_file, read_one_key_file};
 
 use crate::Skill;
-use crate::ppo::{Optimizer, SavedShards};
+use crate::ppo::{Game, Optimizer, SavedShards};
 
 /// The format of run folders.
 pub const FORMAT: u32 = 1;
@@ -36,8 +36,7 @@ pub struct Tally {
     pub seconds: f64,
     pub stage: usize,
     pub stage_started: u64,
-    /// Ticks, whether it finished, and reward.
-    pub recent_games: VecDeque<(u32, bool, f64)>,
+    pub recent_games: VecDeque<Game>,
     pub skill: Option<Skill>,
     pub best: Option<Best>,
 }
@@ -57,8 +56,8 @@ struct Header<T> {
 }
 
 impl Tally {
-    pub fn remember(&mut self, game: &sheepdog_env::Episode) {
-        self.recent_games.push_back((game.ticks, game.finished, game.reward));
+    pub fn remember(&mut self, game: Game) {
+        self.recent_games.push_back(game);
         if self.recent_games.len() > RECENT_GAMES {
             self.recent_games.pop_front();
         }

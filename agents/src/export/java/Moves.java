@@ -7,12 +7,13 @@ final class Moves {
     private static final double STRIDE = Rules.DOG_SPEED - 1e-9;
     private static final double CLEARANCE = 1e-3;
 
-    static Vec toSpot(Vec dog, Candidate sheep, float[] logits) {
-        int distance = Network.likeliest(logits, ANGLES.length, logits.length);
+    static Vec toSpot(Vec dog, Candidate sheep, Network network) {
+        float[] logits = network.outputs;
+        int distance = network.choose(logits, ANGLES.length, logits.length);
         if (distance == DISTANCES.length) {
             return dog;
         }
-        double angle = ANGLES[Network.likeliest(logits, 0, ANGLES.length)] * (Math.PI / 180);
+        double angle = ANGLES[network.choose(logits, 0, ANGLES.length)] * (Math.PI / 180);
         Vec offset = sheep.sideways.times(Math.sin(angle)).minus(sheep.forward.times(Math.cos(angle)));
         Vec spot = sheep.origin.plus(offset.times(DISTANCES[distance]));
         if (!Rules.inField(spot)) {

@@ -1,6 +1,7 @@
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Random;
 
 /** One pass through the network: it points at a candidate, then says where to stand. */
 final class Network {
@@ -12,8 +13,11 @@ final class Network {
     final int picked;
     /** The logits of the angles, then of the distances; or a raw move's mean and spread by axis. */
     final float[] outputs;
+    /** Draws the choices; null to take the likeliest. */
+    private final Random random;
 
-    Network(float[] dog, float[][] slots) {
+    Network(float[] dog, float[][] slots, Random random) {
+        this.random = random;
         float[][] sheep = new float[slots.length][];
         for (int slot = 0; slot < slots.length; slot++) {
             sheep[slot] = apply(Role.SHEEP, slots[slot]);
@@ -35,17 +39,28 @@ final class Network {
                 }
             }
         }
-        picked = likeliest(scores, 0, scores.length);
+        picked = choose(scores, 0, scores.length);
         outputs = apply(Role.ACTION, apply(Role.HEAD, join(slots[picked], context)));
     }
 
-    /** The first of the highest logits in a range, counted from its start. */
-    static int likeliest(float[] logits, int start, int end) {
+    /** One of a range of logits, counted from its start. Gumbel noise makes the highest a fair draw. */
+    int choose(float[] logits, int start, int end) {
         int best = start;
+        double highest = Double.NEGATIVE_INFINITY;
         for (int at = start; at < end; at++) {
-            best = logits[at] > logits[best] ? at : best;
+            double logit = logits[at] - (random == null ? 0 : Math.log(-Math.log(random.nextDouble())));
+            if (logit > highest) {
+                highest = logit;
+                best = at;
+            }
         }
         return best - start;
+    }
+
+    /** A raw move along axis 0 or 1. */
+    double step(int axis) {
+        double spread = Math.exp(Math.max(-4, Math.min(outputs[2 * axis + 1], 1)));
+        return outputs[2 * axis] + (random == null ? 0 : spread * random.nextGaussian());
     }
 
     private static float[] apply(Role role, float[] input) {

@@ -12,7 +12,7 @@ use super::{Dense, policy};
 use crate::LearnedDog;
 use crate::files::write_atomically;
 
-const SOURCES: [(&str, &str); 10] = [
+const SOURCES: [(&str, &str); 11] = [
     ("Player", include_str!("Player.java")),
     ("Vec", include_str!("Vec.java")),
     ("Rules", include_str!("Rules.java")),
@@ -22,6 +22,7 @@ const SOURCES: [(&str, &str); 10] = [
     ("Scene", include_str!("Scene.java")),
     ("Candidate", include_str!("Candidate.java")),
     ("Observation", include_str!("Observation.java")),
+    ("Stall", include_str!("Stall.java")),
     ("Network", include_str!("Network.java")),
 ];
 /// Marks the files that a later export may replace.

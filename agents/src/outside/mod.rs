@@ -1,0 +1,75 @@
+//! Dogs that are other programs: one process for each dog, speaking JSON lines.
+
+mod java;
+mod leftovers;
+mod pack;
+mod process;
+mod protocol;
+mod serve;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+pub use leftovers::stop_outside_dogs;
+pub use serve::serve;
+
+use crate::Player;
+
+/// A program that plays by the protocol of `docs/outside-dogs.md`.
+#[derive(Clone, Debug)]
+pub struct OutsideDog {
+    /// The program, then its arguments.
+    words: Vec<OsString>,
+    think_time: Option<Duration>,
+    patience: Duration,
+    /// Compiled classes, which last as long as anyone can still play them.
+    _classes: Option<Arc<leftovers::Scratch>>,
+}
+
+impl OutsideDog {
+    /// How long a dog may take over one reply, unless told otherwise.
+    pub const PATIENCE: Duration = Duration::from_secs(10);
+
+    /// The dog that `command` starts. It is split into words with quotes honoured, and no shell.
+    pub fn command(command: &str) -> Result<Self> {
+        // On Windows a backslash is part of a path, not an escape.
+        let escaped = if cfg!(windows) { &command.replace('\\', r"\\") } else { command };
+        let words = shell_words::split(escaped)
+            .map_err(|_| anyhow!("the command {command:?} has a quote that is not closed"))?;
+        ensure!(!words.is_empty(), "the command is empty; write it like \"exec:python3 dog.py\"");
+        Ok(Self::new(words.into_iter().map(OsString::from).collect(), None))
+    }
+
+    /// Compiles the player in `folder`, which was written for the course's Java simulator.
+    pub fn java(folder: impl AsRef<Path>) -> Result<Self> {
+        let (words, classes) = java::compile(folder.as_ref())?;
+        Ok(Self::new(words, Some(Arc::new(classes))))
+    }
+
+    fn new(words: Vec<OsString>, classes: Option<Arc<leftovers::Scratch>>) -> Self {
+        Self { words, think_time: None, patience: Self::PATIENCE, _classes: classes }
+    }
+
+    /// A move that takes longer than `budget` is late, and takes effect one tick later.
+    ///
+    /// Results under a budget depend on the machine.
+    pub fn think_time(self, budget: Option<Duration>) -> Self {
+        Self { think_time: budget, ..self }
+    }
+
+    /// A dog that takes longer than this over a reply has hung, and forfeits its trial.
+    pub fn patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// This dog as a player. Its processes start with each game and end with it.
+    pub fn player(self, name: impl Into<String>) -> Player {
+        let dog = Arc::new(self);
+        Player::from_packs(name.into(), move |seed, briefing| {
+            pack::Processes::new(Arc::clone(&dog), seed, briefing.cloned())
+        })
+    }
+}

@@ -1,0 +1,200 @@
+//! The processes of one game, kept in lock-step.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rand::seq::SliceRandom;
+use sheepdog_env::{Field, Generator, Point, Purpose, Task, generator};
+
+use super::OutsideDog;
+use super::process::{Failure, GRACE, Process, printable};
+use super::protocol::{Message, Reply, Start, TaskName, VERSION, View};
+use crate::dog::{Briefing, Forfeit, Fouls, Intent, Pack};
+
+/// No dog may go here, so the field counts an illegal move.
+const NOWHERE: Point = Point::new(f64::NAN, f64::NAN);
+
+pub struct Processes {
+    program: Arc<OutsideDog>,
+    seed: u64,
+    briefing: Option<Briefing>,
+    shuffler: Generator,
+    dogs: Vec<Remote>,
+}
+
+struct Remote {
+    process: Process,
+    fouls: Fouls,
+    first_unreadable: Option<String>,
+    /// Replies that an unreadable line stood in for, and that may still come.
+    owed: u64,
+    /// Where a late move was to go from and to. It is made on the next tick.
+    late_move: Option<[Point; 2]>,
+}
+
+impl Processes {
+    pub fn new(program: Arc<OutsideDog>, seed: u64, briefing: Option<Briefing>) -> Self {
+        let shuffler = generator(seed, Purpose::Play, &[]);
+        Self { program, seed, briefing, shuffler, dogs: Vec::new() }
+    }
+
+    /// One at a time, so that many slow starts do not add up to a hang.
+    fn start_dogs(&mut self, field: &Field) -> Result<()> {
+        let (task, black) = match field.task() {
+            Task::Basic => (TaskName::Basic, 0),
+            Task::Advanced { black } => (TaskName::Advanced, black),
+        };
+        for dog in self.dogs.len()..field.dogs().len() {
+            let start = Message::Start(Start {
+                protocol: VERSION,
+                id: dog + 1,
+                dogs: field.dogs().len(),
+                sheep: field.sheep().len(),
+                task,
+                black,
+                seed: self.seed,
+                think_ms: self.program.think_time.map(|budget| budget.as_nanos() as f64 / 1e6),
+                tournament: self.briefing.as_deref().cloned(),
+            });
+            self.dogs.push(Remote {
+                process: Process::start(&self.program.words)?,
+                fouls: Fouls::default(),
+                first_unreadable: None,
+                owed: 0,
+                late_move: None,
+            });
+            let greeted = self.dogs[dog].greet(start.line()?.into(), self.program.patience);
+            greeted.map_err(|failure| self.forfeit(dog, "at the start", failure))?;
+        }
+        Ok(())
+    }
+
+    fn forfeit(&self, dog: usize, when: &str, failure: Failure) -> Forfeit {
+        let Remote { process, first_unreadable, .. } = &self.dogs[dog];
+        let what = match failure {
+            Failure::Ended => match process.ending_by(Instant::now() + GRACE) {
+                Some(ending) => format!("crashed or ended ({ending})"),
+                None => "closed its standard output".to_owned(),
+            },
+            Failure::Hung => format!("hung (no reply in {:?})", self.program.patience),
+            Failure::Flooded => "flooded its output".to_owned(),
+            Failure::Protocol => format!("asked for another protocol than version {VERSION}"),
+        };
+        let mut message = format!("dog {} {what} {when}.", dog + 1);
+        if let Some(line) = first_unreadable {
+            message += &format!(" Its first unreadable line was `{line}`.");
+        }
+        match process.last_words().join("\n") {
+            words if words.is_empty() => message += " Its standard error was empty.",
+            words => message += &format!(" Its standard error ended:\n{words}"),
+        }
+        Forfeit(message)
+    }
+}
+
+impl Pack for Processes {
+    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
+        self.start_dogs(field)?;
+        let (tick, here) = (field.tick(), field.dogs());
+        let view = View { tick, dogs: here.to_vec(), sheep: field.sheep().to_vec() };
+        let line: Arc<[u8]> = Message::View(view).line()?.into();
+        let mut order: Vec<_> = dogs.clone().collect();
+        order.shuffle(&mut self.shuffler);
+
+        // Under a budget dogs think in turn, so that none is late for want of a core.
+        let at_once = if self.program.think_time.is_some() { 1 } else { order.len() };
+        let (mut moves, when) = (here.to_vec(), format!("on tick {tick}"));
+        for turn in order.chunks(at_once) {
+            for &dog in turn {
+                let sent = self.dogs[dog].process.send(Arc::clone(&line));
+                sent.map_err(|failure| self.forfeit(dog, &when, failure))?;
+            }
+            for &dog in turn {
+                let answer = self.dogs[dog].next_move(tick, here[dog], &self.program);
+                moves[dog] = answer.map_err(|failure| self.forfeit(dog, &when, failure))?;
+            }
+        }
+        out.extend(moves[dogs].iter().copied().map(Intent::from));
+        Ok(())
+    }
+
+    fn fouls(&self) -> Fouls {
+        self.dogs.iter().fold(Fouls::default(), |sum, dog| Fouls {
+            late_moves: sum.late_moves + dog.fouls.late_moves,
+            unreadable_replies: sum.unreadable_replies + dog.fouls.unreadable_replies,
+        })
+    }
+}
+
+impl Drop for Processes {
+    fn drop(&mut self) {
+        self.dogs.iter_mut().for_each(|dog| dog.process.hang_up());
+        let deadline = Instant::now() + GRACE;
+        for dog in self.dogs.drain(..) {
+            dog.process.ending_by(deadline);
+        }
+    }
+}
+
+impl Remote {
+    fn greet(&mut self, start: Arc<[u8]>, patience: Duration) -> Result<(), Failure> {
+        self.process.send(start)?;
+        let version = |reply| match reply {
+            Reply::Ready { protocol } => Some(protocol),
+            Reply::Move { .. } => None,
+        };
+        match self.reply(patience, version)? {
+            Some((version, _)) if version != f64::from(VERSION) => Err(Failure::Protocol),
+            _ => Ok(()),
+        }
+    }
+
+    fn next_move(&mut self, now: u32, here: Point, terms: &OutsideDog) -> Result<Point, Failure> {
+        let wanted = |reply| match reply {
+            Reply::Move { tick, position } if tick == f64::from(now) => position.or(Some(NOWHERE)),
+            _ => None,
+        };
+        let (mut position, overdue) = (here, self.late_move.take());
+        if let Some((wanted, took)) = self.reply(terms.patience, wanted)? {
+            if terms.think_time.is_some_and(|budget| took > budget) {
+                self.fouls.late_moves += 1;
+                self.late_move = Some([here, wanted]);
+            } else {
+                position = wanted;
+            }
+        }
+        Ok(match overdue {
+            None => position,
+            Some([from, to]) if from == here => to,
+            // The same step from here, and never a last bit longer.
+            Some([from, to]) => here + (to - from) * (1.0 - 1e-12),
+        })
+    }
+
+    /// What `accept` makes of the reply that is due, and the time it took. `None` is a foul.
+    fn reply<T>(
+        &mut self,
+        patience: Duration,
+        accept: impl Fn(Reply) -> Option<T>,
+    ) -> Result<Option<(T, Duration)>, Failure> {
+        loop {
+            let (line, took) = self.process.receive(patience)?;
+            match Reply::parse(&line).map(&accept) {
+                Some(Some(answer)) => {
+                    self.owed = 0;
+                    return Ok(Some((answer, took)));
+                }
+                Some(None) if self.owed > 0 => self.owed -= 1,
+                _ => {
+                    self.owed += 1;
+                    self.fouls.unreadable_replies += 1;
+                    let start = || printable(&line).chars().take(80).collect();
+                    self.first_unreadable.get_or_insert_with(start);
+                    return Ok(None);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The dog's end of the protocol, so that any player can herd in another simulator.
+
+use std::io::{BufRead, Write};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::{Value, json};
+use sheepdog_env::rules::{FENCE_X, GATE_HIGH, GATE_LOW};
+use sheepdog_env::{Configuration, Field, Point, Task};
+
+use super::protocol::{Message, Start, TaskName, VERSION, View, read_line};
+use crate::{Player, Team};
+
+/// Room for the largest tournament file in a briefing.
+const LINE_LIMIT: u64 = 64 << 20;
+
+struct Game {
+    configuration: Configuration,
+    dog: usize,
+    team: Team,
+}
+
+/// Answers each line of `input` as one dog of `player`, until it ends.
+pub fn serve(player: &Player, mut input: impl BufRead, output: &mut dyn Write) -> Result<()> {
+    let mut game = None;
+    for number in 1_u64.. {
+        let place = || format!("standard input, message {number}");
+        let Some(line) = read_line(&mut input, LINE_LIMIT).with_context(place)? else { break };
+        let reply = answer(player, &mut game, &line).with_context(place)?;
+        output.write_all(format!("{reply}\n").as_bytes())?;
+        output.flush()?;
+    }
+    Ok(())
+}
+
+fn answer(player: &Player, game: &mut Option<Game>, line: &str) -> Result<Value> {
+    let mut message: Value = serde_json::from_str(line)
+        .map_err(|error| anyhow!("each line must be one JSON object: {error}"))?;
+    // Many languages write 5.0 for 5.
+    for value in message.as_object_mut().into_iter().flat_map(|keys| keys.values_mut()) {
+        if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0)
+            && value.is_f64()
+        {
+            *value = json!(whole as u64);
+        }
+    }
+    if let Some(version) = message.get("protocol") {
+        ensure!(*version == VERSION, "this dog speaks protocol {VERSION}, not {version}");
+    }
+    match serde_json::from_value(message)? {
+        Message::Start(start) => {
+            *game = Some(Game::new(player, &start)?);
+            Ok(json!({ "protocol": VERSION }))
+        }
+        Message::View(view) => {
+            let game = game.as_mut().context("a view came before any start message")?;
+            Ok(json!({ "tick": view.tick, "move": game.next_move(view)? }))
+        }
+    }
+}
+
+impl Game {
+    fn new(player: &Player, start: &Start) -> Result<Self> {
+        let task = Task::with_black((start.task == TaskName::Advanced).then_some(start.black));
+        let configuration = Configuration::new(task, start.dogs, start.sheep)?;
+        let Start { id, dogs, .. } = *start;
+        ensure!((1..=dogs).contains(&id), "`id` must be from 1 to {dogs}, not {id}");
+        Ok(Self { configuration, dog: id - 1, team: player.team(start.seed) })
+    }
+
+    fn next_move(&mut self, View { dogs, sheep, .. }: View) -> Result<Point> {
+        let clear = |points: Vec<Point>| points.into_iter().map(off_the_fence).collect();
+        let field = Field::new(self.configuration.task(), clear(dogs), clear(sheep))?;
+        let (seen, started) = (field.configuration(), self.configuration);
+        ensure!(seen == started, "the view is of {seen}, but the game started as {started}");
+        self.team.move_of(&field, self.dog)
+    }
+}
+
+/// The course's simulator lets an animal stand on the middle fence, and counts it as across.
+fn off_the_fence(at: Point) -> Point {
+    let is_on_it = at.x == FENCE_X && !(GATE_LOW..=GATE_HIGH).contains(&at.y);
+    if is_on_it { Point::new(FENCE_X.next_down(), at.y) } else { at }
+}

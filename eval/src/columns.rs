@@ -1,0 +1,44 @@
+//! Columns of text for a terminal.
+
+use unicode_width::UnicodeWidthStr;
+
+pub const GAP: usize = 2;
+
+/// A heading, then its cells.
+pub type Column = Vec<String>;
+
+/// A user's name for something, with no control characters, and cut at the front if it is too wide.
+pub fn name(text: &str, room: usize) -> String {
+    let text = text.replace(char::is_control, "?");
+    if text.width() <= room {
+        return text;
+    }
+    let tails = text.char_indices().rev().map(|(start, _)| &text[start..]);
+    format!("…{}", tails.take_while(|tail| tail.width() < room).last().unwrap_or_default())
+}
+
+pub fn column<T>(heading: &str, items: &[T], cell: impl Fn(&T) -> String) -> Column {
+    std::iter::once(heading.to_owned()).chain(items.iter().map(cell)).collect()
+}
+
+pub fn width(column: &Column) -> usize {
+    column.iter().map(|cell| cell.width()).max().unwrap_or(0)
+}
+
+/// The first `names` columns are aligned left, and the rest right.
+pub fn render(columns: &[Column], names: usize) -> String {
+    let widths: Vec<_> = columns.iter().map(width).collect();
+    let line = |row: usize| {
+        let cells = columns.iter().zip(&widths).enumerate().map(|(at, (column, width))| {
+            let (cell, padding) = (&column[row], " ".repeat(width - column[row].width()));
+            if at < names { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+        });
+        cells.collect::<Vec<_>>().join(&" ".repeat(GAP)).trim_end().to_owned() + "\n"
+    };
+    (0..columns[0].len()).map(line).collect()
+}
+
+/// Somebody's lines of text, with no control characters, and all but the first indented.
+pub fn indented(text: &str) -> String {
+    text.lines().map(|line| name(line, usize::MAX)).collect::<Vec<_>>().join("\n    ")
+}

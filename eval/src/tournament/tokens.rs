@@ -1,0 +1,70 @@
+//! Text cut into brackets and words.
+
+use anyhow::Result;
+
+use super::form::{Position, ends_word};
+
+const LONGEST_WORD: usize = 4_096;
+const TAB_WIDTH: usize = 8;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Symbol {
+    Open,
+    Close,
+    Word(String),
+}
+
+pub struct Token {
+    pub symbol: Symbol,
+    pub at: Position,
+    /// How far its line is indented, if it is the first thing on it.
+    pub indent: Option<usize>,
+}
+
+pub fn tokens(text: &str) -> Result<Vec<Token>> {
+    let mut tokens = Vec::new();
+    for (line, text) in (1..).zip(text.lines()) {
+        let margin = text.chars().take_while(|letter| letter.is_whitespace());
+        let mut indent = Some(margin.map(|gap| if gap == '\t' { TAB_WIDTH } else { 1 }).sum());
+        let mut letters = (1..).zip(text.chars()).peekable();
+        while let Some((column, letter)) = letters.next() {
+            let at = Position { line, column };
+            let mut take = |wanted: &dyn Fn(char) -> bool| {
+                letters.next_if(|&(_, letter)| wanted(letter)).map(|(_, letter)| letter)
+            };
+            let symbol = match letter {
+                ';' => break,
+                '(' => Symbol::Open,
+                ')' => Symbol::Close,
+                '"' => {
+                    let mut word = String::new();
+                    loop {
+                        let open = || at.mistake("this quote is not closed on its line");
+                        match take(&|_| true).ok_or_else(open)? {
+                            '"' if take(&|next| next == '"').is_none() => break,
+                            letter => word.push(letter),
+                        }
+                    }
+                    Symbol::Word(checked(word, at)?)
+                }
+                gap if ends_word(gap) => continue,
+                first => {
+                    let rest = std::iter::from_fn(|| take(&|next| !ends_word(next)));
+                    Symbol::Word(checked([first].into_iter().chain(rest).collect(), at)?)
+                }
+            };
+            tokens.push(Token { symbol, at, indent: indent.take() });
+        }
+    }
+    Ok(tokens)
+}
+
+/// Whether a file can hold `word`.
+pub fn is_writable(word: &str) -> bool {
+    word.len() <= LONGEST_WORD && !word.contains(char::is_control)
+}
+
+fn checked(word: String, at: Position) -> Result<String> {
+    let rule = || format!("a word may have {LONGEST_WORD} bytes, and no control characters");
+    if is_writable(&word) { Ok(word) } else { Err(at.mistake(rule())) }
+}

@@ -1,0 +1,29 @@
+//! `sheepdog play`
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use sheepdog_agents::internal::serve;
+
+use super::options::Choosing;
+use crate::dogs;
+use crate::progress::note;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A built-in name, a dog file or a run folder
+    #[arg(value_name = "DOG")]
+    dog: String,
+    #[command(flatten)]
+    choosing: Choosing,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let player = dogs::player(&self.dog, &self.dog, self.choosing.play(), |dog| dog)?;
+        if io::stdin().is_terminal() {
+            note("Waiting for a simulator's messages. To see the dog play, use `sheepdog watch`.");
+        }
+        serve(&player, io::stdin().lock(), out)
+    }
+}

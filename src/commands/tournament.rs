@@ -1,0 +1,85 @@
+//! `sheepdog tournament`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use sheepdog_eval::internal::{Terms, Tournament};
+
+use super::options::{Playing, check_output};
+use crate::progress::note;
+
+const ROUND_ROBIN: &str = "round-robin";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The competition, or `round-robin` for everybody against everybody
+    #[arg(value_name = "FILE")]
+    file: PathBuf,
+    /// The entrants, in the order of the file's teams. NAME=DOG gives one a name
+    #[arg(value_name = "DOG", required_unless_present = "check")]
+    named: Vec<String>,
+    #[command(flatten)]
+    playing: Playing,
+    /// The results, written after every game and carried on from [default: FILE's name with `-results`]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace earlier results rather than carry on from them
+    #[arg(long)]
+    force: bool,
+    /// Check the file and print it as tables, without playing
+    #[arg(long, conflicts_with_all = ["force", "out"])]
+    check: bool,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let entries: Vec<_> = self.named.iter().map(|entry| name_and_dog(entry)).collect();
+        let names: Vec<_> = entries.iter().map(|(name, _)| (*name).to_owned()).collect();
+        let (play, think_ms) = (self.playing.choosing.flag(), self.playing.think_ms);
+        let terms = Terms { evaluation: self.playing.evaluation(), play, think_ms };
+        let mut tournament = match self.file == Path::new(ROUND_ROBIN) {
+            true => Tournament::round_robin(&names, terms)?,
+            false => Tournament::read(&self.file, &names, terms)?,
+        };
+        if self.check {
+            return Ok(write!(out, "{tournament}")?);
+        }
+        ensure!(
+            !(self.force && tournament.is_record()),
+            "{} holds results; to start again, name the competition's own file",
+            self.file.display()
+        );
+        let results = self.out.clone().unwrap_or_else(|| self.results_file(&tournament));
+        check_output(&results)?;
+        if results.is_file() {
+            tournament = tournament.carried_on(&results, self.force)?;
+        }
+        let players = entries.iter().map(|(name, dog)| self.playing.player_named(name, dog));
+        let players = players.collect::<Result<Vec<_>>>()?;
+        if let (played @ 1.., all) = tournament.progress() {
+            note(&format!("{played} of {all} games have results already; --force starts again."));
+        }
+        tournament.play(&players, &results, note)?;
+        writeln!(out, "{tournament}")?;
+        self.playing.caveat().iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
+        Ok(writeln!(out, "The results are in {}.", results.display())?)
+    }
+
+    /// In the current folder, since the competition's may be somebody else's.
+    fn results_file(&self, tournament: &Tournament) -> PathBuf {
+        if tournament.is_record() {
+            return self.file.clone();
+        }
+        let mut name = self.file.file_stem().unwrap_or_default().to_owned();
+        name.push("-results.sexp");
+        name.into()
+    }
+}
+
+fn name_and_dog(entry: &str) -> (&str, &str) {
+    let is_name = |name: &str| !name.is_empty() && !name.contains([':', '/', '\\']);
+    let named =
+        entry.split_once('=').filter(|(name, _)| is_name(name) && !Path::new(entry).exists());
+    named.unwrap_or((entry, entry))
+}
