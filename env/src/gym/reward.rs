@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scene::Scene;
+use crate::rules::RUN_SPEED;
 use crate::{Field, Work};
 
 /// A measure of the work left in a field, and how its fall is paid to the dogs.
@@ -38,6 +39,8 @@ pub struct TreeReward {
     pub white_at_risk: f64,
     /// The cost of each tick that the last stray still needs, for each dog after the first.
     pub straggler: f64,
+    /// The pay of a large team's dog for each metre that it brings the rearmost strays in.
+    pub haste: f64,
     /// The part of a dog's pay that is for its own work rather than the team's.
     pub own: f64,
 }
@@ -54,6 +57,7 @@ impl Default for TreeReward {
             white: 2.4,
             white_at_risk: 0.12,
             straggler: 0.1,
+            haste: 1.0,
             own: 0.25,
         }
     }
@@ -66,6 +70,10 @@ const DENSE_FLOCK: f64 = 80.0;
 /// Dogs this close together share the credit for their work, or they would all chase one group.
 /// They share the blame too, or each would wait for another to take a risk.
 const COMPANY: f32 = 4.0;
+/// Haste is paid less by a factor of e for each this many metres that a dog's strays are ahead.
+const LEAD: f32 = 20.0;
+/// It counts half when each dog's share of the tree is this part of the rearmost stray's way.
+const LIGHT_LOAD: f32 = 1.0 / 3.0;
 
 impl TreeReward {
     fn price(&self, work: Work, field: &Field) -> f64 {
@@ -97,11 +105,19 @@ impl Reward for TreeReward {
         for (own, &done) in rewards.iter_mut().zip(scene.work_done(field)) {
             *own = self.price(done, field) as f32;
         }
-        for (dog, reward) in rewards.iter_mut().enumerate() {
+        // With few strays for each dog, the game lasts as long as the rearmost one's way home.
+        let rears = &scene.ledger.rears;
+        let rearmost = rears.iter().map(|rear| rear.to_gate).fold(1.0, f32::max);
+        let load = scene.work().tree / dogs as f32 / (LIGHT_LOAD * rearmost);
+        let haste = self.haste / f64::from(1.0 + load * load);
+        for (dog, (reward, rear)) in rewards.iter_mut().zip(rears).enumerate() {
             let company = scene.dogs.crowd(scene.dogs.site(dog), COMPANY).count;
             let own = f64::from(*reward / company);
-            *reward =
-                (self.scale * (self.own * own + (1.0 - self.own) * fall / dogs - self.tick)) as f32;
+            let urgency = ((rear.to_gate - rearmost) / LEAD).exp() / company.sqrt();
+            // The rear jumps when a sheep crosses the gate, and no sheep runs faster than this.
+            let brought_in = rear.fall.clamp(-RUN_SPEED as f32, RUN_SPEED as f32);
+            let pay = self.own * own + (1.0 - self.own) * fall / dogs - self.tick;
+            *reward = (self.scale * (pay + haste * f64::from(urgency * brought_in))) as f32;
         }
     }
 }

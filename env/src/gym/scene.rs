@@ -27,7 +27,7 @@ pub struct Scene {
     pub(super) farthest: f32,
     outline: Outline,
     work: Work,
-    ledger: Ledger,
+    pub(super) ledger: Ledger,
 }
 
 impl Default for Scene {

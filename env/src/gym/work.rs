@@ -7,6 +7,8 @@ use crate::{Field, Point, Task};
 
 /// A white sheep at home is at risk this near the gate.
 const RISK_RADIUS: f32 = 8.0;
+/// Strays within about this many metres of a dog's rearmost add to the soft maximum.
+const REAR_SOFTNESS: f32 = 4.0;
 
 /// Measures of what remains to be done with some sheep, or of the fall in that.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,10 +62,18 @@ impl Work {
     }
 }
 
+/// A soft maximum of the distance to the gate among one dog's strays, and its fall over this tick.
+#[derive(Clone, Copy)]
+pub struct Rear {
+    pub to_gate: f32,
+    pub fall: f32,
+}
+
 /// Credits each dog with what happens to the sheep to which it is the closest dog, as if it were
 /// alone with them. Those are the sheep that it frightens.
 pub struct Ledger {
     pub done: Vec<Work>,
+    pub rears: Vec<Rear>,
     sheep: Cloud,
     keepers: Vec<(usize, f32)>,
     /// Each dog's sheep, as linked lists.
@@ -77,6 +87,7 @@ impl Ledger {
     pub fn with_capacity(dogs: usize, sheep: usize) -> Self {
         Self {
             done: Vec::with_capacity(dogs),
+            rears: Vec::with_capacity(dogs),
             sheep: Cloud::with_capacity(sheep),
             keepers: Vec::with_capacity(sheep),
             first: Vec::with_capacity(dogs),
@@ -99,11 +110,20 @@ impl Ledger {
             self.following.push(self.first[dog].replace(sheep));
         }
         self.done.clear();
+        self.rears.clear();
         for dog in 0..dogs.len() {
             let before = self.work_of(dog, field.task(), field.sheep());
+            let to_gate = self.rear();
             let after = self.work_of(dog, field.task(), field.next_sheep());
             self.done.push(before.less(after));
+            self.rears.push(Rear { to_gate, fall: to_gate - self.rear() });
         }
+    }
+
+    /// Of the strays last worked out. It is 0 if there are none.
+    fn rear(&self) -> f32 {
+        let sites = (0..self.sheep.len()).map(|place| self.sheep.site(place));
+        REAR_SOFTNESS * sites.map(|site| (site.to_gate / REAR_SOFTNESS).exp()).sum::<f32>().ln_1p()
     }
 
     fn work_of(&mut self, dog: usize, task: Task, positions: &[Point]) -> Work {
