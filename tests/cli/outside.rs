@@ -145,7 +145,7 @@ fn a_dog_that_crashes_hangs_or_floods_forfeits_and_leaves_no_process() {
     assert!(silent["forfeits"][0]["reason"].as_str().unwrap().contains("at the start"));
     let merged =
         desk.run("eval snowball --no-baselines --dogs 1 --sheep 2 --trials 2 --merge results.csv");
-    assert!(merged.contains("forfeited basic-d1-s2/01: dog 1 hung"), "{merged}");
+    assert!(merged.contains("forfeited basic-d1-s2/00: dog 1 hung"), "{merged}");
 }
 
 #[test]

@@ -195,7 +195,9 @@ fn ppo_learns_to_fetch_a_sheep_by_picking_spots() {
 
 #[test]
 fn ppo_learns_to_fetch_a_sheep_by_raw_moves() {
-    let [before, after] = learns(Settings::new().set("steps=2e6").set("env.action=move"));
+    let [before, after] = learns(
+        Settings::new().set("steps=2e6").set("env.action=move").set("ppo.learning_rate=4e-3"),
+    );
     assert!(before == 0 && after >= 30, "{before}, then {after}");
 }
 

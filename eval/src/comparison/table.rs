@@ -95,11 +95,14 @@ fn forfeits(comparison: &Comparison) -> String {
         let rows = comparison.configurations.iter();
         let all: Vec<_> = rows.flat_map(|row| &row.methods[at].forfeits).collect();
         let dog = name(&method.name, WIDTH);
-        for forfeit in all.iter().take(FORFEITS_SHOWN) {
+        let mut shown = all.clone();
+        shown.dedup_by_key(|forfeit| &forfeit.reason);
+        shown.truncate(FORFEITS_SHOWN);
+        for forfeit in &shown {
             let (trial, reason) = (name(&forfeit.trial, WIDTH), indented(&forfeit.reason));
             text += &format!("{dog} forfeited {trial}: {reason}\n\n");
         }
-        if let more @ 1.. = all.len().saturating_sub(FORFEITS_SHOWN) {
+        if let more @ 1.. = all.len() - shown.len() {
             text += &format!("{dog} forfeited {more} more; --csv and --json give each reason.\n\n");
         }
     }

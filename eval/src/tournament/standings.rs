@@ -50,7 +50,10 @@ pub fn stream(seed: u64, stage: &Stage, matter: &str) -> Generator {
 impl Standings {
     pub fn new(plan: &Plan, names: &[String], seed: u64) -> Result<Self> {
         let (wanted, given) = (plan.entrants(), names.len());
-        ensure!(wanted == given, "the tournament is for {wanted} dogs, but {given} are named");
+        ensure!(
+            wanted == given,
+            "the tournament is for {wanted} dogs, not {given}; name one for each team"
+        );
         let opening = plan.opening_stages().flat_map(|stage| &stage.seats);
         let named: Vec<_> = opening.map(|seat| seat.named.as_ref()).collect();
         let mut entrants = seated((0..given).collect(), &named, names)?.into_iter();
