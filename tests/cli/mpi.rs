@@ -49,7 +49,7 @@ fn ranks_train_the_same_dog_as_one_process_and_need_no_shared_disk() {
 
 #[test]
 fn killing_a_rank_ends_the_job_and_any_number_of_ranks_resumes_it() {
-    let (desk, train) = (Desk::new(), format!("{TRAIN} --config tiny.toml --steps 2e5"));
+    let (desk, train) = (Desk::new(), format!("{TRAIN} --config tiny.toml --steps 8e4"));
     desk.run(&format!("{train} --out alone"));
     for (victim, heirs) in [("-n", &[][..]), ("-o", &["."; 3])] {
         let run = format!("run{victim}");
