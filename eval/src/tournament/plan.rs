@@ -1,6 +1,7 @@
 //! The stages of a tournament, linked up and checked before anything is played.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use anyhow::Result;
 
@@ -226,11 +227,13 @@ impl Plan {
                 "Place" => {
                     if self.stages_in(&round.key()).next().is_none() {
                         return Err(round.at.mistake(format!("there is no round {round}")));
-                    } else if !of_rounds.contains_key(&round.key()) {
-                        of_rounds.insert(round.key(), self.round_places(&round.key())?);
                     }
+                    let of_round = match of_rounds.entry(round.key()) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => new.insert(self.round_places(&round.key())?),
+                    };
                     let [place] = inner.exactly(EXAMPLE)?;
-                    let source = of_rounds[&round.key()].get(&place.count(MOST_TEAMS)?).cloned();
+                    let source = of_round.get(&place.count(MOST_TEAMS)?).cloned();
                     source.ok_or_else(|| unreachable_place(place, &format!("round {round}")))?
                 }
                 "Group" => {
