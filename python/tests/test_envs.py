@@ -153,8 +153,8 @@ def test_evaluate_writes_the_csv_of_sheepdog_eval(tmp_path):
     assert 30 < ends["a/0"].tick < 60
     assert out.read_text().splitlines() == [
         "trial,player,finished,ticks,score,illegal_moves,late_moves,unreadable_replies,forfeit",
-        f"a/0,'=x,true,{ends['a/0'].tick},1,0",
-        "a/1,'=x,false,60,0,0",
-        "a/2,'=x,true,0,1,0",
+        f"a/0,'=x,true,{ends['a/0'].tick},1,0,0,0,",
+        "a/1,'=x,false,60,0,0,0,0,",
+        "a/2,'=x,true,0,1,0,0,0,",
     ]
     assert len(sheepdog.evaluate(drive, "tournament", trials=1, max_ticks=1)) == 46
