@@ -9,7 +9,7 @@ fn the_champion_has_not_got_clearly_worse() {
     let champion =
         &Desk::new().json("eval champion snowball --trials 4 --seed 7 --json")["overall"][0];
     assert_eq!(champion["finish_rate"], 1.0);
-    assert!(champion["ratio_to_2013"]["value"].as_f64().unwrap() < 0.70, "{champion}");
+    assert!(champion["ratio_to_2013"]["value"].as_f64().unwrap() < 0.67, "{champion}");
 }
 
 #[test]
