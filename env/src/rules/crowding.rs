@@ -4,7 +4,7 @@
 //! sheep in or beside it. Intersecting two sets gives a sheep's possible neighbours already in
 //! sheep order, which is the order that the rules add them in.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*, u64x8};
 
 use super::flock::{LANES, Lanes};
 use super::point::Point;
@@ -15,6 +15,8 @@ const STRIPS: usize = (FIELD_SIZE / CROWD_RADIUS) as usize + 3;
 const WORD: usize = u64::BITS as usize;
 /// Pairs are collected, then worked out together on full vector lanes.
 const BATCH: usize = 256;
+/// In sets this long, most words are empty, and it pays to find the others first.
+const MANY_WORDS: usize = LANES + 1;
 
 pub struct Crowding {
     by_x: Vec<u64>,
@@ -53,19 +55,21 @@ impl Crowding {
         for (first, &position) in sheep.iter().enumerate() {
             let (column, row) = (strip(position.x) * words, strip(position.y) * words);
             let used = first / WORD + 1;
-            let sets = self.by_x[column..column + used].iter().zip(&self.by_y[row..row + used]);
-            for (word, (by_x, by_y)) in sets.enumerate() {
-                let mut near = by_x & by_y;
-                if near == 0 {
-                    continue;
+            let (by_x, by_y) = (&self.by_x[column..column + used], &self.by_y[row..row + used]);
+            if used < MANY_WORDS {
+                for (word, (by_x, by_y)) in by_x.iter().zip(by_y).enumerate() {
+                    self.pairs.offer_all(simd, sheep, first, (word, by_x & by_y), pushes);
                 }
-                while near != 0 {
-                    let second = word * WORD + near.trailing_zeros() as usize;
-                    self.pairs.offer(first, second, position - sheep[second]);
-                    near &= near - 1;
-                }
-                if self.pairs.count >= BATCH {
-                    self.pairs.add_to(simd, pushes);
+            } else {
+                for start in (0..used).step_by(WORD) {
+                    let (by_x, by_y) = (&self.by_x[column + start..], &self.by_y[row + start..]);
+                    let mut shared = shared_words(simd, by_x, by_y, WORD.min(used - start));
+                    while shared != 0 {
+                        let word = shared.trailing_zeros() as usize;
+                        let near = (start + word, by_x[word] & by_y[word]);
+                        self.pairs.offer_all(simd, sheep, first, near, pushes);
+                        shared &= shared - 1;
+                    }
                 }
             }
             let (word, bit) = (first / WORD, 1 << (first % WORD));
@@ -83,7 +87,44 @@ fn strip(coordinate: f64) -> usize {
     (coordinate / CROWD_RADIUS) as u32 as usize + 1
 }
 
+/// A bit for each of the first `count` words in which the two sets have a sheep in common.
+/// Lanes may read on into the next strip, of which there is always one.
+#[inline(always)]
+fn shared_words<S: Simd>(simd: S, by_x: &[u64], by_y: &[u64], count: usize) -> u64 {
+    let lanes = by_x.chunks_exact(LANES).zip(by_y.chunks_exact(LANES));
+    let mut empty = 0;
+    for (index, (by_x, by_y)) in lanes.take(count.div_ceil(LANES)).enumerate() {
+        let both = u64x8::from_slice(simd, by_x) & u64x8::from_slice(simd, by_y);
+        empty |= both.simd_eq(0).to_bitmask() << (index * LANES);
+    }
+    !empty & (u64::MAX >> (WORD - count))
+}
+
 impl Pairs {
+    /// Offers `first` with each sheep in one word of a set.
+    #[inline(always)]
+    fn offer_all<S: Simd>(
+        &mut self,
+        simd: S,
+        sheep: &[Point],
+        first: usize,
+        (word, mut near): (usize, u64),
+        pushes: &mut [Point],
+    ) {
+        if near == 0 {
+            return;
+        }
+        let position = sheep[first];
+        while near != 0 {
+            let second = word * WORD + near.trailing_zeros() as usize;
+            self.offer(first, second, position - sheep[second]);
+            near &= near - 1;
+        }
+        if self.count >= BATCH {
+            self.add_to(simd, pushes);
+        }
+    }
+
     /// Keeps the pair if it crowds. It is written either way, to spare an unpredictable branch.
     #[inline(always)]
     fn offer(&mut self, first: usize, second: usize, offset: Point) {

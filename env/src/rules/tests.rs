@@ -81,11 +81,11 @@ fn levels() -> Vec<Level> {
 
 /// Dogs and sheep around one spot, often by a fence, from one dense clump to the whole field.
 /// Half the cases lie on a lattice, where ties and exact thresholds are common.
-fn crowded_fields() -> impl Strategy<Value = Field> {
+fn crowded_fields(most_sheep: usize) -> impl Strategy<Value = Field> {
     let centre = || prop_oneof![Just(0.0), Just(50.0), Just(100.0), 0.0..100.0];
     let spread = prop::sample::select(vec![0.3, 1.5, 4.0, 15.0, 100.0]);
     let offsets = |most| prop::collection::vec((-1.0..1.0, -1.0..1.0), 1..most);
-    (centre(), centre(), spread, any::<bool>(), offsets(12), offsets(200)).prop_map(
+    (centre(), centre(), spread, any::<bool>(), offsets(12), offsets(most_sheep)).prop_map(
         |(x, y, spread, lattice, dogs, sheep)| {
             let snap = |value: f64| if lattice { (value * 5.0).round() / 5.0 } else { value };
             let inside = |value: f64| snap(value).clamp(0.0, FIELD_SIZE) + 0.0;
@@ -107,7 +107,9 @@ proptest! {
     })]
 
     #[test]
-    fn the_fast_simulator_equals_the_plain_one(mut field in crowded_fields()) {
+    fn the_fast_simulator_equals_the_plain_one(
+        mut field in prop_oneof![30 => crowded_fields(200), 1 => crowded_fields(1_500)]
+    ) {
         let mut flocks: Vec<_> = levels().into_iter().map(Flock::new).collect();
         let dogs = field.dogs().to_vec();
         let (mut plain, mut fast) = (field.sheep().to_vec(), field.sheep().to_vec());
@@ -123,7 +125,7 @@ proptest! {
 
     #[test]
     fn nothing_crosses_a_fence_or_leaves_the_field(
-        mut field in crowded_fields(),
+        mut field in crowded_fields(200),
         steps in prop::collection::vec((-11..11, -11..11), 20),
     ) {
         for (dx, dy) in steps {

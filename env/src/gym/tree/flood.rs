@@ -15,7 +15,7 @@ use crate::rules::FIELD_SIZE;
 /// Below this many strays, all pairs on vector lanes are faster.
 const FEWEST: usize = 1_000;
 /// The strays in a cell of a scattered flock. Links as long as a cell then connect nearly all.
-const PER_CELL: f32 = 2.2;
+const PER_CELL: f32 = 1.7;
 /// In a flock more clumped than this, all pairs are faster too.
 const MOST_CELL_MATES: usize = 40;
 const JOINED: f32 = -1.0;
