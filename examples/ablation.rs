@@ -49,7 +49,7 @@ impl Observation for Reduced {
 }
 
 fn main() -> Result<()> {
-    let steps = std::env::args().nth(1).unwrap_or("1e6".into());
+    let steps = std::env::args().nth(1).unwrap_or("2e6".into());
     let seeds: u64 = std::env::args().nth(2).map_or(Ok(2), |seeds| seeds.parse())?;
     let whole = Reduced { with_id: true, candidates: MAX_CANDIDATES };
     let variants = [
