@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use crate::Desk;
+use crate::runs::wait_until;
 
 const SHEEPDOG: &str = env!("CARGO_BIN_EXE_sheepdog");
 const GREETS: &str = r#"echo $$ >>pids; read start; echo '{"protocol":1}'"#;
@@ -37,7 +37,7 @@ impl Desk {
 
     fn assert_none_left(&self) {
         let pids = self.text("pids").split_whitespace().collect::<Vec<_>>().join(",");
-        wait_until(|| {
+        wait_until("the end of all processes", 30, || {
             let states = Command::new("ps").args(["-o", "stat=", "-p", &pids]).output().unwrap();
             // A killed orphan stays a zombie until the system reaps it.
             String::from_utf8(states.stdout)
@@ -55,14 +55,6 @@ impl Desk {
             text.lines().skip(1).map(|row| row.split(',').skip(2).collect()).collect();
         let (first, second) = rows.split_at(rows.len() / 2);
         assert!(first == second && first[0][0] == "true", "{text}");
-    }
-}
-
-fn wait_until(holds: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(30), "it never came about");
-        std::thread::sleep(Duration::from_millis(10));
     }
 }
 
@@ -155,7 +147,7 @@ fn a_signal_leaves_no_process() {
     let mut eval =
         desk.eval(&["exec:sh dog.sh"], "--dogs 1 --sheep 1 --trials 1 --hang-seconds 600");
     let mut eval = eval.stdout(Stdio::null()).spawn().unwrap();
-    wait_until(|| desk.path("pids").exists());
+    wait_until("pids", 30, || desk.path("pids").exists());
     assert!(Command::new("kill").arg(eval.id().to_string()).status().unwrap().success());
     assert_eq!(eval.wait().unwrap().code(), Some(130));
     desk.assert_none_left();

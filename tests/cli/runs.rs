@@ -13,9 +13,13 @@ fn start(desk: &Desk, words: &str) -> Child {
 }
 
 pub fn wait_for(desk: &Desk, file: &str) {
+    wait_until(file, 120, || desk.path(file).exists());
+}
+
+pub fn wait_until(what: &str, seconds: u64, holds: impl Fn() -> bool) {
     let started = Instant::now();
-    while !desk.path(file).exists() {
-        assert!(started.elapsed() < Duration::from_secs(120), "{file} never appeared");
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(seconds), "waited in vain for {what}");
         sleep(Duration::from_millis(5));
     }
 }

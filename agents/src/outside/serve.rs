@@ -4,7 +4,7 @@ use std::io::{BufRead, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
-use sheepdog_env::rules::{FENCE_X, GATE_HIGH, GATE_LOW};
+use sheepdog_env::rules::{FENCE_X, on_fence};
 use sheepdog_env::{Configuration, Field, Point, Task};
 
 use super::protocol::{Message, Start, TaskName, VERSION, View, read_line};
@@ -78,6 +78,5 @@ impl Game {
 
 /// The course's simulator lets an animal stand on the middle fence, and counts it as across.
 fn off_the_fence(at: Point) -> Point {
-    let is_on_it = at.x == FENCE_X && !(GATE_LOW..=GATE_HIGH).contains(&at.y);
-    if is_on_it { Point::new(FENCE_X.next_down(), at.y) } else { at }
+    if on_fence(at) { Point::new(FENCE_X.next_down(), at.y) } else { at }
 }

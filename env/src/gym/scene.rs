@@ -4,7 +4,7 @@ use super::cloud::{Cloud, Site};
 use super::outline::Outline;
 use super::team::Team;
 use super::tree::Tree;
-use super::work::{Ledger, Work};
+use super::work::{Ledger, Work, soft_maximum};
 use crate::rules::{DOG_SPEED, GATE, RUN_SPEED};
 use crate::{Field, Task};
 
@@ -90,8 +90,7 @@ impl Scene {
         let ticks = self.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
             path / DOG_SPEED as f32 + self.strays.site(place).to_gate / RUN_SPEED as f32
         });
-        let sum: f32 = ticks.map(|ticks| (ticks / SOFTNESS).exp()).sum();
-        (SOFTNESS * sum.ln_1p()).into()
+        soft_maximum(ticks, SOFTNESS).into()
     }
 
     /// For each dog, the fall in work over this tick among the sheep to which it is the closest

@@ -62,6 +62,11 @@ impl Work {
     }
 }
 
+/// Values within about `softness` of the largest add to it. It is 0 if there are none.
+pub fn soft_maximum(values: impl Iterator<Item = f32>, softness: f32) -> f32 {
+    softness * values.map(|value| (value / softness).exp()).sum::<f32>().ln_1p()
+}
+
 /// A soft maximum of the distance to the gate among one dog's strays, and its fall over this tick.
 #[derive(Clone, Copy)]
 pub struct Rear {
@@ -120,10 +125,10 @@ impl Ledger {
         }
     }
 
-    /// Of the strays last worked out. It is 0 if there are none.
+    /// Of the strays last worked out.
     fn rear(&self) -> f32 {
         let sites = (0..self.sheep.len()).map(|place| self.sheep.site(place));
-        REAR_SOFTNESS * sites.map(|site| (site.to_gate / REAR_SOFTNESS).exp()).sum::<f32>().ln_1p()
+        soft_maximum(sites.map(|site| site.to_gate), REAR_SOFTNESS)
     }
 
     fn work_of(&mut self, dog: usize, task: Task, positions: &[Point]) -> Work {

@@ -11,6 +11,8 @@ pub(crate) mod point;
 #[cfg(test)]
 mod tests;
 
+#[doc(hidden)]
+pub use fence::on_fence;
 pub use plain::plain_next_sheep;
 use point::Point;
 

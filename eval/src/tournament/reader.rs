@@ -130,9 +130,8 @@ impl Reader {
 
     /// Whether a line starts no further in than the open form, in a file that is indented at all.
     fn is_outdented(&self, indent: Option<usize>) -> bool {
-        let lines = self.outer.iter().chain([&self.inner]).rev().filter_map(|frame| frame.indent);
-        let mut lines = lines.zip(std::iter::repeat(indent));
-        matches!(lines.next(), Some((open, Some(own))) if own <= open && open > 0)
+        let open = self.outer.iter().chain([&self.inner]).rev().find_map(|frame| frame.indent);
+        open.zip(indent).is_some_and(|(open, own)| own <= open && open > 0)
     }
 
     fn left_open(&self, sign: &str) -> Error {

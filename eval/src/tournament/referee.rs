@@ -4,13 +4,12 @@ use std::cmp::Ordering;
 
 use anyhow::Result;
 use rand::RngExt;
-use rayon::prelude::*;
 use sheepdog_agents::Player;
 use sheepdog_env::Generator;
 
 use super::form::{Position, Word};
 use super::game::{Game, Score, TieBreaker};
-use crate::{Evaluation, Outcome, Suite, Trial};
+use crate::{Evaluation, Outcome, Suite};
 
 pub struct Referee<'a> {
     pub game: &'a Game,
@@ -26,7 +25,7 @@ impl Referee<'_> {
     pub fn play(&mut self, needs_winner: bool) -> Result<()> {
         let (game, seed) = (self.game, self.random.random());
         let suite = Suite::generated(&game.configurations, Some(game.layouts), seed)?;
-        self.play_layouts(suite.trials())?;
+        self.play_layouts(&suite)?;
         for rule in game.tie_breakers.iter().chain([&TieBreaker::CoinToss]) {
             if !needs_winner || !self.is_level() {
                 break;
@@ -56,27 +55,25 @@ impl Referee<'_> {
             && let Some(next) = configurations.next()
         {
             let suite = Suite::generated(next, Some(1), self.random.random())?;
-            ticks = ticks.saturating_sub(self.play_layouts(suite.trials())?.max(1));
+            ticks = ticks.saturating_sub(self.play_layouts(&suite)?.max(1));
         }
         self.score.decided_by = (!self.is_level()).then(|| rule.to_owned());
         Ok(())
     }
 
     /// Returns the ticks of the longest trial.
-    fn play_layouts(&mut self, trials: &[Trial]) -> Result<u32> {
+    fn play_layouts(&mut self, suite: &Suite) -> Result<u32> {
         let evaluation = Evaluation { seed: self.random.random(), ..self.evaluation };
-        let both =
-            trials.iter().flat_map(|trial| self.players.each_ref().map(|player| (player, trial)));
-        let both = both.collect::<Vec<_>>().into_par_iter().with_max_len(1);
-        let outcomes: Vec<_> =
-            both.map(|(player, trial)| evaluation.play(player, trial)).collect::<Result<_>>()?;
-        for pair @ [first, second] in outcomes.as_chunks().0 {
+        let results = evaluation.run(&self.players, suite, || {})?;
+        let outcomes = results.outcomes();
+        let (firsts, seconds) = outcomes.split_at(suite.trials().len());
+        for (first, second) in firsts.iter().zip(seconds) {
             match first.rank(second) {
                 Ordering::Less => self.score.goals[0] += 1,
                 Ordering::Greater => self.score.goals[1] += 1,
                 Ordering::Equal => {}
             }
-            for (side, outcome) in pair.iter().enumerate() {
+            for (side, outcome) in [first, second].into_iter().enumerate() {
                 let illegal = outcome.illegal_moves.unwrap_or(0);
                 let forfeited = outcome.forfeit.is_some().into();
                 let counts = [illegal, outcome.late_moves, outcome.unreadable_replies, forfeited];

@@ -222,22 +222,17 @@ fn group_leads(scope: &Scope<'_>, teams: usize) -> Result<Vec<Lead>> {
             let ([number], round) = form.pair(EXAMPLE)?;
             let ([round], target) = round.pair(EXAMPLE)?;
             let place = number.count(MOST_TEAMS)?;
-            let trouble = match place {
-                _ if target.head == "Place" || !target.forms.is_empty() => {
-                    return Err(form.unlike(EXAMPLE));
-                }
-                _ if place > teams => {
-                    format!("nobody can reach place {place} in a group of {teams}")
-                }
-                _ if given.contains(&place) => format!("place {place} already leads somewhere"),
-                _ => {
-                    let (round, name) = (Some(round.clone()), target.name()?.clone());
-                    leads.insert(place - 1, Target::Stage { round, head: target.head, name });
-                    given.push(place);
-                    continue;
-                }
-            };
-            return Err(number.at.mistake(trouble));
+            if target.head == "Place" || !target.forms.is_empty() {
+                return Err(form.unlike(EXAMPLE));
+            } else if place > teams {
+                let trouble = format!("nobody can reach place {place} in a group of {teams}");
+                return Err(number.at.mistake(trouble));
+            } else if given.contains(&place) {
+                return Err(number.at.mistake(format!("place {place} already leads somewhere")));
+            }
+            let (round, name) = (Some(round.clone()), target.name()?.clone());
+            leads.insert(place - 1, Target::Stage { round, head: target.head, name });
+            given.push(place);
         }
     }
     Ok(leads.into_iter().map(|(place, to)| Lead { place, to }).collect())

@@ -31,6 +31,11 @@ fn played(settings: Settings, max_ticks: u32) -> (Shard, Config, NetworkSpec, Ve
     (shard, config, spec, weights)
 }
 
+fn loss_of(shard: &Shard, spec: &NetworkSpec, clip: f32) -> Loss {
+    let advantages = Moments::of(shard.samples.iter().map(|sample| sample.advantage));
+    Loss { kind: spec.action, clip, value_weight: 0.7, entropy_weight: 0.3, advantages }
+}
+
 #[test]
 fn a_timeouts_target_is_the_reward_plus_the_discounted_value_of_the_final_observation() {
     let (shard, config, spec, weights) = played(Settings::new(), 4);
@@ -48,14 +53,7 @@ fn a_timeouts_target_is_the_reward_plus_the_discounted_value_of_the_final_observ
 fn the_gradient_matches_finite_differences_of_the_loss() {
     for setting in ["env.action=spot", "env.action=move", "network.critic_view=global"] {
         let (shard, _, spec, mut weights) = played(Settings::new().set(setting), 100);
-        let advantages = Moments::of(shard.samples.iter().map(|sample| sample.advantage));
-        let loss = Loss {
-            kind: spec.action,
-            clip: 0.05,
-            value_weight: 0.7,
-            entropy_weight: 0.3,
-            advantages,
-        };
+        let loss = loss_of(&shard, &spec, 0.05);
         let measure = |weights: &[f32]| shard.gradient(&spec, weights, &loss, (0, 1));
         assert!(measure(&weights).1.kl.abs() < 1e-5, "acting and learning must agree");
 
@@ -104,14 +102,7 @@ fn a_gpu_agrees_with_the_cpu_on_a_forward_pass_and_an_update() {
     };
     for setting in ["env.action=spot", "env.action=move", "network.critic_view=global"] {
         let (mut shard, config, spec, weights) = played(Settings::new().set(setting), 100);
-        let advantages = Moments::of(shard.samples.iter().map(|sample| sample.advantage));
-        let loss = Loss {
-            kind: spec.action,
-            clip: 0.2,
-            value_weight: 0.7,
-            entropy_weight: 0.3,
-            advantages,
-        };
+        let loss = loss_of(&shard, &spec, 0.2);
         let [cpu, gpu] = [crate::Device::Cpu, crate::Device::Wgpu].map(|device| {
             shard.engine = Engine::open(device).unwrap();
             let input = shard.observations.input(0..12, &shard.engine.device);
