@@ -17,6 +17,8 @@
 //! ```
 
 mod gym;
+#[doc(hidden)]
+pub mod io;
 pub mod rules;
 mod seed;
 

@@ -9,9 +9,9 @@ use anyhow::Result;
 use sheepdog_env::ActionKind;
 
 use crate::LearnedDog;
-use crate::files::write_atomically;
 use crate::network::model::ANGLE_BLEND;
 use crate::network::spec::{Layer, Role};
+use sheepdog_env::io::write_atomically;
 
 impl LearnedDog {
     /// Writes the policy as an ONNX model: rows of observations in, greedy actions and logits out.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use sheepdog_agents::internal::write_atomically;
+use sheepdog_env::io::write_atomically;
 use sheepdog_env::rules;
 
 use crate::replay::UNITS_PER_METRE;

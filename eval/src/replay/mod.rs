@@ -12,8 +12,8 @@ use recording::Recording;
 pub(crate) use recording::UNITS_PER_METRE;
 use serde::Serialize;
 use sheepdog_agents::Player;
-use sheepdog_agents::internal::write_atomically;
 use sheepdog_env::Task;
+use sheepdog_env::io::write_atomically;
 
 use crate::{Evaluation, Outcome, Trial, page};
 

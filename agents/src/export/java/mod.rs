@@ -10,7 +10,7 @@ use sheepdog_env::{ObservationV1, RowShape};
 
 use super::{Dense, policy};
 use crate::LearnedDog;
-use crate::files::write_atomically;
+use sheepdog_env::io::write_atomically;
 
 const SOURCES: [(&str, &str); 11] = [
     ("Player", include_str!("Player.java")),
