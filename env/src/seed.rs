@@ -21,7 +21,7 @@ pub enum Purpose {
     Exploration = 5,
     /// A dog's own choices in a trial.
     Play = 6,
-    /// Bootstrap resampling.
+    /// Simulations that check statistics.
     Statistics = 7,
 }
 

@@ -123,6 +123,61 @@ fn the_goal_terminates_even_on_the_last_tick_and_the_rewards_add_up() {
 }
 
 #[test]
+fn without_auto_reset_a_game_ends_once_and_stays_ended() {
+    let new = || {
+        let mut config = limited_to(3);
+        config.auto_reset = false;
+        VecEnv::new(config, vec![FieldSpec::new(2, 4..=4).unwrap()], 0).unwrap()
+    };
+    let (mut env, mut restored) = (new(), new());
+    for step in 1..=5 {
+        env.step(&[DRIVE; 2]).unwrap();
+        assert_eq!(env.episodes().count(), usize::from(step == 3));
+    }
+    restored.restore(env.snapshot()).unwrap();
+    restored.step(&[DRIVE; 2]).unwrap();
+    for env in [env, restored] {
+        assert_eq!(env.final_observations(), env.observations());
+        assert_eq!((env.fields().next().unwrap().tick(), env.episodes().count()), (3, 0));
+        assert!(env.truncated()[0] && env.rewards()[0] == 0.0);
+    }
+}
+
+/// Each dog's reward for the tick in which the sheep react to them.
+fn rewards(dogs: &[[f64; 2]], sheep: [f64; 2], change: fn(&mut TreeReward)) -> Vec<f32> {
+    let dogs: Vec<_> = dogs.iter().map(|&at| at.into()).collect();
+    let field = Field::new(Task::Basic, dogs, vec![sheep.into()]).unwrap();
+    let (mut reward, mut scene) = (TreeReward::default(), Scene::default());
+    (reward.tick, reward.scale) = (0.0, 1.0);
+    change(&mut reward);
+    scene.survey(&field);
+    let mut rewards = vec![f32::NAN; field.dogs().len()];
+    reward.pay(&field, &mut scene, 3.0, &mut rewards);
+    rewards
+}
+
+#[test]
+fn a_team_shares_its_gain_and_the_dog_that_pushes_gets_more_or_less() {
+    let paid = |dog, change| rewards(&[dog, [9.0, 9.0]], [70.0, 50.0], change);
+    let near = |got: Vec<f32>, own: f32, other: f32| {
+        assert!((got[0] - own).abs() < 0.02 && (got[1] - other).abs() < 0.02, "{got:?}");
+    };
+    near(paid([71.0, 50.0], |it| (it.own, it.haste, it.tick) = (0.0, 0.0, 0.5)), 1.0, 1.0);
+    // A metre of tree and of distance.
+    near(paid([71.0, 50.0], |it| (it.own, it.haste) = (1.0, 0.0)), 1.2, 0.0);
+    near(paid([69.0, 50.0], |it| (it.own, it.haste) = (1.0, 0.0)), -1.2, 0.0);
+    let haste = |dog| paid(dog, |it| it.own = 0.0)[0] - 1.5;
+    assert!(haste([71.0, 50.0]) > 0.2 && haste([69.0, 50.0]) < -0.2);
+}
+
+#[test]
+fn a_push_through_the_fence_is_credited_to_the_dog_that_made_it() {
+    let paid =
+        rewards(&[[49.5, 20.0], [58.0, 20.0]], [50.5, 20.0], |it| (it.own, it.haste) = (1.0, 0.0));
+    assert!(paid[0] < 0.0 && paid[1] == 0.0, "{paid:?}");
+}
+
+#[test]
 fn neighbouring_seeds_share_no_layout() {
     let first_sheep = |seed| mixed(seed).fields().map(|field| field.sheep()[0]).collect::<Vec<_>>();
     assert!(first_sheep(0).iter().all(|sheep| !first_sheep(1).contains(sheep)));

@@ -17,6 +17,13 @@ pub const FAR: f32 = 1e9;
 /// Any distance to the gate.
 pub const ANYWHERE: Range<f32> = -1.0..FAR;
 
+/// How far apart two animals are.
+#[derive(Clone, Copy)]
+pub enum Distance {
+    Path,
+    Straight,
+}
+
 /// A position measured from the gate.
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
@@ -233,14 +240,18 @@ impl Cloud {
         })
     }
 
-    /// For each animal, the place of the closest of `others` and the path to it.
-    pub fn closest_of(&self, others: &Self, closest: &mut Vec<(usize, f32)>) {
+    /// For each animal, the place of the closest of `others` and the distance to it.
+    pub fn closest_of(&self, others: &Self, by: Distance, closest: &mut Vec<(usize, f32)>) {
         closest.clear();
         dispatch!(self.level, simd => {
             for block in &self.blocks {
                 let (mut best, mut place) = (f32x16::splat(simd, FAR), u32x16::splat(simd, 0));
                 for other in 0..others.len() {
-                    let squared = block.seen_from(simd, others.site(other)).path_squared;
+                    let sight = block.seen_from(simd, others.site(other));
+                    let squared = match by {
+                        Distance::Path => sight.path_squared,
+                        Distance::Straight => sight.dx * sight.dx + sight.dy * sight.dy,
+                    };
                     place = squared.simd_lt(best).select(u32x16::splat(simd, other as u32), place);
                     best = best.min(squared);
                 }

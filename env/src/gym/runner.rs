@@ -43,7 +43,12 @@ pub struct SavedRunner {
     random: Generator,
     previous_picks: Vec<Option<usize>>,
     reward_so_far: f64,
+    #[serde(default)]
+    latest: Option<LatestGame>,
 }
+
+/// A game's ticks, whether it finished, and its reward.
+pub type LatestGame = (u32, bool, f64);
 
 impl SavedRunner {
     pub fn starting(self, field: Field) -> Self {
@@ -57,6 +62,7 @@ pub struct Runner {
     pub field: Field,
     /// The game that the last step ended.
     pub ended: Option<Episode>,
+    latest: Option<LatestGame>,
     random: Generator,
     viewpoints: Vec<Viewpoint>,
     moves: Vec<Point>,
@@ -71,6 +77,7 @@ impl Runner {
         Self {
             field,
             ended: None,
+            latest: None,
             random,
             viewpoints: (0..spec.dogs()).map(Viewpoint::new).collect(),
             moves: vec![Point::ZERO; spec.dogs()],
@@ -86,6 +93,7 @@ impl Runner {
             random: self.random.clone(),
             previous_picks: self.viewpoints.iter().map(|viewpoint| viewpoint.previous).collect(),
             reward_so_far: self.reward_so_far,
+            latest: self.latest,
         }
     }
 
@@ -100,6 +108,7 @@ impl Runner {
             field: saved.field,
             random: saved.random.clone(),
             reward_so_far: saved.reward_so_far,
+            latest: saved.latest,
             ..Self::new(spec, saved.random)
         };
         runner.field.reserve(runner.spec.most_sheep());
@@ -109,15 +118,31 @@ impl Runner {
         Ok(runner)
     }
 
+    /// The last game that ended here. Until one has, the game in progress counts as timed out.
+    pub fn latest_game(&self, config: &EnvConfig) -> LatestGame {
+        self.latest.unwrap_or((config.max_ticks, false, self.reward_so_far))
+    }
+
     /// Shows the field as it stands, without playing.
     pub fn show(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
         scene.survey(&self.field);
         self.cost = config.reward.cost(&self.field, scene);
         self.observe(config, scene, rows.shape, rows.observations);
+        if self.awaits_reset(config) {
+            rows.final_observations.copy_from_slice(rows.observations);
+            rows.terminated.fill(self.field.is_solved());
+            rows.truncated.fill(!self.field.is_solved());
+        }
+    }
+
+    fn awaits_reset(&self, config: &EnvConfig) -> bool {
+        let tick = self.field.tick();
+        !config.auto_reset && tick > 0 && (tick >= config.max_ticks || self.field.is_solved())
     }
 
     pub fn step(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
-        if self.ended.is_some() && !config.auto_reset {
+        if self.awaits_reset(config) {
+            self.ended = None;
             return rows.rewards.fill(0.0);
         }
         for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
@@ -143,12 +168,14 @@ impl Runner {
             score: self.field.score(),
             reward: std::mem::take(&mut self.reward_so_far),
         });
-        if self.ended.is_some() && config.auto_reset {
-            self.observe(config, scene, rows.shape, rows.final_observations);
-            self.start_next_game();
-            self.show(config, scene, rows);
-        } else {
-            self.observe(config, scene, rows.shape, rows.observations);
+        self.observe(config, scene, rows.shape, rows.observations);
+        if let Some(game) = self.ended {
+            self.latest = Some((game.ticks, game.finished, game.reward));
+            rows.final_observations.copy_from_slice(rows.observations);
+            if config.auto_reset {
+                self.start_next_game();
+                self.show(config, scene, rows);
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Ways to divide the strays among the dogs. Each dog could work them out alone, from positions.
 
-use super::cloud::{ANYWHERE, Cloud, Site};
+use super::cloud::{ANYWHERE, Cloud, Distance, Site};
 use super::outline::Outline;
 use crate::rules::GATE;
 
@@ -57,7 +57,7 @@ impl Team {
     pub fn divide(&mut self, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
         self.duties.clear();
         self.duties.resize(dogs.len(), Duties::default());
-        strays.closest_of(dogs, &mut self.keepers);
+        strays.closest_of(dogs, Distance::Path, &mut self.keepers);
         if dogs.len() == 1 {
             let farthest = strays.farthest_out(Site::at(GATE), 0.0);
             self.duties[0] =

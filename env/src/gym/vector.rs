@@ -28,7 +28,8 @@ pub struct EnvConfig {
     pub max_ticks: u32,
     /// Whether each row ends with its field's [`global_state`](crate::global_state).
     pub with_state: bool,
-    /// If false, a field whose game has ended stays as it is, with rewards of 0, until it is reset.
+    /// If false, a field whose game has ended stays as it is until it is reset: its flags stay set,
+    /// its rewards are 0, and [`VecEnv::episodes`] lists the game only once.
     pub auto_reset: bool,
 }
 
@@ -203,6 +204,13 @@ impl VecEnv {
     /// The games that the last step ended, in field order.
     pub fn episodes(&self) -> impl Iterator<Item = Episode> {
         self.runners().filter_map(|runner| runner.ended)
+    }
+
+    /// For each field, the ticks, success and reward of its last game. Until one has ended, the game
+    /// in progress counts as timed out.
+    #[doc(hidden)]
+    pub fn latest_games(&self) -> impl Iterator<Item = (u32, bool, f64)> {
+        self.runners().map(|runner| runner.latest_game(&self.config))
     }
 
     /// The games in progress.

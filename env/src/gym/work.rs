@@ -1,6 +1,6 @@
 //! The work left in a field, and how much of it each dog just did.
 
-use super::cloud::{Cloud, Site};
+use super::cloud::{Cloud, Distance, Site};
 use super::outline::Outline;
 use super::tree::Tree;
 use crate::{Field, Point, Task};
@@ -63,8 +63,10 @@ impl Work {
 }
 
 /// Values within about `softness` of the largest add to it. It is 0 if there are none.
-pub fn soft_maximum(values: impl Iterator<Item = f32>, softness: f32) -> f32 {
-    softness * values.map(|value| (value / softness).exp()).sum::<f32>().ln_1p()
+pub fn soft_maximum(values: impl Iterator<Item = f32> + Clone, softness: f32) -> f32 {
+    let top = values.clone().fold(0.0, f32::max);
+    let terms = values.chain([0.0]).map(|value| ((value - top) / softness).exp());
+    top + softness * terms.sum::<f32>().ln()
 }
 
 /// A soft maximum of the distance to the gate among one dog's strays, and its fall over this tick.
@@ -107,7 +109,8 @@ impl Ledger {
         for (sheep, &position) in field.sheep().iter().enumerate() {
             self.sheep.push(sheep, Site::at(position));
         }
-        self.sheep.closest_of(dogs, &mut self.keepers);
+        // Fear passes through fences.
+        self.sheep.closest_of(dogs, Distance::Straight, &mut self.keepers);
         self.first.clear();
         self.first.resize(dogs.len(), None);
         self.following.clear();
@@ -141,5 +144,15 @@ impl Ledger {
         }
         self.tree.span(&self.sheep);
         Work { tree: self.tree.length, area: self.outline.trace(&self.sheep), ..work }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_soft_maximum_stays_finite_however_large_its_values() {
+        let of = |values: &[f32]| super::soft_maximum(values.iter().copied(), 6.0);
+        assert_eq!((of(&[]), of(&[5_000.0, 10.0])), (0.0, 5_000.0));
+        assert!((of(&[900.0, 900.0]) - (900.0 + 6.0 * 2.0_f32.ln())).abs() < 1e-3);
     }
 }
