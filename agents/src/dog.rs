@@ -71,6 +71,18 @@ impl fmt::Display for Forfeit {
 
 impl std::error::Error for Forfeit {}
 
+/// The error of a program that does not compile or start, through its author's fault.
+#[derive(Clone, Debug)]
+pub struct Unplayable(pub String);
+
+impl fmt::Display for Unplayable {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unplayable {}
+
 /// What outside dogs are told about the tournament that a game is part of.
 pub(crate) type Briefing = Arc<serde_json::Value>;
 
@@ -117,6 +129,18 @@ impl Player {
     #[doc(hidden)]
     pub fn briefed(&self, briefing: serde_json::Value) -> Self {
         Self { briefing: Some(Arc::new(briefing)), ..self.clone() }
+    }
+
+    /// An entrant of a competition, who forfeits its trials if it is [`Unplayable`].
+    #[doc(hidden)]
+    pub fn entrant(name: &str, player: Result<Self>) -> Result<Self> {
+        let player = match player {
+            Ok(player) => Ok(player),
+            Err(error) => Err(error.downcast::<Unplayable>()?),
+        };
+        Ok(Self::from_packs(name.to_owned(), move |seed, briefing| {
+            Entrant(player.as_ref().map(|it| (it.muster)(seed, briefing)).map_err(Clone::clone))
+        }))
     }
 
     /// The name that results give it.
@@ -174,6 +198,22 @@ impl Team {
 /// The generator of one dog's own choices.
 pub(crate) fn dog_generator(seed: u64, dog: usize) -> Generator {
     generator(seed, Purpose::Play, &[dog as u64])
+}
+
+struct Entrant(Result<Box<dyn Pack>, Unplayable>);
+
+impl Pack for Entrant {
+    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
+        let pack = self.0.as_mut().map_err(|reason| Forfeit(reason.to_string()))?;
+        pack.decide(field, dogs, out).map_err(|error| match error.downcast() {
+            Ok(Unplayable(reason)) => Forfeit(reason).into(),
+            Err(error) => error,
+        })
+    }
+
+    fn fouls(&self) -> Fouls {
+        self.0.as_ref().map(|pack| pack.fouls()).unwrap_or_default()
+    }
 }
 
 struct Copies<D: Dog> {

@@ -13,12 +13,12 @@ use sheepdog_env::{
 
 use crate::dog::{Intent, Pack, Player, dog_generator};
 use crate::dog_file::{self, Header};
-use crate::files::{read_limited, write_atomically};
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;
 use crate::network::model::Network;
 use crate::network::spec::Sizes;
 use crate::stall::Stall;
+use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
 
 const FILE_LIMIT_MB: u64 = 512;
 /// The most dogs that go through the network together.
@@ -127,6 +127,12 @@ impl LearnedDog {
         &self.header
     }
 
+    /// A short name for its weights.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> String {
+        fingerprint(&self.weights.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>())
+    }
+
     #[doc(hidden)]
     pub fn weights(&self) -> &[f32] {
         &self.weights
@@ -163,7 +169,7 @@ impl fmt::Display for LearnedDog {
             + "\n"
             + &origin.config;
         // The file may be anybody's, and must not steer the terminal.
-        out.write_str(&text.replace(|letter: char| letter.is_control() && letter != '\n', "?"))
+        out.write_str(&printable(&text))
     }
 }
 

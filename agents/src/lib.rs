@@ -24,7 +24,6 @@ mod dog;
 mod dog_file;
 #[cfg(feature = "learned")]
 mod export;
-mod files;
 #[cfg(feature = "learned")]
 mod learned;
 #[allow(missing_docs, reason = "exported only through `internal`")]
@@ -33,6 +32,8 @@ mod network;
 mod outside;
 #[cfg(feature = "learned")]
 mod stall;
+#[cfg(feature = "learned")]
+mod tensor_file;
 
 pub use baselines::{baseline, baselines};
 pub use dog::{Dog, Intent, Player, Team};
@@ -43,15 +44,15 @@ pub use outside::OutsideDog;
 /// What the other sheepdog crates share. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::dog::{Forfeit, Fouls};
-    pub use crate::files::{is_leftover, read_limited, read_text, write_atomically};
+    pub use crate::dog::{Forfeit, Fouls, Unplayable};
     pub use crate::outside::{serve, stop_outside_dogs};
     #[cfg(feature = "learned")]
     pub use crate::{
-        dog_file::{Header, Origin, floats, one_key_file, read_one_key_file},
+        dog_file::{Header, Origin},
         network::batch::{Batch, Input},
         network::distribution::{Choice, Distribution},
         network::model::{Decision, Network, Outputs},
         network::spec::{Layer, NetworkSpec, Role, Sizes},
+        tensor_file::{floats, is_one_key_file, one_key_file, read_one_key_file},
     };
 }

@@ -8,7 +8,7 @@ mod protocol;
 mod serve;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,16 +37,23 @@ impl OutsideDog {
     pub fn command(command: &str) -> Result<Self> {
         // On Windows a backslash is part of a path, not an escape.
         let escaped = if cfg!(windows) { &command.replace('\\', r"\\") } else { command };
-        let words = shell_words::split(escaped)
+        // A shell would take `#` for the start of a comment. No command can hold a NUL.
+        let words = shell_words::split(&escaped.replace('#', "\0"))
             .map_err(|_| anyhow!("the command {command:?} has a quote that is not closed"))?;
         ensure!(!words.is_empty(), "the command is empty; write it like \"exec:python3 dog.py\"");
-        Ok(Self::new(words.into_iter().map(OsString::from).collect(), None))
+        Ok(Self::new(words.iter().map(|word| word.replace('\0', "#").into()).collect(), None))
     }
 
     /// Compiles the player in `folder`, which was written for the course's Java simulator.
     pub fn java(folder: impl AsRef<Path>) -> Result<Self> {
         let (words, classes) = java::compile(folder.as_ref())?;
         Ok(Self::new(words, Some(Arc::new(classes))))
+    }
+
+    /// The files among the words of its command.
+    #[doc(hidden)]
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.words.iter().map(PathBuf::from).filter(|word| word.is_file()).collect()
     }
 
     fn new(words: Vec<OsString>, classes: Option<Arc<leftovers::Scratch>>) -> Self {

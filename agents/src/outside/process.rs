@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 
 use super::leftovers::Group;
 use super::protocol::read_line;
+use crate::dog::Unplayable;
 
 const LINE_LIMIT: u64 = 64 << 10;
 /// Lines that a dog may have written before anyone asked for them.
@@ -60,7 +61,13 @@ impl Process {
                 io::ErrorKind::PermissionDenied => "make it executable, or name its interpreter",
                 _ => "check the command, or run fewer dogs at once with --threads",
             };
-            anyhow::anyhow!("cannot start {program:?}: {error}; {mend}")
+            let message = format!("cannot start {program:?}: {error}; {mend}");
+            match error.kind() {
+                io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => {
+                    Unplayable(message).into()
+                }
+                _ => anyhow::anyhow!(message),
+            }
         })
     }
 
@@ -161,7 +168,7 @@ impl Shared {
 
 /// A dog's words must not steer the terminal.
 pub fn printable(line: &str) -> String {
-    line.trim_end().replace('\t', "    ").replace(char::is_control, "?")
+    sheepdog_env::io::printable(&line.trim_end().replace('\t', "    "))
 }
 
 fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) -> io::Result<()> {

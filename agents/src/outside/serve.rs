@@ -4,6 +4,7 @@ use std::io::{BufRead, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
+use sheepdog_env::io::whole;
 use sheepdog_env::rules::{FENCE_X, on_fence};
 use sheepdog_env::{Configuration, Field, Point, Task};
 
@@ -37,10 +38,8 @@ fn answer(player: &Player, game: &mut Option<Game>, line: &str) -> Result<Value>
         .map_err(|error| anyhow!("each line must be one JSON object: {error}"))?;
     // Many languages write 5.0 for 5.
     for value in message.as_object_mut().into_iter().flat_map(|keys| keys.values_mut()) {
-        if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0)
-            && value.is_f64()
-        {
-            *value = json!(whole as u64);
+        if let Some(whole) = value.as_f64().filter(|_| value.is_f64()).and_then(whole::<u64>) {
+            *value = json!(whole);
         }
     }
     if let Some(version) = message.get("protocol") {

@@ -9,7 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::leftovers::Scratch;
 use super::process::printable;
-use crate::files::read_limited;
+use crate::dog::Unplayable;
+use sheepdog_env::io::read_limited;
 
 const OUR_SOURCES: [(&str, &str); 3] = [
     ("sheepdog/sim/Adapter.java", include_str!("sheepdog/sim/Adapter.java")),
@@ -60,9 +61,7 @@ pub fn compile(folder: &Path) -> Result<(Vec<OsString>, Scratch)> {
     let complaints: Vec<_> = complaints.lines().take(MESSAGE_LINES).map(printable).collect();
     ensure!(
         compiler.status.success(),
-        "{} does not compile:\n{}",
-        folder.display(),
-        complaints.join("\n")
+        Unplayable(format!("{} does not compile:\n{}", folder.display(), complaints.join("\n")))
     );
 
     let player = [package, vec!["Player".to_owned()]].concat().join(".");
@@ -91,10 +90,8 @@ fn copy_sources(from: &Path, to: &Path, depth: usize) -> Result<Vec<PathBuf>> {
 
 /// Javac refuses a byte-order mark, and any letter of another encoding even in a comment.
 fn source(file: &Path) -> Result<String> {
-    let latin_1 = |bytes: Vec<u8>| bytes.into_iter().map(char::from).collect();
-    let text = String::from_utf8(read_limited(file, SOURCE_LIMIT_MB)?)
-        .unwrap_or_else(|error| latin_1(error.into_bytes()));
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let bytes = read_limited(file, SOURCE_LIMIT_MB)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace(char::REPLACEMENT_CHARACTER, "_"))
 }
 
 fn write(file: &Path, text: &str) -> Result<()> {
