@@ -27,12 +27,15 @@ fn baselines_play_both_tasks_and_bring_white_sheep_back() {
     let with_strays = Field::with_sheep(Task::Advanced { black: 1 }, 2, sheep.to_vec()).unwrap();
     let on_fences = [[100.0, 0.0], [100.0, 50.0], [50.001, 100.0]].map(Point::from);
     let on_fences = Field::with_sheep(Task::Basic, 1, on_fences.to_vec()).unwrap();
+    let in_line = (52..100).step_by(4).chain((54..100).step_by(4));
+    let in_line = in_line.map(|x| Point::new(x.into(), 50.0));
     let fields = [
         scattered(1, 8, None),
         scattered(3, 30, Some(10)),
         scattered(20, 5, None),
         with_strays,
         on_fences,
+        Field::with_sheep(Task::Advanced { black: 12 }, 1, in_line.collect()).unwrap(),
     ];
     for player in baselines() {
         for (number, field) in fields.iter().enumerate() {
@@ -71,6 +74,20 @@ fn a_dog_reads_back_equal_and_plays_any_field_legally() {
             assert_ne!(end.dogs(), field.dogs());
         }
     }
+}
+
+#[test]
+fn every_flipped_bit_of_a_dog_file_is_refused() {
+    let sizes = Sizes { sheep: vec![2], context: 2, head: vec![2], critic: vec![2] };
+    let spec = NetworkSpec { sizes, ..spec(ActionKind::Spot) };
+    let weights = spec.random_weights(1);
+    let mut file = file_of(&LearnedDog::new(Header::new("v1", spec, Origin::default()), &weights));
+    for bit in 0..8 * file.len() {
+        file[bit / 8] ^= 1 << (bit % 8);
+        assert!(LearnedDog::from_bytes(&file).is_err(), "bit {bit}");
+        file[bit / 8] ^= 1 << (bit % 8);
+    }
+    assert!(LearnedDog::from_bytes(&file).is_ok());
 }
 
 #[test]

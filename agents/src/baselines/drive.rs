@@ -11,6 +11,8 @@ use crate::{Dog, Intent};
 const PATIENCE: u32 = 60;
 /// The part of its moves that it then varies.
 const WHIMSY: f64 = 0.2;
+/// The turn, in radians, that takes a stray off a line of sheep.
+const SWERVE: f64 = 0.3;
 /// An idle dog waits this far from the gate.
 const GATE_CLEARANCE: f64 = 8.0;
 /// And this far from the fence.
@@ -91,7 +93,7 @@ impl<'a> Driver<'a> {
                 turns.iter().flat_map(|&turn| [0.15, 0.7, 1.4, 1.95].map(|at| stand(turn, at)));
             best_by(options, |&spot| gain(&near, spot, sheep)).unwrap_or(dog)
         } else {
-            stand(0.0, distance)
+            stand(if self.has_bystander_in_line(sheep, direction) { SWERVE } else { 0.0 }, distance)
         };
         Intent::new(position, Some(stray.sheep))
     }
@@ -105,6 +107,15 @@ impl<'a> Driver<'a> {
         let side = if dog.y < GATE.y { -1.0 } else { 1.0 };
         let depth = if dog.x < GATE.x { -BY_THE_FENCE } else { BY_THE_FENCE };
         run_towards(dog, GATE + Point::new(depth, side * (GATE_CLEARANCE + 0.1))).into()
+    }
+
+    /// A stray driven dead on could end on the very point of the other sheep, and never part from it.
+    fn has_bystander_in_line(&self, stray: Point, direction: Point) -> bool {
+        let task = self.field.task();
+        let is_in_line = |(sheep, &at): (usize, &Point)| {
+            (at - stray).dot(direction.perpendicular()).abs() < 1e-9 && !task.is_stray(sheep, at)
+        };
+        task != Task::Basic && self.field.next_sheep().iter().enumerate().any(is_in_line)
     }
 
     /// The sheep that this dog could set running near the gate, each with whether it is a stray,
