@@ -6,7 +6,7 @@ mod table;
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 pub use interval::Estimate;
 use interval::mean;
 use overall::Stratum;
@@ -165,7 +165,7 @@ impl Comparison {
         &self.overall
     }
 
-    /// The overall figures alone, as a table with the best method first.
+    /// The overall figures and the notes alone, as a table with the best method first.
     pub fn ranking(&self) -> String {
         table::ranking(self)
     }
@@ -190,12 +190,27 @@ fn strata<'a>(
 ) -> Result<Vec<Stratum<'a>>> {
     let find = results.index();
     let stratum = |trials: &Vec<&Trial>| {
-        let of_run = |run: &String| trials.iter().map(|trial| find(run, trial.name())).collect();
+        let of_run = |run: &String| trials.iter().map(|trial| find(run, trial)).collect();
         let outcomes = methods.iter().map(|method| method.runs.iter().map(of_run).collect());
         let class_of_2013 = suite.class_of_2013(configuration_of(trials[0].name()));
-        Ok(Stratum { outcomes: outcomes.collect::<Result<_>>()?, class_of_2013 })
+        let stratum = Stratum { outcomes: outcomes.collect::<Result<_>>()?, class_of_2013 };
+        (0..trials.len()).try_for_each(|layout| check_one_limit(&stratum, layout)).map(|()| stratum)
     };
     groups.iter().map(stratum).collect()
+}
+
+/// A timeout counts as the limit, so one under a shorter limit would beat dogs that finish.
+fn check_one_limit(stratum: &Stratum<'_>, layout: usize) -> Result<()> {
+    let all = stratum.outcomes.iter().flatten().map(|run| run[layout]);
+    let longest = all.clone().map(|each| each.ticks).max().unwrap_or(0);
+    if let Some(Outcome { player, trial, ticks, .. }) =
+        all.into_iter().find(|each| !each.finished && each.ticks < longest)
+    {
+        bail!(
+            "{player:?} had only {ticks} ticks in {trial:?}, and another dog {longest}; give all the same limit"
+        );
+    }
+    Ok(())
 }
 
 fn row(trials: &[&Trial], stratum: &Stratum<'_>, methods: &[Method]) -> Row {

@@ -19,8 +19,7 @@ impl fmt::Display for Comparison {
                 "* Unfinished trials, which count as the limit, and fouls:\n\n{trouble}"
             )?;
         }
-        write!(out, "{}{}", forfeits(self), ranking(self))?;
-        self.notes.iter().try_for_each(|note| writeln!(out, "\n{note}"))
+        write!(out, "{}{}", forfeits(self), ranking(self))
     }
 }
 
@@ -140,6 +139,7 @@ pub fn ranking(comparison: &Comparison) -> String {
             ratio(comparison.best_baseline_to_2013)
         );
     }
+    text.extend(comparison.notes.iter().map(|note| format!("\n{note}\n")));
     text
 }
 

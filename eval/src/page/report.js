@@ -91,7 +91,7 @@ function reportSections({ comparison, curves }) {
   return [
     element("h1", {}, "Sheepdog Trials"),
     ...comparison.notes.map((note) => element("p", {}, note)),
-    section("Overall", "Geometric means over configurations, with 95% stratified bootstrap intervals. Below 1 is faster.", overallTable(comparison)),
+    section("Overall", "Geometric means over configurations, with 95% intervals. Below 1 is faster.", overallTable(comparison)),
     section("Mean ticks", "With half the 95% interval. A timeout or a forfeit counts as the limit. All trials finished, with no foul, unless noted.", ticksTable(comparison)),
     section("Ticks against sheep and dogs", "Both axes are logarithmic.", scalingCharts(comparison)),
     ...(curves.length ? [section("Learning curves", "One line for each run.", learningCharts(curves, comparison))] : []),
