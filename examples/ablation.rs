@@ -57,7 +57,7 @@ fn main() -> Result<()> {
         ("no-id", Reduced { with_id: false, ..whole }, ""),
         ("nearest-only", Reduced { candidates: 1, ..whole }, ""),
         ("distance-reward", whole, "reward = { tree = 0, area = 0, distance = 1 }"),
-        ("team-reward", whole, "reward.own = 0"),
+        ("team-reward", whole, "reward = { own = 0, haste = 0 }"),
         ("raw-moves", whole, "env.action = 'move'"),
     ];
 

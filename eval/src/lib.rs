@@ -24,6 +24,7 @@ mod report;
 mod results;
 mod simulate;
 mod suite;
+mod table;
 mod tournament;
 mod trial;
 
@@ -38,5 +39,7 @@ pub use trial::{Evaluation, Trial};
 /// What the command line uses beyond the above. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::results::Journal;
+    pub use crate::table::{Row, Table};
     pub use crate::tournament::{Terms, Tournament};
 }

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sheepdog_agents::Player;
-use sheepdog_agents::internal::read_text;
+use sheepdog_env::io::read_text;
 
 use crate::json_lines::FILE_LIMIT_MB;
+use crate::table::{Row, Table};
 use crate::trial::configuration_of;
 use crate::{Comparison, Evaluation, Outcome, Replay, Results, Suite, page};
 
@@ -30,15 +31,7 @@ struct Curve {
     length: Vec<[f64; 2]>,
 }
 
-#[derive(Deserialize)]
-struct MetricsRow {
-    #[serde(rename = "time/total_timesteps")]
-    steps: f64,
-    #[serde(rename = "eval/ratio_to_snowball")]
-    ratio: Option<f64>,
-    #[serde(rename = "rollout/ep_len_mean")]
-    length: Option<f64>,
-}
+const STEPS: &str = "time/total_timesteps";
 
 impl<'a> Report<'a> {
     /// The tables and plots of `comparison`.
@@ -51,19 +44,16 @@ impl<'a> Report<'a> {
         let text = read_text(metrics.as_ref(), FILE_LIMIT_MB)?;
         // A trainer may be halfway through the last line.
         let whole_lines = text.rsplit_once('\n').map_or("", |(whole, _)| whole);
-        let rows: Vec<MetricsRow> = csv::Reader::from_reader(whole_lines.as_bytes())
-            .deserialize()
-            .collect::<Result<_, _>>()
-            .with_context(|| format!("cannot read {}", metrics.as_ref().display()))?;
-        let thinned = |figure: fn(&MetricsRow) -> Option<f64>| {
-            let points: Vec<_> =
-                rows.iter().filter_map(|row| Some([row.steps, figure(row)?])).collect();
+        let table = Table::parse(&metrics.as_ref().display().to_string(), whole_lines, &[STEPS])?;
+        let thinned = |column: &str| {
+            let point = |row: Row<'_>| Some([row.number(STEPS)?, row.number(column)?]);
+            let points: Vec<_> = table.rows().filter_map(point).collect();
             points.iter().step_by(points.len().div_ceil(CURVE_POINTS).max(1)).copied().collect()
         };
         self.curves.push(Curve {
             run: run.to_owned(),
-            ratio: thinned(|row| row.ratio),
-            length: thinned(|row| row.length),
+            ratio: thinned("eval/ratio_to_snowball"),
+            length: thinned("rollout/ep_len_mean"),
         });
         Ok(())
     }

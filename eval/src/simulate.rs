@@ -4,10 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::internal::read_text;
+use sheepdog_env::io::read_text;
 use sheepdog_env::{Field, Point};
 
 use crate::json_lines::{self, Count, FILE_LIMIT_MB, read_lines};
+
+/// A script may hold its own ending.
+const KEYS: &[&str] =
+    &["name", "task", "black", "dogs", "sheep", "moves", "final_dogs", "final_sheep", "goal_tick"];
 
 #[derive(Deserialize)]
 struct Script {
@@ -30,11 +34,11 @@ struct Ending<'a> {
 
 /// Plays every move of each scripted game in `file`, and returns one line of JSON for each.
 pub fn simulate(file: &Path) -> Result<Vec<String>> {
-    read_lines(&file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?, play)
+    read_lines(&file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?, KEYS, play)
 }
 
 fn play(script: Script) -> Result<String> {
-    let task = json_lines::task(&script.task, script.black)?;
+    let task = json_lines::task(&script.name, &script.task, script.black)?;
     let mut field = Field::new(task, script.dogs, script.sheep)?;
     let mut goal_tick = field.is_solved().then_some(0);
     for (tick, moves) in script.moves.iter().enumerate() {

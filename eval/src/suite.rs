@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use sheepdog_agents::internal::read_text;
+use sheepdog_env::io::read_text;
 use sheepdog_env::{Configuration, Field, Point, Purpose, Task, generator};
 
 use crate::json_lines::{self, Count, FILE_LIMIT_MB, read_lines};
@@ -16,6 +16,7 @@ const COURSE_LAYOUTS: &str = include_str!("../data/layouts.jsonl");
 const COURSE_BEST: &str = include_str!("../data/best-2013.csv");
 const TOURNAMENT: &str = include_str!("../data/tournament-2013.csv");
 
+const LAYOUT_KEYS: &[&str] = &["name", "task", "dogs", "black", "sheep"];
 const DEFAULT_TRIALS: usize = 10;
 /// The most dogs and sheep in all layouts of a suite together, which bounds its memory.
 const MAX_ANIMALS: usize = 20_000_000;
@@ -103,7 +104,7 @@ impl Suite {
     pub fn from_trials(trials: Vec<Trial>) -> Result<Self> {
         ensure!(!trials.is_empty(), "a suite needs at least one trial");
         let mut names = HashSet::new();
-        if let Some(twice) = trials.iter().find(|trial| !names.insert(trial.name())) {
+        if let Some(twice) = trials.iter().find(|trial| !names.insert(trial.name().trim())) {
             bail!("two trials are named {:?}; give each its own name", twice.name());
         }
         Ok(Self { trials, class_of_2013: HashMap::new() })
@@ -121,13 +122,13 @@ impl Suite {
 
     pub(crate) fn parse(file: &str, text: &str) -> Result<Self> {
         let (mut names, mut animals) = (HashSet::new(), 0);
-        Self::from_trials(read_lines(file, text, |line: LayoutLine| {
+        Self::from_trials(read_lines(file, text, LAYOUT_KEYS, |line: LayoutLine| {
             ensure!(
                 names.insert(line.name.clone()),
                 "key `name`: an earlier layout is named {:?} too; give each its own name",
                 line.name
             );
-            let task = json_lines::task(&line.task, line.black)?;
+            let task = json_lines::task(&line.name, &line.task, line.black)?;
             Configuration::new(Task::Basic, line.dogs.0, 1).context("key `dogs`")?;
             Configuration::new(Task::Basic, 1, line.sheep.len()).context("key `sheep`")?;
             Configuration::new(task, 1, line.sheep.len()).context("key `black`")?;
@@ -190,7 +191,7 @@ pub fn quick_configurations() -> Result<Vec<Configuration>> {
 fn tournament() -> Result<Vec<(Configuration, f64)>> {
     let entry = |line: csv::Result<TournamentLine>| {
         let line = line?;
-        let task = json_lines::task(&line.task, Some(Count(line.black)))?;
+        let task = Task::with_black((line.task == "advanced").then_some(line.black));
         Ok((Configuration::new(task, line.dogs, line.sheep)?, line.mean_ticks))
     };
     csv::Reader::from_reader(TOURNAMENT.as_bytes()).deserialize().map(entry).collect()

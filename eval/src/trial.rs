@@ -7,6 +7,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use sheepdog_agents::internal::Forfeit;
 use sheepdog_agents::{Player, Team};
+use sheepdog_env::io::fingerprint;
 use sheepdog_env::rules::DEFAULT_MAX_TICKS;
 use sheepdog_env::{Field, Purpose, generator};
 
@@ -33,6 +34,14 @@ impl Trial {
     /// Its starting position.
     pub fn field(&self) -> &Field {
         &self.field
+    }
+
+    /// A short name for its starting position, by which results tell layouts of one name apart.
+    pub fn fingerprint(&self) -> String {
+        let mut bytes = self.field.configuration().to_string().into_bytes();
+        let animals = self.field.dogs().iter().chain(self.field.sheep());
+        bytes.extend(animals.flat_map(|at| [at.x, at.y]).flat_map(f64::to_le_bytes));
+        fingerprint(&bytes)
     }
 }
 
@@ -68,6 +77,21 @@ impl Evaluation {
         suite: &Suite,
         on_trial: impl Fn() + Sync,
     ) -> Result<Results> {
+        self.carry_on(players, suite, &Results::default(), |_| {
+            on_trial();
+            Ok(())
+        })
+    }
+
+    /// Like [`run`](Self::run), but takes the outcomes in `kept` as played, and hands on new ones.
+    #[doc(hidden)]
+    pub fn carry_on(
+        self,
+        players: &[Player],
+        suite: &Suite,
+        kept: &Results,
+        on_trial: impl Fn(&Outcome) -> Result<()> + Sync,
+    ) -> Result<Results> {
         let mut names = HashSet::new();
         if let Some(twice) = players.iter().find(|player| !names.insert(player.name())) {
             bail!("the dog {:?} is named twice; name each once", twice.name());
@@ -76,10 +100,12 @@ impl Evaluation {
             .iter()
             .flat_map(|player| suite.trials().iter().map(move |trial| (player, trial)))
             .collect();
+        let kept = kept.index();
         let outcomes = games.into_par_iter().with_max_len(1).map(|(player, trial)| {
-            let outcome = self.play(player, trial);
-            on_trial();
-            outcome
+            kept(player.name(), trial).cloned().or_else(|_| {
+                let outcome = self.play(player, trial)?;
+                on_trial(&outcome).map(|()| outcome)
+            })
         });
         Results::new(outcomes.collect::<Result<_>>()?)
     }
@@ -120,6 +146,7 @@ impl Evaluation {
             unreadable_replies: team.fouls().unreadable_replies,
             forfeit,
             ..Outcome::at(&trial.name, player.name(), &field, illegal_moves)
+                .played_on(trial, self.max_ticks)
         })
     }
 }

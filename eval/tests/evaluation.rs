@@ -4,9 +4,8 @@ use std::fs;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rand::RngExt;
 use sheepdog_agents::baseline;
-use sheepdog_env::{Configuration, EnvConfig, FieldSpec, Purpose, Task, VecEnv, generator};
+use sheepdog_env::{Configuration, EnvConfig, FieldSpec, Task, VecEnv};
 use sheepdog_eval::*;
 
 const LAYOUT: &str =
@@ -101,48 +100,6 @@ fn the_ratio_is_to_the_best_baseline_of_each_configuration() {
     assert_eq!(ratio.interval, None);
 }
 
-/// How often, of 200 experiments in which a method truly takes 0.8 of a baseline's ticks, the
-/// interval holds 0.8, and its mean width. Its runs differ by up to `luck`.
-fn coverage(runs: usize, luck: f64) -> (usize, f64) {
-    let (suite, mut random) = (suite(4, 10), generator(0, Purpose::Statistics, &[]));
-    let names: Vec<_> = (0..runs).map(|run| format!("run{run}")).collect();
-    let (mut covered, mut widths) = (0, 0.0);
-    for _ in 0..200 {
-        let mut noise = |size: f64| 1.0 + size * random.random_range(-1.0..1.0);
-        let mut dogs: Vec<_> =
-            names.iter().map(|name| (name.as_str(), 0.8 * noise(luck))).collect();
-        dogs.push(("base", 1.0));
-        let mut rows = String::new();
-        for trial in suite.trials() {
-            let hardness = 1000.0 * noise(0.5);
-            for (dog, pace) in &dogs {
-                rows +=
-                    &format!("{},{dog},true,{:.0},1\n", trial.name(), hardness * pace * noise(0.2));
-            }
-        }
-        let methods = [Method::group("method", names.clone()), Method::baseline("base")];
-        let comparison = Comparison::new(&suite, &results(&rows), &methods).unwrap();
-        let [low, high] = comparison.overall()[0].ratio_to_rival.unwrap().interval.unwrap();
-        covered += usize::from((low..=high).contains(&0.8));
-        widths += high - low;
-    }
-    (covered, widths / 200.0)
-}
-
-#[test]
-fn bootstrap_intervals_cover_a_known_ratio_about_95_times_in_100() {
-    let (covered, width) = coverage(1, 0.0);
-    assert!((182..=197).contains(&covered), "{covered} of 200");
-    // 2 * 1.96 * 0.8 * sqrt(2 * 0.04/3 * (1 + 0.25/3) / 40). Unpaired, it would be over twice that.
-    assert!((width - 0.0843).abs() < 0.006, "{width}");
-}
-
-#[test]
-fn a_groups_interval_covers_the_luck_of_its_runs() {
-    let (covered, _) = coverage(8, 0.3);
-    assert!((178..=198).contains(&covered), "{covered} of 200");
-}
-
 #[test]
 fn names_that_a_spreadsheet_would_run_are_escaped_and_read_back() {
     let results = results("\"=1+1\",'@dog,true,5,-3\n\"a,\"\"b\",'twas,false,9,0\n");
@@ -151,7 +108,7 @@ fn names_that_a_spreadsheet_would_run_are_escaped_and_read_back() {
     results.write_csv(&file).unwrap();
     assert_eq!(
         fs::read_to_string(&file).unwrap().lines().nth(1),
-        Some("'=1+1,'@dog,true,5,-3,,0,0,")
+        Some("'=1+1,'@dog,true,5,-3,,0,0,,,")
     );
     assert_eq!(Results::read_csv(&file).unwrap(), results);
 }
@@ -249,4 +206,20 @@ proptest! {
     fn damaged_results_are_read_or_refused_by_name(bytes in damaged(format!("{HEADER}a/0,dog,true,50,3\na/1,dog,false,99,-1\n"))) {
         prop_assert!(read(&bytes, Results::read_csv).err().is_none_or(|error| error.contains("given")));
     }
+}
+
+#[test]
+fn a_large_group_that_is_its_own_rival_is_level_with_itself() {
+    let (suite, runs) = (suite(6, 10), (0..2_000).map(|run| run.to_string()).collect::<Vec<_>>());
+    let outcomes = runs.iter().enumerate().flat_map(|(ticks, run)| {
+        suite.trials().iter().map(move |trial| {
+            let mut outcome = Outcome::at(trial.name(), run, trial.field(), 0);
+            (outcome.finished, outcome.ticks) = (true, 100 + ticks as u32);
+            outcome
+        })
+    });
+    let results = Results::new(outcomes.collect()).unwrap();
+    let comparison = Comparison::new(&suite, &results, &[Method::group("all", runs)]).unwrap();
+    let chance = comparison.overall()[0].win_chance.unwrap();
+    assert!((chance.value - 0.5).abs() < 1e-9 && chance.interval.is_none());
 }

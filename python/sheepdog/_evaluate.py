@@ -40,7 +40,8 @@ def evaluate(
         for trial, start, end in zip(names, games, core.fields.games(), strict=True):
             ends[trial] = start if start.solved else end
     if csv is not None:
-        _native.write_results(csv, name, list(ends.items()))
+        played = [(trial, start, ends[trial]) for trial, start in starts]
+        _native.write_results(csv, name, played, max_ticks)
     return ends
 
 

@@ -57,5 +57,5 @@ class Fields:
 
 def suite(source: str | PathLike[str], trials: int | None, seed: int) -> list[tuple[str, Game]]: ...
 def write_results(
-    file: str | PathLike[str], player: str, ends: Sequence[tuple[str, Game]]
+    file: str | PathLike[str], player: str, games: Sequence[tuple[str, Game, Game]], max_ticks: int
 ) -> None: ...

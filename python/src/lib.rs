@@ -9,7 +9,7 @@ use game::Game;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use sheepdog_env::{Action, MAX_CANDIDATES, STATE_SIZE, rules};
-use sheepdog_eval::{Outcome, Results, Suite};
+use sheepdog_eval::{Outcome, Results, Suite, Trial};
 
 fn python_error(error: anyhow::Error) -> PyErr {
     let message = format!("{error:#}");
@@ -36,15 +36,19 @@ fn suite(source: PathBuf, trials: Option<usize>, seed: u64) -> PyResult<Vec<(Str
         .collect())
 }
 
-/// Writes the CSV of `sheepdog eval` from each trial's name and last position.
+/// Writes the CSV of `sheepdog eval` from each trial's name, start and end.
 #[pyfunction]
 fn write_results(
     file: PathBuf,
     player: &str,
-    ends: Vec<(String, PyRef<'_, Game>)>,
+    games: Vec<(String, PyRef<'_, Game>, PyRef<'_, Game>)>,
+    max_ticks: u32,
 ) -> PyResult<()> {
     // No action of the gym becomes an illegal move.
-    let outcomes = ends.iter().map(|(trial, end)| Outcome::at(trial, player, &end.0, 0));
+    let outcomes = games.iter().map(|(trial, start, end)| {
+        Outcome::at(trial, player, &end.0, 0)
+            .played_on(&Trial::new(trial, start.0.clone()), max_ticks)
+    });
     Results::new(outcomes.collect())
         .and_then(|results| results.write_csv(file))
         .map_err(python_error)

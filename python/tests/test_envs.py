@@ -151,7 +151,10 @@ def test_evaluate_writes_the_csv_of_sheepdog_eval(tmp_path):
     out = tmp_path / "out.csv"
     ends = sheepdog.evaluate(drive, tmp_path / "in.jsonl", out, name="=x", max_ticks=60)
     assert 30 < ends["a/0"].tick < 60
-    assert out.read_text().splitlines() == [
+    rows = [line.split(",") for line in out.read_text().splitlines()]
+    assert [row[10] for row in rows] == ["max_ticks", "60", "60", "60"]
+    assert len({row[9] for row in rows}) == 4
+    assert [",".join(row[:9]) for row in rows] == [
         "trial,player,finished,ticks,score,illegal_moves,late_moves,unreadable_replies,forfeit",
         f"a/0,'=x,true,{ends['a/0'].tick},1,0,0,0,",
         "a/1,'=x,false,60,0,0,0,0,",

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use anyhow::{Error, Result, anyhow};
+use sheepdog_env::io::whole;
 
 const LINE_WIDTH: usize = 100;
 
@@ -50,11 +51,12 @@ impl Word {
     }
 
     fn whole(&self) -> Option<i64> {
-        let digits = match self.text.split_once('.') {
-            Some((digits, "0" | "00")) => digits,
-            _ => &self.text,
-        };
-        digits.parse().ok()
+        // `1.000` may be a thousand, and `1e3` a name.
+        let has_zero_decimals = self.text.ends_with(".0") || self.text.ends_with(".00");
+        match has_zero_decimals {
+            true => whole(self.text.parse().ok()?),
+            false => self.text.parse().ok(),
+        }
     }
 
     /// What it names: `1`, `01` and `1.0` are one game.

@@ -13,6 +13,7 @@ const TOURNAMENT: Rule = Rule(&[&[
     ("Layouts", WORDS),
     ("Classification", Rule(&[&[("Place", Rule(&[&[("Team", WORDS)]]))]])),
     ("PlayedWith", PLAYED_WITH),
+    ("Programs", Rule(&[&[("Program", WORDS)]])),
 ]]);
 const PLAYED_WITH: Rule =
     Rule(&[&[("Seed", WORDS), ("MaxTicks", WORDS), ("Play", WORDS), ("ThinkMs", WORDS)]]);

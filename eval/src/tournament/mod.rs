@@ -25,7 +25,7 @@ use form::Form;
 use plan::Plan;
 use referee::Referee;
 use sheepdog_agents::Player;
-use sheepdog_agents::internal::{read_text, write_atomically};
+use sheepdog_env::io::{read_text, write_atomically};
 use standings::Standings;
 
 use crate::columns::indented;
@@ -51,6 +51,7 @@ pub struct Tournament {
     names: Vec<String>,
     terms: Terms,
     standings: Standings,
+    programs: record::Programs,
     /// Whether it was read from a file that [`Tournament::play`] wrote.
     is_record: bool,
 }
@@ -81,7 +82,26 @@ impl Tournament {
         let names = if names.is_empty() { stand_in_names(&plan) } else { names.to_vec() };
         let standings = Standings::new(&plan, &names, terms.evaluation.seed)?;
         let is_record = form.one("PlayedWith")?.is_some();
-        Ok(Self { structure: record::structure(form), plan, names, terms, standings, is_record })
+        let (programs, structure) = (record::programs(&form)?, record::structure(form));
+        Ok(Self { structure, plan, names, terms, standings, programs, is_record })
+    }
+
+    /// Records the fingerprint of a team's program. Fails if it has results from another.
+    pub fn enter(&mut self, name: &str, program: String) -> Result<()> {
+        let is_named = |team: usize| self.names[team] == name;
+        let mut stages = self.plan.stages.iter().zip(&self.standings.tables);
+        let has_played = stages.any(|(stage, table)| {
+            let played = stage.games.iter().filter(|game| game.score.is_some());
+            let mut seats = played.flat_map(|game| game.sides);
+            table.as_ref().is_some_and(|table| seats.any(|seat| is_named(table.teams[seat])))
+        });
+        ensure!(
+            !has_played || self.programs.get(name).is_none_or(|earlier| *earlier == program),
+            "the results of {name} are from an earlier program; start again with --force, or keep \
+             them by deleting its (Program ...) from the results"
+        );
+        self.programs.insert(name.to_owned(), program);
+        Ok(())
     }
 
     /// Whether its file is one that [`Tournament::play`] wrote.
@@ -198,6 +218,7 @@ impl Tournament {
         let results = record::results(&self.plan, &self.standings, &self.names);
         let whole =
             self.structure.clone().holding(results).holding([record::played_with(&self.terms)]);
+        let whole = whole.holding(record::programs_form(&self.programs));
         let caveat =
             "; Played under a think-time budget, so these results depend on the machine.\n";
         format!("{}{}\n", if self.terms.think_ms.is_some() { caveat } else { "" }, whole.merged())

@@ -1,5 +1,7 @@
 //! The results as forms, apart from the structure or merged into it.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
 use super::Terms;
@@ -7,8 +9,16 @@ use super::form::Form;
 use super::plan::Plan;
 use super::standings::Standings;
 
-const RESULTS: [&str; 7] =
-    ["TeamName", "Result", "DecidedBy", "CoinTossFor", "Fouls", "Classification", "PlayedWith"];
+const RESULTS: [&str; 8] = [
+    "TeamName",
+    "Result",
+    "DecidedBy",
+    "CoinTossFor",
+    "Fouls",
+    "Classification",
+    "PlayedWith",
+    "Programs",
+];
 
 /// `form` without any results.
 pub fn structure(mut form: Form) -> Form {
@@ -62,6 +72,22 @@ pub fn played_with(terms: &Terms) -> Form {
         .holding([Form::new("Seed", [seed]), Form::new("MaxTicks", [ticks])])
         .holding(terms.play.map(|play| Form::new("Play", [play])))
         .holding(terms.think_ms.map(|budget| Form::new("ThinkMs", [budget])))
+}
+
+/// Each team's name, with the fingerprint of its program.
+pub type Programs = BTreeMap<String, String>;
+
+pub fn programs_form(programs: &Programs) -> Option<Form> {
+    let forms = programs.iter().map(|(name, program)| Form::new("Program", [name, program]));
+    (!programs.is_empty()).then(|| Form::bare("Programs").holding(forms))
+}
+
+pub fn programs(tournament: &Form) -> Result<Programs> {
+    let entry = |form: &Form| {
+        let [name, program] = form.exactly("(Program NAME FINGERPRINT)")?;
+        Ok((name.text.clone(), program.text.clone()))
+    };
+    tournament.all("Programs").flat_map(|list| &list.forms).map(entry).collect()
 }
 
 /// Fails if the results in `tournament` came about on other terms.
