@@ -9,6 +9,7 @@ mod config;
 mod device;
 mod memory;
 mod mix;
+mod outputs;
 mod ppo;
 mod ranks;
 mod run;
@@ -30,6 +31,7 @@ pub use validation::Skill;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::bench::Benchmark;
+    pub use crate::outputs::{Outputs, is_same};
 }
 
 const PROGRAM: &str = concat!("sheepdog ", env!("CARGO_PKG_VERSION"));

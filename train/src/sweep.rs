@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use sheepdog_agents::{LearnedDog, Play, baseline};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 
+use crate::ppo::Diverged;
 use crate::run::RunFolder;
 use crate::{Progress, Settings, Training};
 
@@ -49,10 +50,40 @@ impl Sweep {
                 runs.push(Run { point: point.clone(), folder: folder.join(&name), name, settings });
             }
         }
-        Ok(Self { runs })
+        let mut sweep = Self { runs };
+        sweep.match_earlier_runs()?;
+        Ok(sweep)
+    }
+
+    /// Gives every run the settings of those that have begun, where the command leaves them open.
+    fn match_earlier_runs(&mut self) -> Result<()> {
+        let mut inherited = None;
+        for run in self.runs.iter().filter(|run| RunFolder::holds_run(&run.folder)) {
+            let tally = RunFolder::load(&run.folder)?.tally;
+            let own = Settings::saved(&tally.config, &run.folder);
+            let (saved, asked) = (own.config()?, run.settings.after(own.clone()).config()?);
+            let is_as_long = match asked.steps {
+                0 => asked.seconds == saved.seconds,
+                steps => steps >= saved.steps || steps > tally.steps,
+            };
+            ensure!(
+                is_as_long,
+                "the run {} was planned for {} dog-steps, and cannot be ranked with runs of another \
+                 length; repeat its --steps or --seconds, or choose another folder",
+                run.name,
+                saved.steps
+            );
+            inherited.get_or_insert(own);
+        }
+        for run in self.runs.iter_mut().filter(|run| !RunFolder::holds_run(&run.folder)) {
+            run.settings = run.settings.after(inherited.clone().unwrap_or_default());
+        }
+        Ok(())
     }
 
     /// Trains, or carries on, every run of the `part`-th of `parts` (from 1), until `stop` is set.
+    ///
+    /// A run that diverges is recorded, and the others go on.
     pub fn train(
         &self,
         (part, parts): (usize, usize),
@@ -67,42 +98,55 @@ impl Sweep {
             let training = Training::new(&run.folder, run.settings.clone())
                 .resume(true)
                 .stop_on(Arc::clone(stop));
-            training
-                .run(|progress| on_progress(&run.name, progress))
-                .with_context(|| format!("run {}", run.name))?;
+            match training.run(|progress| on_progress(&run.name, progress)) {
+                Err(error) if error.is::<Diverged>() => log::warn!("run {}: {error:#}", run.name),
+                done => drop(done.with_context(|| format!("run {}", run.name))?),
+            }
         }
         Ok(())
     }
 
-    /// How many runs, in all parts, have not reached their last step.
+    /// How many runs, in all parts, have neither reached their last step nor diverged.
     pub fn unfinished(&self) -> usize {
-        self.runs.iter().filter(|run| !is_finished(&run.folder).unwrap_or(false)).count()
+        self.runs.iter().filter(|run| !run.is_over().unwrap_or(false)).count()
     }
 
     /// Plays each run's best dog and `snowball` on `suite`, with the seeds of a setting as one group.
+    ///
+    /// A setting with a run that diverged is named in a note, and not ranked on its other runs.
     pub fn compare(&self, suite: &Suite) -> Result<Comparison> {
         let best = |run: &Run| LearnedDog::load(&run.folder)?.player(&run.name, Play::default());
-        let players: Vec<_> = self
-            .runs
-            .iter()
-            .map(best)
-            .chain(baseline("snowball").map(Ok))
-            .collect::<Result<_>>()?;
-        let group = |runs: &[Run]| {
-            Method::group(&runs[0].point, runs.iter().map(|run| run.name.clone()).collect())
-        };
-        let groups = self.runs.chunk_by(|a, b| a.point == b.point).map(group);
-        let methods: Vec<_> = groups.chain([Method::baseline("snowball")]).collect();
-        Comparison::new(suite, &Evaluation::default().run(&players, suite, || {})?, &methods)
+        let (mut players, mut methods, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        for runs in self.runs.chunk_by(|a, b| a.point == b.point) {
+            let (point, count) = (&runs[0].point, runs.len());
+            match runs.iter().filter_map(|run| RunFolder::divergence(&run.folder)).count() {
+                0 => {
+                    players.extend(runs.iter().map(best).collect::<Result<Vec<_>>>()?);
+                    let names = runs.iter().map(|run| run.name.clone()).collect();
+                    methods.push(Method::group(point, names));
+                }
+                failed => notes.push(format!("{point} diverged in {failed} of {count} runs.")),
+            }
+        }
+        players.extend(baseline("snowball"));
+        methods.push(Method::baseline("snowball"));
+        let results = Evaluation::default().run(&players, suite, || {})?;
+        let mut comparison = Comparison::new(suite, &results, &methods)?;
+        notes.into_iter().for_each(|note| comparison.note(note));
+        Ok(comparison)
     }
 }
 
-/// Read from the latest dog, which needs no lock: another part may be training in that folder.
-fn is_finished(folder: &Path) -> Result<bool> {
-    let latest = LearnedDog::load(RunFolder::latest_of(folder))?;
-    let origin = &latest.header().origin;
-    let planned = Settings::new().text("its config", &origin.config).config()?.steps;
-    Ok(planned > 0 && origin.steps >= planned)
+impl Run {
+    fn is_over(&self) -> Result<bool> {
+        let tally = RunFolder::load(&self.folder)?.tally;
+        let own = Settings::saved(&tally.config, &self.folder);
+        let planned = match self.settings.after(own.clone()).config()?.steps {
+            0 => own.config()?.steps,
+            asked => asked,
+        };
+        Ok((1..=tally.steps).contains(&planned) || RunFolder::divergence(&self.folder).is_some())
+    }
 }
 
 /// Each combination as a list of `key=value`.

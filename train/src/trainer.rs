@@ -10,10 +10,15 @@ use sheepdog_env::EnvConfig;
 use crate::budget::Budget;
 use crate::config::Config;
 use crate::device::Engine;
-use crate::ppo::Learner;
+use crate::ppo::{Diverged, Learner};
 use crate::run::{Best, Figures, Metrics, RunFolder, State};
 use crate::validation::Validation;
 use crate::{Ranks, Skill};
+
+/// A stage that waits for a result is measured at least this often in a run.
+const STAGE_CHECKS: u64 = 20;
+/// The dog-steps between those measurements while a time budget has yet to plan the run.
+const UNPLANNED_STAGE_CHECK: u64 = 100_000;
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +64,7 @@ pub struct Trainer {
     learner: Learner,
     /// Made when first needed.
     validation: Option<Validation>,
+    stage_validation: Option<Validation>,
 }
 
 impl Trainer {
@@ -78,7 +84,16 @@ impl Trainer {
         }
         let metrics = folder.as_ref().map(|folder| folder.metrics(state.tally.steps));
         let files = folder.zip(metrics.transpose()?);
-        let trainer = Self { config, state, env, ranks, files, learner, validation: None };
+        let trainer = Self {
+            config,
+            state,
+            env,
+            ranks,
+            files,
+            learner,
+            validation: None,
+            stage_validation: None,
+        };
         trainer.save_derived()?;
         Ok(trainer)
     }
@@ -93,14 +108,25 @@ impl Trainer {
         // Clocks and signals differ from rank to rank, so whatever follows from them is agreed on.
         let (follows_budget, ranks) = (self.config.steps == 0, self.ranks);
         on_progress(&self.progress());
+        if self.state.tally.is_fine_tune() && self.state.tally.best.is_none() {
+            self.validation = Some(self.start_validation()?);
+        }
         while !(self.is_complete()
             || ranks.any(budget.is_used_up() || stop.load(Ordering::Relaxed))?)
         {
             // If a plan falls short of time, the dog that the user gets should still be a late one.
             let is_last = || ranks.any(follows_budget && budget.is_used_up());
-            self.iterate(|| earlier_seconds + budget.spent(), is_last).with_context(|| {
-                format!("training stopped; the checkpoint of step {saved_at} is kept")
-            })?;
+            self.files.iter().try_for_each(|(folder, _)| folder.check())?;
+            if let Err(error) = self.iterate(|| earlier_seconds + budget.spent(), is_last) {
+                if let Some((folder, _)) = self.files.as_ref().filter(|_| error.is::<Diverged>()) {
+                    let step = self.state.tally.steps;
+                    folder.save_divergence(&format!(
+                        "its loss was no longer finite after step {step}\n"
+                    ))?;
+                }
+                let kept = format!("training stopped; the checkpoint of step {saved_at} is kept");
+                return Err(error.context(kept));
+            }
             let steps = self.state.tally.steps;
             let plan = match self.config.steps {
                 0 => ranks.of_leader(|| Ok(budget.plan(steps)))?,
@@ -118,6 +144,7 @@ impl Trainer {
         if saved_at != self.state.tally.steps {
             self.save()?;
         }
+        self.warn_of_unmet_aims();
         let tally = &self.state.tally;
         Ok(Trained {
             best: self.best_dog(),
@@ -128,6 +155,24 @@ impl Trainer {
         })
     }
 
+    fn warn_of_unmet_aims(&self) {
+        let tally = &self.state.tally;
+        if !(self.is_complete() && self.ranks.leads()) {
+            return;
+        }
+        if let Some(stage) = self.config.curriculum.get(tally.stage) {
+            log::warn!(
+                "the run ended in the stage {:?}, and never trained on its mix; raise `steps`, or end the stage sooner",
+                stage.name
+            );
+        }
+        if tally.best.is_some_and(|best| best.steps == 0) {
+            log::warn!(
+                "no evaluation beat the dog that the run started from, so that is still its best"
+            );
+        }
+    }
+
     fn iterate(
         &mut self,
         clock: impl Fn() -> f64,
@@ -136,7 +181,6 @@ impl Trainer {
         let (pace, before) = (self.pace(), self.state.tally.steps);
         let iteration = self.learner.iterate(&mut self.state.optimizer, pace)?;
         self.state.tally.steps += iteration.steps;
-        iteration.games.iter().for_each(|&game| self.state.tally.remember(game));
 
         let is_due = passed(self.config.run.evaluate_every, before, self.state.tally.steps);
         let skill =
@@ -148,10 +192,10 @@ impl Trainer {
             metrics.log(&Figures { tally, iteration, ppo, pace, updates, skill })?;
         }
 
-        if self.stage_is_over(is_due)? {
+        if self.stage_is_over(before)? {
             let tally = &mut self.state.tally;
             (tally.stage, tally.stage_started) = (tally.stage + 1, tally.steps);
-            tally.recent_games.clear();
+            self.stage_validation = None;
             self.learner.replace_fields(&self.config, tally.stage, &self.env)?;
         }
         Ok(())
@@ -172,13 +216,8 @@ impl Trainer {
 
     /// Measures the dog on the mix, whatever the stage, so that all evaluations can be compared.
     fn evaluate(&mut self) -> Result<Skill> {
-        let validation = match self.validation.take() {
-            Some(validation) => validation,
-            None => {
-                Validation::new(&self.config.mix, self.config.run.evaluation_trials, self.ranks)?
-            }
-        };
-        let skill = self.measure(&validation)?;
+        let validation = self.validation.take().map_or_else(|| self.start_validation(), Ok)?;
+        let skill = self.measure(&validation, &self.latest_dog())?;
         self.validation = Some(validation);
         let tally = &mut self.state.tally;
         tally.skill = Some(skill);
@@ -189,7 +228,23 @@ impl Trainer {
         Ok(skill)
     }
 
-    fn stage_is_over(&self, may_measure: bool) -> Result<bool> {
+    /// Also scores the dog to beat. An earlier score may be from other layouts or another machine.
+    fn start_validation(&mut self) -> Result<Validation> {
+        let validation = self.validation_of(self.config.curriculum.len())?;
+        let tally = &self.state.tally;
+        if let Some(steps) = tally.best.map(|best| best.steps).or(tally.is_fine_tune().then_some(0))
+        {
+            let skill = self.measure(&validation, &self.dog(&self.state.best_weights, steps))?;
+            self.state.tally.best = Some(Best { steps, skill });
+        }
+        Ok(validation)
+    }
+
+    fn validation_of(&self, stage: usize) -> Result<Validation> {
+        Validation::new(&self.config.mix_of(stage), self.config.run.evaluation_trials, self.ranks)
+    }
+
+    fn stage_is_over(&mut self, steps_before: u64) -> Result<bool> {
         let tally = &self.state.tally;
         let Some(stage) = self.config.curriculum.get(tally.stage) else {
             return Ok(false);
@@ -197,21 +252,25 @@ impl Trainer {
         if stage.until_steps > 0 && tally.steps - tally.stage_started >= stage.until_steps {
             return Ok(true);
         }
-        if stage.until_ratio == 0.0 || !may_measure {
+        let interval = match self.config.steps {
+            0 => UNPLANNED_STAGE_CHECK,
+            planned => planned.div_ceil(STAGE_CHECKS),
+        };
+        let is_due =
+            passed(interval.min(self.config.run.evaluate_every), steps_before, tally.steps);
+        if stage.until_ratio == 0.0 || !is_due {
             return Ok(false);
         }
-        let mix = self.config.mix_of(tally.stage);
-        let games = Validation::new(&mix, self.config.run.evaluation_trials, self.ranks)?;
-        Ok(self.measure(&games)?.ratio <= stage.until_ratio)
+        let games =
+            self.stage_validation.take().map_or_else(|| self.validation_of(tally.stage), Ok)?;
+        let is_reached = self.measure(&games, &self.latest_dog())?.ratio <= stage.until_ratio;
+        self.stage_validation = Some(games);
+        Ok(is_reached)
     }
 
-    fn measure(&self, validation: &Validation) -> Result<Skill> {
+    fn measure(&self, validation: &Validation, dog: &LearnedDog) -> Result<Skill> {
         let observation = self.env.observation.clone();
-        validation.measure(&self.latest_dog().player_observing(
-            "the dog",
-            Play::Greedy,
-            observation,
-        )?)
+        validation.measure(&dog.player_observing("the dog", Play::Greedy, observation)?)
     }
 
     /// Returns the step saved.

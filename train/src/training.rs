@@ -1,12 +1,12 @@
 //! Setting a run up: new, from a dog's weights, or where it left off.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 use sheepdog_agents::LearnedDog;
-use sheepdog_agents::internal::NetworkSpec;
+use sheepdog_agents::internal::{NetworkSpec, Origin};
 use sheepdog_env::{EnvConfig, Observation, ObservationV1, Reward, RowShape};
 
 use crate::config::{Config, CriticView};
@@ -121,13 +121,17 @@ impl Training {
         let fresh = if self.resume && has_run() { None } else { Some(self.fresh()?) };
         let folder = RunFolder::open(&self.folder)?;
         let state = match fresh {
-            Some(fresh) if !has_run() => fresh,
-            Some(fresh) if self.force && !self.resume => folder.clear().map(|()| fresh)?,
+            Some((fresh, init)) if !has_run() || (self.force && !self.resume) => {
+                if has_run() {
+                    folder.clear()?;
+                }
+                init.iter().try_for_each(|dog| folder.save_init(dog)).map(|()| fresh)?
+            }
             Some(_) if !self.resume => bail!(
                 "{} already holds a run; carry it on with --resume, or replace it with --force",
                 self.folder.display()
             ),
-            _ => self.resumed(folder.load()?)?,
+            _ => self.resumed(RunFolder::load(&self.folder)?)?,
         };
         Ok((folder, state))
     }
@@ -141,18 +145,21 @@ impl Training {
         memory::check(config, network, ranks)
     }
 
-    fn fresh(&self) -> Result<State> {
+    /// Also gives the dog that it starts from.
+    fn fresh(&self) -> Result<(State, Option<LearnedDog>)> {
         ensure!(
             !(self.resume && self.settings.is_empty() && !self.folder.is_dir()),
             "there is no run to resume in {}; check the folder's name",
             self.folder.display()
         );
-        let inherited = self.init.as_ref().map_or(Ok(Settings::new()), network_settings)?;
-        let config = self.settings.after(inherited).config()?;
+        let init = self.init_of(&self.settings.config()?)?;
+        let inherited = init.as_ref().map_or(Ok(Settings::new()), network_settings)?;
+        let mut config = self.settings.after(inherited).config()?;
+        config.init = if init.is_some() { RunFolder::INIT.to_owned() } else { String::new() };
         let network = network_spec(&config, &*self.observation);
         network.check()?;
         self.check_fit(&config, &network)?;
-        let (weights, earlier_steps) = match &self.init {
+        let (weights, earlier_steps) = match &init {
             None => (network.random_weights(config.seed), 0),
             Some(dog) => {
                 let header = dog.header();
@@ -177,12 +184,22 @@ impl Training {
             seconds: 0.0,
             stage: 0,
             stage_started: 0,
-            recent_games: Default::default(),
+            init: init.as_ref().map(LearnedDog::fingerprint),
             skill: None,
             best: None,
         };
         let best_weights = weights.clone();
-        Ok(State { tally, optimizer: Optimizer::new(weights), best_weights, shards: None })
+        Ok((State { tally, optimizer: Optimizer::new(weights), best_weights, shards: None }, init))
+    }
+
+    fn init_of(&self, config: &Config) -> Result<Option<LearnedDog>> {
+        match (&self.init, config.init.as_str()) {
+            (Some(dog), _) => Ok(Some(dog.clone())),
+            (None, "") => Ok(None),
+            (None, file) => {
+                LearnedDog::load(file).context("`init` names no dog to start from").map(Some)
+            }
+        }
     }
 
     fn resumed(&self, mut state: State) -> Result<State> {
@@ -191,6 +208,18 @@ impl Training {
         if config.steps == 0 {
             config.steps = saved.steps;
         }
+        if (self.init.is_some() || config.init != saved.init)
+            && let Some(dog) = self.init_of(&config)?
+        {
+            let Origin { steps, earlier_steps, .. } = dog.header().origin;
+            ensure!(
+                state.tally.earlier_steps == steps.saturating_add(earlier_steps)
+                    && state.tally.init.as_ref().is_none_or(|init| *init == dog.fingerprint()),
+                "the run in {} did not start from this dog; leave the dog out to carry the run on",
+                self.folder.display()
+            );
+        }
+        config.init.clone_from(&saved.init);
         let unchanged = Config {
             steps: saved.steps,
             seconds: saved.seconds,
@@ -216,7 +245,7 @@ impl Training {
 }
 
 fn saved_settings(state: &State) -> Settings {
-    Settings::new().text("the run's saved config", &state.tally.config)
+    Settings::saved(&state.tally.config, Path::new(""))
 }
 
 pub(crate) fn network_spec(config: &Config, observation: &dyn Observation) -> NetworkSpec {

@@ -1,6 +1,7 @@
 //! Laying one piece of TOML over the settings so far, and remembering where each key came from.
 
 use anyhow::{Result, anyhow, bail};
+use sheepdog_env::io;
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
@@ -73,7 +74,13 @@ impl Layer<'_> {
         };
         match (&mut *setting, given.get_ref()) {
             (Value::Table(settings), DeValue::Table(given)) => {
-                return self.table(key, given, settings);
+                self.table(key, given, settings)?;
+                let is_given = |name: &str| given.keys().any(|key| key.get_ref() == name);
+                if is_given("black") && !is_given("advanced") && settings["advanced"] == 0.0.into()
+                {
+                    settings["advanced"] = 1.0.into();
+                }
+                return Ok(());
             }
             (Value::Table(_), _) => return Err(wrong("a table of keys")),
             (Value::Array(entries), _) if matches!(key, "mix" | "curriculum") => {
@@ -147,16 +154,13 @@ fn joined(path: &str, name: &str) -> String {
 
 /// The key most like `name`, among those of `settings` and of the tables in it.
 fn nearest_key(path: &str, name: &str, settings: &Table) -> String {
-    let name: String = name.chars().take(64).collect::<String>().to_lowercase();
     let mut keys = Vec::new();
     for (key, value) in settings {
         let inner = value.as_table().into_iter().flat_map(Table::keys);
         keys.extend(inner.map(|inner| (inner, joined(key, inner))));
         keys.push((key, joined(path, key)));
     }
-    let likeness = |key: &str| strsim::jaro_winkler(key, &name);
-    let nearest = keys.into_iter().max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
-    nearest.map(|(_, key)| key).unwrap_or_default()
+    io::nearest(name, keys, |key| key.0).map(|(_, key)| key).unwrap_or_default()
 }
 
 fn real(value: &DeValue<'_>) -> Option<f64> {
@@ -174,7 +178,7 @@ fn real(value: &DeValue<'_>) -> Option<f64> {
 fn whole(value: &DeValue<'_>) -> Option<i64> {
     let number = match value {
         DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix()).ok()?,
-        _ => real(value).filter(|number| number.fract() == 0.0 && *number < 9e18)? as i64,
+        _ => io::whole(real(value)?)?,
     };
     (number >= 0).then_some(number)
 }

@@ -14,6 +14,8 @@ pub struct Config {
     pub seed: u64,
     pub steps: u64,
     pub seconds: f64,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub init: String,
     pub env: Env,
     pub mix: Vec<MixEntry>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -1,9 +1,9 @@
 //! Changes to the default config, and how they become a checked one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use sheepdog_agents::internal::read_text;
+use sheepdog_env::io::read_text;
 use sheepdog_env::{Configuration, Task};
 use toml::{Table, Value};
 
@@ -12,6 +12,7 @@ use super::check::{Fault, check};
 use super::layer::{Layer, Origins};
 
 const FILE_LIMIT_MB: u64 = 1;
+const SAVED_DEFAULTS: &str = include_str!("format-1.toml");
 
 /// Changes to the default config, applied in order.
 ///
@@ -27,7 +28,12 @@ pub struct Settings {
 
 #[derive(Clone, Debug)]
 enum Change {
-    File { name: String, text: String },
+    /// Paths in it are relative to `folder`.
+    File {
+        name: String,
+        text: String,
+        folder: PathBuf,
+    },
     Assignment(String),
 }
 
@@ -49,12 +55,26 @@ impl Settings {
             "{} is empty; leave it out to use the defaults",
             path.display()
         );
-        Ok(self.text(&path.display().to_string(), &text))
+        Ok(self.document(&path.display().to_string(), &text, path.parent().unwrap_or(path)))
     }
 
     /// Adds the keys of a TOML document. Errors call it `name`.
-    pub fn text(mut self, name: &str, text: &str) -> Self {
-        self.changes.push(Change::File { name: name.to_owned(), text: text.to_owned() });
+    pub fn text(self, name: &str, text: &str) -> Self {
+        self.document(name, text, Path::new(""))
+    }
+
+    /// The config that the run in `folder` saved. Today's defaults have no part in it.
+    pub(crate) fn saved(text: &str, folder: &Path) -> Self {
+        let frozen = Self::new().text("the defaults of saved configs", SAVED_DEFAULTS);
+        frozen.document("the run's saved config", text, folder)
+    }
+
+    fn document(mut self, name: &str, text: &str, folder: &Path) -> Self {
+        self.changes.push(Change::File {
+            name: name.into(),
+            text: text.into(),
+            folder: folder.into(),
+        });
         self
     }
 
@@ -96,12 +116,19 @@ impl Settings {
         let mut origins = Origins::new();
         for change in &self.changes {
             let (source, is_file, text) = match change {
-                Change::File { name, text } => (name, true, text),
+                Change::File { name, text, .. } => (name, true, text),
                 Change::Assignment(given) => {
                     (&format!("setting {given:?}"), false, &as_toml(given)?)
                 }
             };
+            let earlier = origins.len();
             Layer { source, is_file, text, origins: &mut origins }.lay_over(&mut table)?;
+            if let (Change::File { folder, .. }, Value::String(init)) = (change, &mut table["init"])
+                && !init.is_empty()
+                && origins[earlier..].iter().any(|(key, _)| key == "init")
+            {
+                *init = folder.join(&init).display().to_string();
+            }
         }
         let config = serde_path_to_error::deserialize(table).map_err(|error| Fault {
             key: error.path().to_string().replace('[', ".").replace(']', ""),
@@ -120,7 +147,8 @@ fn as_toml(assignment: &str) -> Result<String> {
     let Some((key, value)) = assignment.split_once('=') else {
         bail!("the setting {assignment:?} has no value; write it as KEY=VALUE");
     };
-    let is_word = value.trim().starts_with(char::is_alphabetic);
+    let is_word =
+        value.trim().starts_with(|first: char| first.is_alphabetic() || "./".contains(first));
     Ok(if is_word { format!("{key}={}", Value::from(value.trim())) } else { assignment.to_owned() })
 }
 
@@ -128,4 +156,45 @@ fn as_toml(assignment: &str) -> Result<String> {
 fn origin_of<'a>(key: &str, origins: &'a Origins) -> Option<&'a str> {
     let own = origins.iter().rev().find(|(set, _)| set == key);
     own.map(|(_, place)| place.as_str()).or_else(|| origin_of(key.rsplit_once('.')?.0, origins))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_saved_config_gets_the_first_releases_defaults() {
+        let released: Table =
+            include_str!("../../../tests/data/release-1/defaults.toml").parse().unwrap();
+        let saved: Table = Settings::saved("", Path::new("")).resolved().unwrap().parse().unwrap();
+        for (key, value) in &released {
+            match value.as_table() {
+                Some(inner) => inner.iter().for_each(|(at, it)| assert_eq!(&saved[key][at], it)),
+                None => assert_eq!(&saved[key], value),
+            }
+        }
+    }
+
+    /// The keys of `table` and of the tables in it.
+    fn keys(text: &str) -> Vec<String> {
+        let table: Table = text.parse().unwrap();
+        let inner = table.iter().filter_map(|(key, value)| Some((key, value.as_table()?)));
+        let inner = inner.flat_map(|(key, it)| it.keys().map(move |name| format!("{key}.{name}")));
+        inner.chain(table.keys().cloned()).collect()
+    }
+
+    #[test]
+    fn no_saved_config_and_no_shipped_recipe_leans_on_todays_defaults() {
+        assert_eq!(keys(SAVED_DEFAULTS), keys(Settings::DEFAULTS));
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../checkpoints"));
+        let files = folder.unwrap().map(|entry| entry.unwrap().path());
+        let recipes: Vec<_> =
+            files.filter(|it| it.extension().is_some_and(|it| it == "toml")).collect();
+        assert!(!recipes.is_empty());
+        for recipe in recipes {
+            let stated: Table = std::fs::read_to_string(&recipe).unwrap().parse().unwrap();
+            let resolved = Settings::new().file(&recipe).unwrap().resolved().unwrap();
+            assert_eq!(stated, resolved.parse().unwrap(), "{}", recipe.display());
+        }
+    }
 }

@@ -110,6 +110,21 @@ mod tests {
     }
 
     #[test]
+    fn each_row_follows_its_own_ticks_and_last_value() {
+        let action = Action::Move { dx: 0.0, dy: 0.0 };
+        let mut samples =
+            [(1.0, 1.0), (0.0, -1.0), (2.0, 3.0), (4.0, 0.0)].map(|(value, reward)| Sample {
+                decision: Decision { action, log_probability: 0.0, value },
+                reward,
+                ending: Continues,
+                advantage: 0.0,
+            });
+        estimate(&mut samples, &[8.0, -8.0], 0.5, 0.5);
+        // The second row: 0 - 4 - 4 = -8, and (-1 + 2 - 0) - 8 / 4.
+        assert_eq!(samples.map(|sample| sample.advantage), [2.25, -1.0, 5.0, -8.0]);
+    }
+
+    #[test]
     fn the_goal_bootstraps_nothing() {
         assert_eq!(advantages(&[(1.0, 1.0, Continues), (2.0, 3.0, Terminated)]), [1.25, 1.0]);
     }

@@ -17,8 +17,10 @@ use crate::config::{Config, Ppo};
 use crate::device::Engine;
 use crate::{Ranks, mix};
 
-const NOT_FINITE: &str =
-    "the loss is no longer finite; lower `ppo.learning_rate` or check the reward";
+/// The error of a run whose settings made it blow up.
+#[derive(Debug, thiserror::Error)]
+#[error("the loss is no longer finite; lower `ppo.learning_rate` or check the reward")]
+pub struct Diverged;
 
 /// The shards of one curriculum stage. Whatever they work out is summed in shard order, so the
 /// numbers of threads and ranks change nothing.
@@ -34,8 +36,25 @@ pub struct Learner {
     field_count: usize,
 }
 
-/// A game that has ended: its ticks, whether it finished, and its reward.
-pub type Game = (u32, bool, f64);
+/// Sums over the latest game of each field, so that short games count no more than long ones.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct LatestGames {
+    pub fields: f64,
+    pub ticks: f64,
+    pub finished: f64,
+    pub reward: f64,
+}
+
+impl LatestGames {
+    fn merge(self, other: Self) -> Self {
+        Self {
+            fields: self.fields + other.fields,
+            ticks: self.ticks + other.ticks,
+            finished: self.finished + other.finished,
+            reward: self.reward + other.reward,
+        }
+    }
+}
 
 /// What every rank needs to know of a shard's rollout.
 #[derive(Serialize, Deserialize)]
@@ -44,7 +63,7 @@ struct Rollout {
     candidates: usize,
     advantages: Moments,
     targets: Moments,
-    games: Vec<Game>,
+    games: LatestGames,
 }
 
 /// Each shard's games in progress and its generator.
@@ -54,7 +73,7 @@ pub struct SavedShards(Vec<(Snapshot, Generator)>);
 /// What one iteration did.
 pub struct Iteration {
     pub steps: u64,
-    pub games: Vec<Game>,
+    pub games: LatestGames,
     pub totals: Totals,
     pub gradient_norm: f64,
     pub explained_variance: f64,
@@ -125,7 +144,7 @@ impl Learner {
         optimizer.weights = self.ranks.of_leader(|| Ok(optimizer.weights.clone()))?;
         let network = Network::new(&self.spec, &optimizer.weights, &self.engine.device);
         let collect = |shard: &mut Shard| shard.collect(&network, &self.ppo);
-        self.shards.par_iter_mut().with_max_len(1).try_for_each(collect).context(NOT_FINITE)?;
+        self.shards.par_iter_mut().with_max_len(1).try_for_each(collect).context(Diverged)?;
         let rollouts = self.ranks.gather(self.shards.iter().map(Rollout::of).collect())?;
         let rollout_time = started.elapsed();
 
@@ -145,7 +164,10 @@ impl Learner {
         let env_time = rollout_time.mul_f64(env_share.min(1.0));
         Ok(Iteration {
             steps: samples as u64,
-            games: rollouts.iter().flat_map(|each| &each.games).copied().collect(),
+            games: rollouts
+                .iter()
+                .map(|each| each.games)
+                .fold(Default::default(), LatestGames::merge),
             totals,
             gradient_norm,
             explained_variance: 1.0 - advantages.variance() / targets.variance().max(1e-12),
@@ -185,12 +207,13 @@ impl Learner {
                     totals.samples as f32,
                     ppo.max_gradient_norm as f32,
                 );
-                ensure!(norm.is_finite() && (totals.policy + totals.value).is_finite(), NOT_FINITE);
+                ensure!(norm.is_finite() && (totals.policy + totals.value).is_finite(), Diverged);
                 optimizer.step(ppo.optimizer, &layers, &gradient, rate, ppo.weight_decay as f32);
                 all += totals;
                 norms += f64::from(norm);
             }
         }
+        ensure!(optimizer.weights.iter().all(|weight| weight.is_finite()), Diverged);
         Ok((all, norms / (ppo.epochs * minibatches) as f64))
     }
 
@@ -214,16 +237,18 @@ impl Learner {
 
 impl Rollout {
     fn of(shard: &Shard) -> Self {
+        let games = shard.env.latest_games().map(|(ticks, finished, reward)| LatestGames {
+            fields: 1.0,
+            ticks: ticks.into(),
+            finished: finished.into(),
+            reward,
+        });
         Self {
             samples: shard.samples.len(),
             candidates: shard.observations.candidates(),
             advantages: Moments::of(shard.samples.iter().map(|sample| sample.advantage)),
             targets: Moments::of(shard.samples.iter().map(Sample::target)),
-            games: shard
-                .episodes
-                .iter()
-                .map(|game| (game.ticks, game.finished, game.reward))
-                .collect(),
+            games: games.fold(LatestGames::default(), LatestGames::merge),
         }
     }
 }

@@ -8,5 +8,5 @@ mod shard;
 #[cfg(test)]
 mod tests;
 
-pub use learner::{Game, Iteration, Learner, SavedShards};
+pub use learner::{Diverged, Iteration, Learner, SavedShards};
 pub use optimizer::Optimizer;

@@ -135,6 +135,25 @@ mod tests {
     }
 
     #[test]
+    fn muon_steps_against_the_gradient_by_about_as_much_in_every_direction() {
+        use sheepdog_agents::internal::Role;
+
+        // Singular values of 10 and -0.5, in a wide and in a tall matrix.
+        for (inputs, outputs, second) in [(2, 4, 5), (4, 2, 3)] {
+            let (role, name) = (Role::Head, String::new());
+            let layer = Layer { role, name, inputs, outputs, weight: 0..8, bias: 8..8 };
+            let mut gradient = [0.0; 8];
+            (gradient[0], gradient[second]) = (10.0, -0.5);
+            let mut optimizer = Optimizer::new(vec![0.0; 8]);
+            optimizer.step(OptimizerKind::Muon, &[layer], &gradient, 1.0, 0.0);
+            for (step, gradient) in optimizer.weights.iter().zip(gradient) {
+                let wanted = if gradient == 0.0 { 0.0 } else { -0.4 * gradient.signum() };
+                assert!((step - wanted).abs() <= 0.35 * wanted.abs(), "{step} for {gradient}");
+            }
+        }
+    }
+
+    #[test]
     fn adam_steps_as_worked_out_by_hand() {
         let mut optimizer = Optimizer::new(vec![1.0]);
         optimizer.step(OptimizerKind::Adam, &[], &[2.0], 0.1, 0.0);

@@ -6,7 +6,7 @@ use anyhow::Result;
 use ndarray::ArrayView2;
 use rand::seq::SliceRandom;
 use sheepdog_agents::internal::{Batch, Choice, Network, NetworkSpec};
-use sheepdog_env::{Episode, Generator, VecEnv};
+use sheepdog_env::{Generator, VecEnv};
 
 use super::advantage::{self, Ending, Sample};
 use super::loss::{Loss, Totals};
@@ -19,7 +19,6 @@ pub struct Shard {
     /// `[ticks, rows]`, as are the observations.
     pub samples: Vec<Sample>,
     pub observations: Batch,
-    pub episodes: Vec<Episode>,
     /// How long the last rollout spent stepping the environment, and how long in all.
     pub env_time: Duration,
     pub rollout_time: Duration,
@@ -34,7 +33,6 @@ impl Shard {
             random,
             samples: Vec::with_capacity(env.rows() * ticks),
             observations: Batch::with_capacity(env.shape(), env.rows() * ticks),
-            episodes: Vec::new(),
             env_time: Duration::ZERO,
             rollout_time: Duration::ZERO,
             order: Vec::new(),
@@ -49,7 +47,6 @@ impl Shard {
         let started = Instant::now();
         self.samples.clear();
         self.observations.clear();
-        self.episodes.clear();
         self.env_time = Duration::ZERO;
         for _ in 0..ppo.rollout_ticks {
             let first = self.samples.len();
@@ -110,7 +107,6 @@ impl Shard {
         for (row, final_value) in cut_off.zip(final_values) {
             samples[row].ending = Ending::Truncated { final_value };
         }
-        self.episodes.extend(env.episodes());
     }
 
     /// Deals the samples anew, for one epoch.

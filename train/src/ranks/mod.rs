@@ -9,8 +9,9 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// What Open MPI's and MPICH's launchers set to the number of processes.
-const SIZE_VARIABLES: [&str; 2] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"];
+/// What Open MPI's and MPICH's launchers and Slurm's `srun` set to the number of processes.
+const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+const RANK_VARIABLES: [&str; 3] = ["PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
 
 /// This process among those of a job. Every rank must make the same exchanges in the same order.
 #[derive(Clone, Copy, Debug)]
@@ -25,19 +26,32 @@ impl Ranks {
 
     /// Calls `work` as one rank of the MPI job that started this process, or else alone.
     pub fn join<T>(work: impl FnOnce(Self) -> Result<T>) -> Result<T> {
-        let size = SIZE_VARIABLES.iter().find_map(|name| std::env::var(name).ok());
-        let has_company = size.is_some_and(|size| size != "1");
-        // Slurm's `srun --mpi=pmix` gives no size.
+        let launched = launched(|name| std::env::var(name).ok());
         #[cfg(feature = "mpi")]
-        if has_company || std::env::var_os("PMIX_RANK").is_some() {
-            return mpi::join(work);
+        if launched > 1 || std::env::var_os("PMIX_RANK").is_some() {
+            return mpi::join(|ranks| ranks.check_all_joined(launched).and_then(|()| work(ranks)));
         }
-        anyhow::ensure!(
-            !has_company,
-            "this sheepdog was built without MPI; build it with \
-             `cargo install --locked --path . --features mpi`, or run it without mpirun"
-        );
+        Self::ALONE.check_all_joined(launched)?;
         work(Self::ALONE)
+    }
+
+    /// Processes that do not know of each other would each train the same dog.
+    fn check_all_joined(self, launched: usize) -> Result<()> {
+        let cause = match cfg!(feature = "mpi") {
+            true => {
+                "MPI does not connect them; use `srun --mpi=pmix`, or the mpirun that it was built with"
+            }
+            false => {
+                "this sheepdog was built without MPI; build it with \
+                `cargo install --locked --path . --features mpi`, or start one process"
+            }
+        };
+        anyhow::ensure!(
+            self.count >= launched,
+            "{launched} processes were launched, but {cause} \
+             (for separate runs under srun, set SLURM_STEP_NUM_TASKS=1)"
+        );
+        Ok(())
     }
 
     /// Whether this is rank 0, which alone reads and writes files.
@@ -75,5 +89,37 @@ impl Ranks {
     /// Whether it holds on any rank.
     pub(crate) fn any(self, holds: bool) -> Result<bool> {
         Ok(self.gather(vec![holds])?.contains(&true))
+    }
+}
+
+/// How many processes a launcher started, as far as its variables tell.
+fn launched(variable: impl Fn(&str) -> Option<String>) -> usize {
+    let number = |name: &str| variable(name)?.parse::<usize>().ok();
+    // A batch script has SLURM_NTASKS too, but no step.
+    let of_step = || number("SLURM_STEP_ID").and(number("SLURM_NTASKS"));
+    let by_rank = || RANK_VARIABLES.into_iter().find_map(number).map(|rank| rank.saturating_add(1));
+    SIZE_VARIABLES.into_iter().find_map(number).or_else(of_step).or_else(by_rank).unwrap_or(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn launched_with(variables: &[(&str, &str)]) -> usize {
+        launched(|name| variables.iter().find(|it| it.0 == name).map(|it| it.1.to_owned()))
+    }
+
+    #[test]
+    fn srun_counts_as_a_launcher_and_a_batch_script_does_not() {
+        assert_eq!(launched_with(&[("SLURM_STEP_NUM_TASKS", "4"), ("SLURM_PROCID", "0")]), 4);
+        assert_eq!(launched_with(&[("SLURM_NTASKS", "4"), ("SLURM_STEP_ID", "0")]), 4);
+        assert_eq!(launched_with(&[("SLURM_NTASKS", "4"), ("SLURM_PROCID", "0")]), 1);
+        assert_eq!(launched_with(&[("PMIX_RANK", "2")]), 3);
+    }
+
+    #[test]
+    fn a_world_smaller_than_the_launch_is_refused() {
+        assert!(Ranks::ALONE.check_all_joined(4).is_err());
+        assert!(Ranks { rank: 1, count: 4 }.check_all_joined(4).is_ok());
     }
 }

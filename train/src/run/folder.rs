@@ -1,13 +1,14 @@
 //! The run folder. The state file is the truth, and every other file can be made again from it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use sheepdog_agents::LearnedDog;
-use sheepdog_agents::internal::{is_leftover, read_limited, write_atomically};
+use sheepdog_env::io::{is_leftover, read_limited, write_atomically};
 
+use super::claim::{Claim, LOCK, OWNER};
 use super::metrics::Metrics;
 use super::state::{FORMAT, State};
 
@@ -18,8 +19,8 @@ const VERSION: &str = "run.json";
 const METRICS: &str = "metrics.csv";
 const EVENTS: &str = "events.out.tfevents.sheepdog";
 const CHECKPOINTS: &str = "checkpoints";
-const LOCK: &str = ".sheepdog-lock";
-const DERIVED: [&str; 6] = [LearnedDog::BEST_OF_RUN, LATEST, CONFIG, VERSION, METRICS, EVENTS];
+const DIVERGED: &str = "diverged.txt";
+const DERIVED: [&str; 6] = [LearnedDog::BEST_OF_RUN, LATEST, CONFIG, VERSION, METRICS, DIVERGED];
 const STATE_LIMIT_MB: u64 = 1 << 20;
 
 /// Where the run in `folder` keeps its figures, as a CSV.
@@ -30,73 +31,93 @@ pub fn metrics_file(folder: &Path) -> PathBuf {
 /// A folder that no other trainer can use while this value lives.
 pub struct RunFolder {
     path: PathBuf,
-    /// The system releases it however the process ends.
-    _lock: File,
+    claim: Claim,
 }
 
 impl RunFolder {
+    /// The copy of the dog that a fine-tune started from.
+    pub const INIT: &str = "init.safetensors";
+
     pub fn holds_run(path: &Path) -> bool {
         path.join(STATE).exists()
     }
 
-    pub fn latest_of(path: &Path) -> PathBuf {
-        path.join(LATEST)
+    /// Whether `file` is one that a run has written or will write.
+    pub fn owns(file: &Path) -> bool {
+        let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else { return false };
+        let name = name.to_string_lossy().to_lowercase();
+        let is_in_run = DERIVED.contains(&&*name)
+            || [STATE, LOCK, OWNER, Self::INIT].contains(&&*name)
+            || name.starts_with(EVENTS);
+        let is_in_checkpoints = is_checkpoint(&name) && folder.ends_with(CHECKPOINTS);
+        (is_in_run && Self::holds_run(folder))
+            || (is_in_checkpoints && folder.parent().is_some_and(Self::holds_run))
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
-        let unwritable =
-            || format!("cannot write to the folder {}; choose another", path.display());
-        if !Self::holds_run(path) {
-            let mut taken = DERIVED.iter().map(|name| path.join(name)).chain(checkpoints(path));
-            if let Some(file) = taken.find(|file| file.exists()) {
-                bail!(
-                    "a run would overwrite {}, which is not part of one; choose another folder",
-                    file.display()
-                );
-            }
-        }
-        fs::create_dir_all(path).with_context(unwritable)?;
-        let lock = File::options()
-            .read(true)
-            .create(true)
-            .append(true)
-            .open(path.join(LOCK))
-            .with_context(unwritable)?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                bail!(
-                    "another trainer is using {}; stop it, or choose another folder",
-                    path.display()
-                )
-            }
-            Err(TryLockError::Error(error)) => {
-                return Err(error).context(format!("cannot lock {}", path.display()));
-            }
-        }
-        for folder in [path, &path.join(CHECKPOINTS)] {
-            files_in(folder, is_leftover).iter().try_for_each(|file| remove(file))?;
-        }
-        Ok(Self { path: path.to_owned(), _lock: lock })
-    }
-
-    pub fn load(&self) -> Result<State> {
-        let file = self.path.join(STATE);
+    /// The last save. It needs no claim, since a save is one rename.
+    pub fn load(path: &Path) -> Result<State> {
+        let file = path.join(STATE);
         State::decode(&read_limited(&file, STATE_LIMIT_MB)?)
             .with_context(|| format!("cannot resume from {}", file.display()))
     }
 
+    /// Why the run in `path` blew up, if it did.
+    pub fn divergence(path: &Path) -> Option<String> {
+        fs::read_to_string(path.join(DIVERGED)).ok()
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let has_contents = |file: &PathBuf| fs::metadata(file).is_ok_and(|it| it.len() > 0);
+        if !Self::holds_run(path)
+            && let Some(file) = derived(path).find(has_contents)
+        {
+            bail!(
+                "a run would overwrite {}, which is not part of one; choose another folder",
+                file.display()
+            );
+        }
+        let claim = Claim::new(path)?;
+        for folder in [path, &path.join(CHECKPOINTS)] {
+            files_in(folder, is_leftover).iter().try_for_each(|file| remove(file))?;
+        }
+        Ok(Self { path: path.to_owned(), claim })
+    }
+
+    /// Fails if the folder is no longer this trainer's.
+    pub fn check(&self) -> Result<()> {
+        self.claim.check()
+    }
+
     /// Deletes what a run wrote, and nothing else. The state goes last, as it marks the rest as ours.
     pub fn clear(&self) -> Result<()> {
-        let derived = DERIVED.iter().map(|name| self.path.join(name));
-        derived
-            .chain(checkpoints(&self.path))
-            .chain([self.path.join(STATE)])
-            .try_for_each(|file| remove(&file))
+        let has_init = Self::load(&self.path).is_ok_and(|state| state.tally.init.is_some());
+        let init = has_init.then(|| self.path.join(Self::INIT));
+        // An empty event file stays, so that the next one gets a name that TensorBoard has not seen.
+        let events = event_files(&self.path).pop();
+        derived(&self.path).chain(init).try_for_each(|file| remove(&file))?;
+        events.iter().try_for_each(|file| write_atomically(file, &[]))?;
+        remove(&self.path.join(STATE))
+    }
+
+    pub fn save_init(&self, dog: &LearnedDog) -> Result<()> {
+        let file = self.path.join(Self::INIT);
+        anyhow::ensure!(
+            !file.exists() || LearnedDog::load(&file).is_ok_and(|there| there == *dog),
+            "a run would overwrite {}, which is not part of one; choose another folder",
+            file.display()
+        );
+        dog.save(file)
     }
 
     pub fn save_state(&self, state: &State) -> Result<()> {
-        write_atomically(&self.path.join(STATE), &state.encode()?)
+        self.check()?;
+        write_atomically(&self.path.join(STATE), &state.encode()?)?;
+        remove(&self.path.join(DIVERGED))
+    }
+
+    pub fn save_divergence(&self, reason: &str) -> Result<()> {
+        self.check()?;
+        write_atomically(&self.path.join(DIVERGED), reason.as_bytes())
     }
 
     /// Writes the files that follow from the state just saved.
@@ -107,6 +128,7 @@ impl RunFolder {
         latest: &LearnedDog,
         keep: usize,
     ) -> Result<()> {
+        self.check()?;
         let version = serde_json::json!({ "format": FORMAT, "program": crate::PROGRAM });
         write_atomically(&self.path.join(VERSION), format!("{version}\n").as_bytes())?;
         write_atomically(&self.path.join(CONFIG), config.as_bytes())?;
@@ -123,18 +145,37 @@ impl RunFolder {
 
     /// Opens the logs, dropping whatever was logged after `steps`.
     pub fn metrics(&self, steps: u64) -> Result<Metrics> {
-        Metrics::open(&metrics_file(&self.path), &self.path.join(EVENTS), steps)
+        // TensorBoard opens each name once, and reads files in the order of their names.
+        let earlier = event_files(&self.path);
+        let number = |file: &PathBuf| file.extension()?.to_str()?.parse::<u64>().ok();
+        let name = match earlier.last() {
+            None => EVENTS.to_owned(),
+            Some(last) => format!("{EVENTS}.{:06}", number(last).unwrap_or(0).saturating_add(1)),
+        };
+        let metrics = Metrics::open(&metrics_file(&self.path), &self.path.join(name), steps)?;
+        let is_empty = |file: &&PathBuf| fs::metadata(file).is_ok_and(|it| it.len() == 0);
+        earlier.iter().filter(is_empty).try_for_each(|file| remove(file))?;
+        Ok(metrics)
     }
+}
+
+fn derived(run: &Path) -> impl Iterator<Item = PathBuf> {
+    DERIVED.iter().map(|name| run.join(name)).chain(checkpoints(run)).chain(event_files(run))
+}
+
+/// Oldest first.
+fn event_files(run: &Path) -> Vec<PathBuf> {
+    files_in(run, |name| name.starts_with(EVENTS))
 }
 
 /// Oldest first.
 fn checkpoints(run: &Path) -> Vec<PathBuf> {
-    files_in(&run.join(CHECKPOINTS), |name| {
-        let steps = name.strip_prefix("step-").and_then(|name| name.strip_suffix(".safetensors"));
-        steps.is_some_and(|steps| {
-            steps.len() >= 12 && steps.bytes().all(|byte| byte.is_ascii_digit())
-        })
-    })
+    files_in(&run.join(CHECKPOINTS), is_checkpoint)
+}
+
+fn is_checkpoint(name: &str) -> bool {
+    let steps = name.strip_prefix("step-").and_then(|name| name.strip_suffix(".safetensors"));
+    steps.is_some_and(|steps| steps.len() >= 12 && steps.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 fn files_in(folder: &Path, wanted: fn(&str) -> bool) -> Vec<PathBuf> {

@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sheepdog_agents::internal::write_atomically;
+use sheepdog_env::io::{read_text, write_atomically};
+use sheepdog_eval::internal::{Row, Table};
 
 use super::state::Tally;
 use super::tensorboard;
@@ -24,17 +25,19 @@ pub struct Figures<'a> {
     pub skill: Option<Skill>,
 }
 
+const LIMIT_MB: u64 = 4_096;
+
 type Column = (&'static str, fn(&Figures<'_>) -> Option<f64>);
 
-/// New columns go at the end. The first two are read back on resume.
+/// New columns go at the end.
 const COLUMNS: &[Column] = &[
     ("time/total_timesteps", |f| Some(f.tally.steps as f64)),
     ("time/time_elapsed", |f| Some(f.tally.seconds)),
     ("time/fps", |f| Some((f.tally.steps as f64 / f.tally.seconds).round())),
     ("curriculum/stage", |f| Some(f.tally.stage as f64)),
-    ("rollout/ep_len_mean", |f| f.recent(|game| game.0.into())),
-    ("rollout/success_rate", |f| f.recent(|game| game.1.into())),
-    ("rollout/ep_rew_mean", |f| f.recent(|game| game.2)),
+    ("rollout/ep_len_mean", |f| f.per_field(f.iteration.games.ticks)),
+    ("rollout/success_rate", |f| f.per_field(f.iteration.games.finished)),
+    ("rollout/ep_rew_mean", |f| f.per_field(f.iteration.games.reward)),
     ("train/approx_kl", |f| f.per_sample(f.iteration.totals.kl)),
     ("train/clip_fraction", |f| f.per_sample(f.iteration.totals.clipped)),
     ("train/entropy_loss", |f| f.per_sample(-f.iteration.totals.entropy)),
@@ -50,9 +53,8 @@ const COLUMNS: &[Column] = &[
 ];
 
 impl Figures<'_> {
-    fn recent(&self, of: fn(&(u32, bool, f64)) -> f64) -> Option<f64> {
-        let games = &self.tally.recent_games;
-        (!games.is_empty()).then(|| games.iter().map(of).sum::<f64>() / games.len() as f64)
+    fn per_field(&self, total: f64) -> Option<f64> {
+        Some(total / self.iteration.games.fields)
     }
 
     fn per_sample(&self, total: f64) -> Option<f64> {
@@ -69,39 +71,33 @@ pub struct Metrics {
 struct Log(PathBuf, File);
 
 impl Metrics {
-    /// Keeps the CSV's whole rows up to `steps`, and makes the events again from them, so that a
-    /// resumed run logs no step twice.
+    /// Keeps the CSV's rows up to `steps`, so that a resumed run logs no step twice.
     pub(super) fn open(csv_path: &Path, events_path: &Path, steps: u64) -> Result<Self> {
-        let old = match csv_path.exists() {
-            true => {
-                fs::read(csv_path).with_context(|| format!("cannot read {}", csv_path.display()))?
-            }
-            false => Vec::new(),
-        };
-        let old = String::from_utf8_lossy(&old);
-        let whole_lines = old.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
-        let rows: Vec<Vec<Option<f64>>> = whole_lines
-            .map(|line| {
-                line.trim_end().split(',').map(|cell| cell.parse().ok()).collect::<Vec<_>>()
-            })
-            .filter(|row| row.len() > 1 && row[0].is_some_and(|step| step <= steps as f64))
-            .collect();
-
         let tags: Vec<_> = COLUMNS.iter().map(|(tag, _)| *tag).collect();
-        let (mut csv, mut events) = (format!("{}\n", tags.join(",")).into_bytes(), Vec::new());
-        tensorboard::opening(&mut events)?;
-        let seconds = |row: &Vec<Option<f64>>| row[1].unwrap_or_default();
-        for row in &rows {
-            append(row, rows.last().map_or(0.0, seconds) - seconds(row), &mut csv, &mut events)?;
+        let mut csv = format!("{}\n", tags.join(","));
+        if csv_path.exists() {
+            let (rows, is_as_written) = read_back(csv_path, &tags).unwrap_or_default();
+            if !is_as_written {
+                keep_copy(csv_path)?;
+            }
+            let is_saved = |row: &&Vec<Option<f64>>| row[0].is_some_and(|it| it <= steps as f64);
+            csv.extend(rows.iter().filter(is_saved).map(|row| line(row)));
         }
-        Ok(Self { csv: Log::replace(csv_path, &csv)?, events: Log::replace(events_path, &events)? })
+        let mut events = Vec::new();
+        tensorboard::opening(steps + 1, &mut events)?;
+        let csv = Log::replace(csv_path, csv.as_bytes())?;
+        Ok(Self { csv, events: Log::replace(events_path, &events)? })
     }
 
     pub fn log(&mut self, figures: &Figures<'_>) -> Result<()> {
         let row: Vec<_> = COLUMNS.iter().map(|(_, figure)| figure(figures)).collect();
-        let (mut csv, mut events) = (Vec::new(), Vec::new());
-        append(&row, 0.0, &mut csv, &mut events)?;
-        self.csv.with(|file| file.write_all(&csv))?;
+        let mut events = Vec::new();
+        for ((tag, _), value) in COLUMNS.iter().zip(&row) {
+            if let Some(value) = *value {
+                tensorboard::record(tag, value, figures.tally.steps, &mut events)?;
+            }
+        }
+        self.csv.with(|file| file.write_all(line(&row).as_bytes()))?;
         self.events.with(|file| file.write_all(&events))
     }
 
@@ -123,17 +119,33 @@ impl Log {
     }
 }
 
-fn append(row: &[Option<f64>], age: f64, csv: &mut Vec<u8>, events: &mut Vec<u8>) -> Result<()> {
+fn line(row: &[Option<f64>]) -> String {
     let cell = |value: f64| {
         if value.fract() == 0.0 { value.to_string() } else { (value as f32).to_string() }
     };
     let cells: Vec<_> = row.iter().map(|value| value.map(cell).unwrap_or_default()).collect();
-    writeln!(csv, "{}", cells.join(","))?;
-    let step = row[0].unwrap_or_default() as u64;
-    for ((tag, _), value) in COLUMNS.iter().zip(row) {
-        if let Some(value) = *value {
-            tensorboard::record(tag, value, step, age, events)?;
-        }
-    }
+    cells.join(",") + "\n"
+}
+
+/// The CSV's figures under `tags`, and whether they are all that it holds.
+fn read_back(path: &Path, tags: &[&str]) -> Result<(Vec<Vec<Option<f64>>>, bool)> {
+    let text = read_text(path, LIMIT_MB)?;
+    let header = text.lines().next().unwrap_or_default();
+    let is_ours = tags.join(",").starts_with(header);
+    // A kill may have cut the last line short. An editor may only have dropped its end of line.
+    let (earlier, last) = text.rsplit_once('\n').unwrap_or((&text, ""));
+    let is_cut = is_ours && last.matches(',').count() < header.matches(',').count();
+    let table = Table::parse("", if is_cut { earlier } else { &text }, &tags[..1])?;
+    let figures = |row: Row<'_>| tags.iter().map(|tag| row.number(tag)).collect::<Vec<_>>();
+    let is_read =
+        |row: Row<'_>| tags.iter().all(|it| row.get(it).is_empty() || row.number(it).is_some());
+    Ok((table.rows().map(figures).collect(), is_ours && table.rows().all(is_read)))
+}
+
+fn keep_copy(path: &Path) -> Result<()> {
+    let mut names = (1..).map(|number| path.with_extension(format!("edited-{number}.csv")));
+    let copy = names.find(|name| !name.exists()).unwrap_or_default();
+    fs::copy(path, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
+    log::warn!("{} was edited; it is kept as {}", path.display(), copy.display());
     Ok(())
 }

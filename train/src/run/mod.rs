@@ -1,5 +1,6 @@
 //! What a run keeps on disk.
 
+mod claim;
 mod folder;
 mod metrics;
 mod state;

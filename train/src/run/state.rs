@@ -1,18 +1,14 @@
 //! The whole state of a run in one file, so that one rename saves it.
 
-use std::collections::VecDeque;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sheepdog_agents::internal::{NetworkSpec, floats, one_key_file, read_one_key_file};
 
 use crate::Skill;
-use crate::ppo::{Game, Optimizer, SavedShards};
+use crate::ppo::{Optimizer, SavedShards};
 
 /// The format of run folders.
 pub const FORMAT: u32 = 1;
-/// Rollout statistics are means over this many of the latest games, as in Stable-Baselines3.
-const RECENT_GAMES: usize = 100;
 
 /// All that is needed to carry on bit for bit.
 pub struct State {
@@ -33,10 +29,12 @@ pub struct Tally {
     pub network: NetworkSpec,
     pub steps: u64,
     pub earlier_steps: u64,
+    /// The fingerprint of the dog that it started from.
+    #[serde(default)]
+    pub init: Option<String>,
     pub seconds: f64,
     pub stage: usize,
     pub stage_started: u64,
-    pub recent_games: VecDeque<Game>,
     pub skill: Option<Skill>,
     pub best: Option<Best>,
 }
@@ -56,11 +54,8 @@ struct Header<T> {
 }
 
 impl Tally {
-    pub fn remember(&mut self, game: Game) {
-        self.recent_games.push_back(game);
-        if self.recent_games.len() > RECENT_GAMES {
-            self.recent_games.pop_front();
-        }
+    pub fn is_fine_tune(&self) -> bool {
+        self.init.is_some() || self.earlier_steps > 0
     }
 }
 
@@ -95,5 +90,26 @@ impl State {
             shards: serde_json::from_slice(tensors.tensor("shards")?.data())?,
             tally: header.tally,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Settings, Training};
+
+    #[test]
+    fn every_flipped_bit_of_a_state_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let tiny = "steps = 8\nenv.rows = 1\nmix = [{ sheep = 1 }]\nppo.shards = 1\n\
+            run.evaluation_trials = 1\nnetwork = { sheep = [1], context = 1, head = [1], critic = [1] }";
+        Training::new(folder.path(), Settings::new().text("tiny", tiny)).run(|_| {}).unwrap();
+        let mut file = std::fs::read(folder.path().join("state.safetensors")).unwrap();
+        for bit in 0..8 * file.len() {
+            file[bit / 8] ^= 1 << (bit % 8);
+            assert!(State::decode(&file).is_err(), "bit {bit}");
+            file[bit / 8] ^= 1 << (bit % 8);
+        }
+        assert!(State::decode(&file).is_ok());
     }
 }
