@@ -1,9 +1,12 @@
 //! What a `DOG` on the command line can be.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines};
+
+use sheepdog_env::io;
 
 use crate::signals;
 
@@ -33,6 +36,39 @@ pub fn player(
     } else {
         baseline(dog).map_or_else(|| learned(dog)?.player(name, play), |dog| Ok(dog.named(name)))
     }
+}
+
+/// The files that a dog is read from, as far as its name shows.
+pub fn files(dog: &str) -> Vec<PathBuf> {
+    if let Some(command) = dog.strip_prefix(EXEC) {
+        OutsideDog::command(command).map(|dog| dog.files()).unwrap_or_default()
+    } else if let Some(folder) = dog.strip_prefix(JAVA) {
+        java_sources(Path::new(folder))
+    } else if built_in().iter().any(|name| name == dog) {
+        Vec::new()
+    } else {
+        vec![dog.into()]
+    }
+}
+
+fn java_sources(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let sources = entries.flat_map(|entry| match entry.path() {
+        inner if entry.file_type().is_ok_and(|kind| kind.is_dir()) => java_sources(&inner),
+        file => Vec::from_iter(file.extension().is_some_and(|it| it == "java").then_some(file)),
+    });
+    let mut sources: Vec<_> = sources.collect();
+    sources.sort();
+    sources
+}
+
+/// A short name that changes when the dog's weights, command or sources do.
+pub fn fingerprint(dog: &str) -> String {
+    if let Ok(learned) = learned(dog) {
+        return learned.fingerprint();
+    }
+    let contents = files(dog).into_iter().flat_map(|file| fs::read(file).unwrap_or_default());
+    io::fingerprint(&dog.bytes().chain(contents).collect::<Vec<_>>())
 }
 
 fn is_outside(dog: &str) -> bool {

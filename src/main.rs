@@ -4,8 +4,9 @@ mod commands;
 mod dogs;
 mod progress;
 mod signals;
+mod terminal;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -31,16 +32,20 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            terminal::note(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
 }
 
 fn run(cli: Cli) -> Result<()> {
+    if log::set_logger(&terminal::Warnings).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
+    signals::fail_on_file_size_limit();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global().context("cannot start the threads; ask for fewer with --threads")?;
-    cli.command.run(&mut io::stdout())
+    cli.command.run(&mut terminal::Results)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

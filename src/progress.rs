@@ -1,11 +1,14 @@
 //! Progress on standard error: a bar on a terminal, and plain lines otherwise.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use sheepdog_env::io::printable;
 use sheepdog_train::Progress;
+
+use crate::terminal::note;
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -53,7 +56,7 @@ impl Meter {
 
     fn say(&self, line: String) {
         match &self.last_line {
-            None => self.bar.set_message(line),
+            None => self.bar.set_message(printable(&line)),
             Some(last) => {
                 if let Ok(mut last) = last.lock()
                     && last.elapsed() >= PLAIN_INTERVAL
@@ -64,9 +67,4 @@ impl Meter {
             }
         }
     }
-}
-
-/// A closed standard error must not end a run, as `eprintln!` would.
-pub fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
 }

@@ -1,4 +1,4 @@
-//! What Ctrl-C and SIGTERM do.
+//! What Ctrl-C, SIGTERM and a hang-up do.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,7 +18,7 @@ pub fn stop_flag() -> Result<Arc<AtomicBool>> {
             std::process::exit(INTERRUPTED);
         }
     };
-    ctrlc::set_handler(on_signal).context("cannot listen for Ctrl-C")?;
+    listen(on_signal).context("cannot listen for Ctrl-C")?;
     Ok(stop)
 }
 
@@ -28,8 +28,41 @@ pub fn stop_outside_dogs_on_signal() -> Result<()> {
         stop_outside_dogs();
         std::process::exit(INTERRUPTED);
     };
-    match ctrlc::set_handler(on_signal) {
+    match listen(on_signal) {
         Err(ctrlc::Error::MultipleHandlers) => Ok(()),
         set => set.context("cannot listen for Ctrl-C"),
     }
+}
+
+/// A write beyond `ulimit -f` then fails like one to a full disk, and is cleared away.
+pub fn fail_on_file_size_limit() {
+    #[cfg(unix)]
+    ignore(libc::SIGXFSZ);
+}
+
+/// A signal that the parent chose to ignore, as `nohup` does, stays ignored.
+fn listen(on_signal: impl FnMut() + Send + 'static) -> Result<(), ctrlc::Error> {
+    #[cfg(unix)]
+    let ignored =
+        [libc::SIGHUP, libc::SIGINT, libc::SIGTERM].map(|it| is_ignored(it).then_some(it));
+    ctrlc::set_handler(on_signal)?;
+    #[cfg(unix)]
+    ignored.into_iter().flatten().for_each(ignore);
+    Ok(())
+}
+
+#[cfg(unix)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action this only reads the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(unix)]
+fn ignore(signal: libc::c_int) {
+    // SAFETY: no handler is involved.
+    unsafe { libc::signal(signal, libc::SIG_IGN) };
 }

@@ -7,7 +7,7 @@ use sheepdog_agents::Play;
 use sheepdog_train::internal::Benchmark;
 
 use crate::dogs;
-use crate::progress::note;
+use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {

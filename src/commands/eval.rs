@@ -1,16 +1,21 @@
 //! `sheepdog eval`
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sheepdog_agents::{Player, baseline};
+use sheepdog_env::io::is_stream;
+use sheepdog_eval::internal::Journal;
 use sheepdog_eval::{Comparison, Method, Report, Results, Suite};
+use sheepdog_train::internal::{Outputs, is_same};
 use sheepdog_train::metrics_file;
 
-use super::options::{OneConfiguration, Playing, check_output};
+use super::options::{OneConfiguration, Playing};
 use crate::dogs;
 use crate::progress::Meter;
+use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +47,7 @@ pub struct Args {
     /// Never add the baselines
     #[arg(long, conflicts_with = "baselines")]
     no_baselines: bool,
-    /// Write one row for each trial and dog
+    /// Write one row for each trial and dog. If it is interrupted, the same command carries on
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
     /// Print JSON in place of the table
@@ -55,36 +60,80 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        self.csv.iter().chain(&self.report).try_for_each(|file| check_output(file))?;
         let suite = self.suite()?;
-        let merged = self
-            .merge
-            .iter()
-            .try_fold(Results::default(), |all, file| all.merge(Results::read_csv(file)?))?;
-        let merged = merged.on(&suite)?;
+        let (mut in_files, mut in_csv) = (Results::default(), Results::default());
+        for file in &self.merge {
+            let results = Results::read_csv(file)?;
+            if self.is_csv(file) {
+                Results::check_rewritable(file)?;
+                in_csv = results.clone();
+            }
+            in_files = in_files.merge(results)?;
+        }
+        let merged = in_files.checked(&suite, self.playing.evaluation())?;
         let methods = self.methods(&merged)?;
         let players = self.players(&methods, &merged)?;
+        self.check_outputs(&players)?;
 
-        let meter = Meter::new((players.len() * suite.trials().len()) as u64);
-        let results = self
-            .playing
-            .evaluation()
-            .run(&players, &suite, || meter.trial_done())?
-            .merge(merged)?;
-        drop(meter);
+        let (played, journal) = self.play(&players, &suite)?;
+        let results = played.merge(merged.clone())?;
         let mut comparison = Comparison::new(&suite, &results, &methods)?;
+        let asked: HashSet<_> = methods[..self.named.len() + self.group.len()]
+            .iter()
+            .flat_map(Method::runs)
+            .map(String::as_str)
+            .collect();
+        let old: Vec<_> = merged.players().into_iter().filter(|dog| asked.contains(dog)).collect();
+        if !old.is_empty() {
+            comparison.note(format!("From a merged file, and not played now: {}.", old.join(", ")));
+        }
         self.playing.caveat().into_iter().for_each(|caveat| comparison.note(caveat));
         let shown = match self.json {
             true => writeln!(out, "{}", serde_json::to_string_pretty(&comparison)?),
             false => write!(out, "{comparison}"),
         };
         if let Some(file) = &self.csv {
-            results.write_csv(file)?;
+            results.or(&in_csv).write_csv(file)?;
+            journal.map_or(Ok(()), Journal::close)?;
         }
         if let Some(file) = &self.report {
             self.report(&comparison, &players, &suite, &results)?.write(file)?;
         }
         Ok(shown?)
+    }
+
+    fn is_csv(&self, file: &Path) -> bool {
+        self.csv.as_ref().is_some_and(|csv| is_same(csv, file))
+    }
+
+    /// The CSV may be a merged file, which it then adds to.
+    fn check_outputs(&self, players: &[Player]) -> Result<()> {
+        let merged = self.merge.iter().filter(|file| !self.is_csv(file));
+        let dogs = players.iter().flat_map(|player| dogs::files(player.name()));
+        let mut outputs = Outputs::of_reader(merged.chain(&self.layouts).cloned().chain(dogs));
+        self.csv.iter().try_for_each(|file| outputs.add(file, &["csv"]))?;
+        self.report.iter().try_for_each(|file| outputs.add(file, &["html", "htm"]))
+    }
+
+    /// With a CSV to write, each trial is kept as it ends, and the same command carries on from there.
+    fn play(&self, players: &[Player], suite: &Suite) -> Result<(Results, Option<Journal>)> {
+        let open = |csv| {
+            let dogs: Vec<_> = players.iter().map(|dog| dogs::fingerprint(dog.name())).collect();
+            Journal::open(csv, &format!("{:?} {dogs:?}", self.playing))
+        };
+        let csv = self.csv.as_deref().filter(|csv| !is_stream(csv));
+        let (journal, kept) = csv.map(open).transpose()?.unzip();
+        let kept = kept.unwrap_or_default();
+        let (all, done) = (players.len() * suite.trials().len(), kept.outcomes().len());
+        if done > 0 {
+            note(&format!("Carrying on from the {done} trials that were finished."));
+        }
+        let meter = Meter::new(all.saturating_sub(done) as u64);
+        let results = self.playing.evaluation().carry_on(players, suite, &kept, |outcome| {
+            meter.trial_done();
+            journal.iter().try_for_each(|journal| journal.add(outcome))
+        });
+        Ok((results?, journal))
     }
 
     fn suite(&self) -> Result<Suite> {

@@ -4,6 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use sheepdog_env::io::is_stream;
+use sheepdog_train::internal::Outputs;
 
 use crate::dogs;
 
@@ -34,9 +36,17 @@ impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let dog = dogs::learned(&self.dog)?;
         match self.format {
+            Format::Safetensors => Outputs::default().add(&self.out, &["safetensors"])?,
+            Format::Onnx => Outputs::default().add(&self.out, &["onnx"])?,
+            Format::Java => {}
+        }
+        match self.format {
             Format::Safetensors => dog.save(&self.out)?,
             Format::Onnx => dog.export_onnx(&self.out)?,
             Format::Java => dog.export_java(&self.out)?,
+        }
+        if !self.out.is_dir() && is_stream(&self.out) {
+            return Ok(());
         }
         Ok(writeln!(out, "Wrote {}.", self.out.display())?)
     }

@@ -34,7 +34,7 @@ impl OneConfiguration {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Debug, clap::Args)]
 pub struct Playing {
     /// Draws the layouts, and any random choices of the dogs
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -80,7 +80,7 @@ impl Playing {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Debug, clap::Args)]
 pub struct Choosing {
     /// Have learned dogs always sample their actions, not only while a game is stalled
     #[arg(long)]
@@ -140,14 +140,12 @@ impl Configuring {
     }
 }
 
-/// Finds the usual reasons why `file` cannot be written, before the work rather than after it.
-pub fn check_output(file: &Path) -> Result<()> {
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
+/// Dogs are named by text, so a run in any other folder could not be played.
+pub fn check_run_folder(folder: &Path) -> Result<()> {
     ensure!(
-        folder.is_none_or(Path::is_dir),
-        "cannot write {}: its folder does not exist; make it first",
-        file.display()
+        folder.to_str().is_some() || folder.is_dir(),
+        "the name of {} is not UTF-8, so other commands could not use the run; choose another",
+        folder.display()
     );
-    ensure!(!file.is_dir(), "cannot write {}: it is a folder; name a file", file.display());
     Ok(())
 }

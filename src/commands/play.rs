@@ -7,7 +7,7 @@ use sheepdog_agents::internal::serve;
 
 use super::options::Choosing;
 use crate::dogs;
-use crate::progress::note;
+use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use sheepdog_eval::Suite;
 use sheepdog_train::Sweep;
 
-use super::options::Configuring;
+use super::options::{Configuring, check_run_folder};
 use crate::progress::Meter;
 use crate::signals::stop_flag;
 
@@ -43,6 +43,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        check_run_folder(&self.out)?;
         let sweep = Sweep::new(&self.out, &self.configuring.settings()?, &self.grid, self.seeds)?;
         let suite = match (&self.suite, self.configuring.only.get()?) {
             (None, Some(configuration)) => {

@@ -4,10 +4,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use sheepdog_agents::Player;
+use sheepdog_env::io::is_stream;
 use sheepdog_eval::internal::{Terms, Tournament};
+use sheepdog_train::internal::Outputs;
 
-use super::options::{Playing, check_output};
-use crate::progress::note;
+use super::options::Playing;
+use crate::dogs;
+use crate::terminal::note;
 
 const ROUND_ROBIN: &str = "round-robin";
 
@@ -51,12 +55,17 @@ impl Args {
             self.file.display()
         );
         let results = self.out.clone().unwrap_or_else(|| self.results_file(&tournament));
-        check_output(&results)?;
-        if results.is_file() {
+        let competition = (!tournament.is_record()).then(|| self.file.clone());
+        let inputs = entries.iter().flat_map(|(_, dog)| dogs::files(dog)).chain(competition);
+        Outputs::of_reader(inputs).add(&results, &["sexp"])?;
+        if results.is_file() && !is_stream(&results) {
             tournament = tournament.carried_on(&results, self.force)?;
         }
-        let players = entries.iter().map(|(name, dog)| self.playing.player_named(name, dog));
-        let players = players.collect::<Result<Vec<_>>>()?;
+        let mut players = Vec::new();
+        for (name, dog) in entries {
+            players.push(Player::entrant(name, self.playing.player_named(name, dog))?);
+            tournament.enter(name, dogs::fingerprint(dog))?;
+        }
         if let (played @ 1.., all) = tournament.progress() {
             note(&format!("{played} of {all} games have results already; --force starts again."));
         }

@@ -10,7 +10,7 @@ use sheepdog_agents::{LearnedDog, Play, baselines};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 use sheepdog_train::{Device, Ranks, Settings, Trained, Training};
 
-use super::options::Configuring;
+use super::options::{Configuring, check_run_folder};
 use crate::dogs;
 use crate::progress::Meter;
 use crate::signals::stop_flag;
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Carry on the run in the folder
-    #[arg(long, conflicts_with_all = ["init", "force"])]
+    #[arg(long, conflicts_with = "force")]
     resume: bool,
     /// Start from this dog's weights
     #[arg(long, value_name = "DOG")]
@@ -54,6 +54,7 @@ impl Args {
             return Ok(write!(out, "{config}")?);
         }
         let folder = self.out.clone().unwrap_or_else(|| default_folder(self.resume));
+        check_run_folder(&folder)?;
         let stop = stop_flag()?;
         let Some(trained) = Ranks::join(|ranks| self.train(&folder, ranks, &stop))? else {
             return Ok(());

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::{Replay, Suite};
+use sheepdog_train::internal::Outputs;
 
-use super::options::{OneConfiguration, Playing, check_output};
+use super::options::{OneConfiguration, Playing};
 use crate::dogs;
-use crate::progress::note;
+use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +43,8 @@ impl Args {
                 file.display()
             ),
         };
-        check_output(&file)?;
+        let inputs = self.named.iter().flat_map(|dog| dogs::files(dog)).chain(self.layouts.clone());
+        Outputs::of_reader(inputs).add(&file, &["html", "htm", "gif"])?;
         let players = self.named.iter().map(|dog| self.playing.player(dog));
         let suite = self.suite()?;
         let count = suite.trials().len();
