@@ -4,11 +4,14 @@ mod browser;
 mod champion;
 mod evaluating;
 mod export;
+mod losses;
+mod misreports;
 mod mistakes;
 #[cfg(feature = "mpi")]
 mod mpi;
 #[cfg(unix)]
 mod outside;
+mod release;
 mod runs;
 mod tournament;
 
@@ -18,6 +21,11 @@ use std::process::{Command, Output};
 
 /// A run of a second or so that saves often.
 const TINY: &str = include_str!("../data/tiny.toml");
+
+/// `SHEEPDOG` names another build to test, such as an earlier release.
+fn binary() -> String {
+    std::env::var("SHEEPDOG").unwrap_or(env!("CARGO_BIN_EXE_sheepdog").into())
+}
 
 /// An empty folder to run the binary in, with `tiny.toml`.
 struct Desk(tempfile::TempDir);
@@ -50,8 +58,36 @@ impl Desk {
         self.write(name, fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap());
     }
 
+    /// Copies a file or folder of the first release's data here.
+    fn fetch_released(&self, name: &str) {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/release-1").join(name);
+        if source.is_file() {
+            return self.write(name, fs::read(source).unwrap());
+        }
+        fs::create_dir_all(self.path(name)).unwrap();
+        for entry in fs::read_dir(source).unwrap() {
+            self.fetch_released(&format!("{name}/{}", entry.unwrap().file_name().display()));
+        }
+    }
+
+    /// Runs a shell's `script`, in which `$0` is the binary.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, &binary()]).current_dir(self.0.path());
+        shell
+    }
+
+    /// The standard error of a command that must succeed.
+    fn warnings(&self, words: &str) -> String {
+        let Output { status, stderr, .. } = self.command(words).output().unwrap();
+        let stderr = String::from_utf8(stderr).unwrap();
+        assert!(status.success(), "{words}: {stderr}");
+        stderr
+    }
+
     fn command(&self, words: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sheepdog"));
+        let mut command = Command::new(binary());
         command.current_dir(self.0.path()).args(words.split_whitespace());
         command
     }
