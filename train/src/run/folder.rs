@@ -92,9 +92,10 @@ impl RunFolder {
     pub fn clear(&self) -> Result<()> {
         let has_init = Self::load(&self.path).is_ok_and(|state| state.tally.init.is_some());
         let init = has_init.then(|| self.path.join(Self::INIT));
-        // An empty event file stays, so that the next one gets a name that TensorBoard has not seen.
-        let events = event_files(&self.path).pop();
-        derived(&self.path).chain(init).try_for_each(|file| remove(&file))?;
+        // Event files are only emptied: an open TensorBoard never gets past one that has gone.
+        let events = event_files(&self.path);
+        let others = derived(&self.path).chain(init).filter(|file| !events.contains(file));
+        others.into_iter().try_for_each(|file| remove(&file))?;
         events.iter().try_for_each(|file| write_atomically(file, &[]))?;
         remove(&self.path.join(STATE))
     }
@@ -152,10 +153,7 @@ impl RunFolder {
             None => EVENTS.to_owned(),
             Some(last) => format!("{EVENTS}.{:06}", number(last).unwrap_or(0).saturating_add(1)),
         };
-        let metrics = Metrics::open(&metrics_file(&self.path), &self.path.join(name), steps)?;
-        let is_empty = |file: &&PathBuf| fs::metadata(file).is_ok_and(|it| it.len() == 0);
-        earlier.iter().filter(is_empty).try_for_each(|file| remove(file))?;
-        Ok(metrics)
+Metrics::open(&metrics_file(&self.path), &self.path.join(name), steps)
     }
 }
 
