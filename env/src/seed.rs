@@ -23,6 +23,10 @@ pub enum Purpose {
     Play = 6,
     /// Simulations that check statistics.
     Statistics = 7,
+    /// The values that a world's ranges take in one game.
+    World = 8,
+    /// The sheep's random steps in one game.
+    Noise = 9,
 }
 
 /// The stream for `purpose` and `path` (a field's number, say) under `seed`.

@@ -2,10 +2,12 @@
 
 use arrayvec::ArrayVec;
 
-use super::cloud::{ANYWHERE, Site};
+use super::cloud::ANYWHERE;
 use super::frame::Frame;
 use super::scene::Scene;
+use super::site::Site;
 use super::team::DETOUR;
+use crate::geometry::Leg;
 use crate::{Field, Point};
 
 /// The most sheep that a dog is offered at once.
@@ -50,6 +52,8 @@ pub const REASONS: usize = Reason::OuterOfPatch as usize + 1;
 pub struct Candidate {
     pub(super) sheep: usize,
     pub(super) frame: Frame,
+    pub(super) site: Site,
+    pub(super) leg: Leg,
     /// One bit for each [`Reason`].
     pub(super) reasons: u16,
     /// Its place among the strays, unless it is a bystander.
@@ -90,8 +94,8 @@ pub fn choose(
     let duties = scene.team.duties[dog];
     offers.stray(Reason::Call, duties.call);
 
-    let frame = offers.list[0].frame;
-    let group = strays.rim(&frame, GROUP);
+    let Candidate { frame, site, .. } = offers.list[0];
+    let group = strays.rim(site, &frame, GROUP);
     offers.stray(Reason::RearOfGroup, group.rear);
     offers.stray(Reason::InnerOfGroup, group.inner);
     offers.stray(Reason::OuterOfGroup, group.outer);
@@ -105,7 +109,7 @@ pub fn choose(
     offers.stray(Reason::NextGroup, strays.nearest(strays.site(nearest), GROUP, ANYWHERE));
     offers.bystander(here);
 
-    let patch = strays.rim(&frame, PATCH);
+    let patch = strays.rim(site, &frame, PATCH);
     offers.stray(Reason::RearOfPatch, patch.rear);
     offers.stray(Reason::InnerOfPatch, patch.inner);
     offers.stray(Reason::OuterOfPatch, patch.outer);
@@ -136,11 +140,16 @@ impl Offers<'_> {
 
     /// Forward leans from the gate towards the next group along the spanning tree, the more so the
     /// more strays each dog has to bring. Driving a group then looks alike wherever it is bound.
-    fn heading(&self, position: Point, place: usize) -> Frame {
-        let Scene { tree, strays, dogs, .. } = self.scene;
-        let to_gate = Frame::towards_gate(position);
+    fn heading(&self, position: Point, leg: &Leg, place: usize) -> Frame {
+        let Scene { tree, strays, dogs, ruler, .. } = self.scene;
+        let to_gate = Frame::along(position, leg, ruler.unit);
         let base = tree.last_within(strays, place, place, GROUP);
-        let Some(parent) = tree.parent(base) else {
+        let barriers = &self.field.geometry().barriers;
+        let is_in_reach = |&parent: &usize| {
+            self.field.geometry().has_one_way
+                || !barriers.separate(position, strays.position(parent))
+        };
+        let Some(parent) = tree.parent(base).filter(is_in_reach) else {
             return to_gate;
         };
         let load = strays.len() as f64 / dogs.len() as f64;
@@ -148,7 +157,11 @@ impl Offers<'_> {
         let gap = f64::from(tree.branches[base].link).powi(4);
         let lean = lean * gap / (gap + HALF_LEAN_GAP.powi(4));
         let forward = (to_gate.forward + (strays.position(parent) - position).unit() * lean).unit();
-        if forward == Point::ZERO { to_gate } else { Frame::facing(position, forward) }
+        if forward == Point::ZERO {
+            to_gate
+        } else {
+            Frame::facing(position, forward, leg, ruler.unit)
+        }
     }
 
     fn sheep(&mut self, reason: Reason, sheep: usize, stray: Option<usize>) {
@@ -157,11 +170,13 @@ impl Offers<'_> {
             known.reasons |= reasons;
         } else if !self.list.is_full() {
             let position = self.field.next_sheep()[sheep];
+            let (leg, ruler) = (self.field.leg(sheep, position), &self.scene.ruler);
             let frame = match stray {
-                Some(place) => self.heading(position, place),
-                None => Frame::away_from_gate(position),
+                Some(place) => self.heading(position, &leg, place),
+                None => Frame::facing(position, leg.direction(position) * -1.0, &leg, ruler.unit),
             };
-            self.list.push(Candidate { sheep, frame, reasons, stray });
+            let site = ruler.site(self.field, position, || leg);
+            self.list.push(Candidate { sheep, frame, site, leg, reasons, stray });
         }
     }
 }

@@ -1,15 +1,15 @@
 //! A set of animals laid out for vector lanes, and the questions that observations ask of it.
 //!
-//! Distances here are path lengths: straight on one side of the fence, and through the middle of
-//! the gate otherwise. Lanes are 16 wide on every CPU, so every CPU gives the same answers.
+//! Distances here are in units, and are those of [`Site::path_to`]. Lanes are 16 wide on every CPU,
+//! so every CPU gives the same answers.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, prelude::*, u32x16};
 
 use super::frame::Frame;
+use super::site::{Ruler, SLACK, Site};
 use crate::Point;
-use crate::rules::GATE;
 
 pub const LANES: usize = 16;
 /// Spare lanes hold this, far outside the field.
@@ -24,30 +24,6 @@ pub enum Distance {
     Straight,
 }
 
-/// A position measured from the gate.
-#[derive(Clone, Copy, Debug)]
-pub struct Site {
-    pub x: f32,
-    pub y: f32,
-    pub to_gate: f32,
-}
-
-impl Site {
-    pub fn at(point: Point) -> Self {
-        let (x, y) = ((point.x - GATE.x) as f32, (point.y - GATE.y) as f32);
-        Self { x, y, to_gate: (x * x + y * y).sqrt() }
-    }
-
-    pub fn path_to(self, other: Self) -> f32 {
-        let (dx, dy) = (other.x - self.x, other.y - self.y);
-        if self.x * other.x < 0.0 {
-            self.to_gate + other.to_gate
-        } else {
-            (dx * dx + dy * dy).sqrt()
-        }
-    }
-}
-
 /// Sixteen sites, in memory.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -55,18 +31,22 @@ pub struct Block {
     pub x: [f32; LANES],
     pub y: [f32; LANES],
     pub to_gate: [f32; LANES],
+    pub side: [f32; LANES],
 }
 
 impl Block {
-    const EMPTY: Self = Self { x: [FAR; LANES], y: [FAR; LANES], to_gate: [FAR; LANES] };
+    const EMPTY: Self =
+        Self { x: [FAR; LANES], y: [FAR; LANES], to_gate: [FAR; LANES], side: [0.0; LANES] };
 
     #[inline(always)]
     pub fn seen_from<S: Simd>(&self, simd: S, from: Site) -> Sight<S> {
         let x = f32x16::simd_from(simd, self.x);
         let (dx, dy) = (x - from.x, f32x16::simd_from(simd, self.y) - from.y);
         let to_gate = f32x16::simd_from(simd, self.to_gate);
-        let via_gate = to_gate + from.to_gate;
-        let path_squared = (x * from.x).simd_lt(0.0).select(via_gate * via_gate, dx * dx + dy * dy);
+        let (via_gate, further) = (to_gate + from.to_gate, to_gate - from.to_gate);
+        let direct = (dx * dx + dy * dy).max(further * further - SLACK);
+        let opposite = (f32x16::simd_from(simd, self.side) * from.side).simd_lt(0.0);
+        let path_squared = opposite.select(via_gate * via_gate, direct);
         Sight { dx, dy, to_gate, path_squared }
     }
 }
@@ -138,6 +118,7 @@ pub struct Rim {
 #[derive(Clone)]
 pub struct Cloud {
     pub level: Level,
+    pub ruler: Ruler,
     pub blocks: Vec<Block>,
     /// Each one's number in the field.
     pub numbers: Vec<usize>,
@@ -147,12 +128,14 @@ impl Cloud {
     pub fn with_capacity(animals: usize) -> Self {
         Self {
             level: Level::new(),
+            ruler: Ruler::default(),
             blocks: Vec::with_capacity(animals.div_ceil(LANES)),
             numbers: Vec::with_capacity(animals),
         }
     }
 
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, ruler: Ruler) {
+        self.ruler = ruler;
         self.blocks.clear();
         self.numbers.clear();
     }
@@ -175,13 +158,14 @@ impl Cloud {
     /// Hides an animal from every question, keeping the others' places.
     #[inline]
     pub fn hide(&mut self, place: usize) {
-        self.put(place, Site { x: FAR, y: FAR, to_gate: FAR });
+        self.put(place, Site { x: FAR, y: FAR, to_gate: FAR, side: 0.0 });
     }
 
     #[inline]
     pub fn put(&mut self, place: usize, site: Site) {
         let (block, lane) = (&mut self.blocks[place / LANES], place % LANES);
         (block.x[lane], block.y[lane], block.to_gate[lane]) = (site.x, site.y, site.to_gate);
+        block.side[lane] = site.side;
     }
 
     #[inline]
@@ -192,13 +176,18 @@ impl Cloud {
     #[inline]
     pub fn site(&self, place: usize) -> Site {
         let (block, lane) = (&self.blocks[place / LANES], place % LANES);
-        Site { x: block.x[lane], y: block.y[lane], to_gate: block.to_gate[lane] }
+        Site {
+            x: block.x[lane],
+            y: block.y[lane],
+            to_gate: block.to_gate[lane],
+            side: block.side[lane],
+        }
     }
 
     #[inline]
     pub fn position(&self, place: usize) -> Point {
         let site = self.site(place);
-        GATE + Point::new(site.x.into(), site.y.into())
+        self.ruler.position(site.x, site.y)
     }
 
     /// The nearest animal that is at least `beyond` away, with its distance to the gate in `ring`.
@@ -276,21 +265,21 @@ impl Cloud {
             [count.reduce_sum(), dx.reduce_sum(), dy.reduce_sum()]
         });
         let share = 1.0 / count.max(1.0);
-        let centre = Point::new((from.x + dx * share).into(), (from.y + dy * share).into());
-        Crowd { count, centre: GATE + centre }
+        Crowd { count, centre: self.ruler.position(from.x + dx * share, from.y + dy * share) }
     }
 
     /// How far the animals within `radius` of a frame's origin reach: back, forward, in and out.
-    pub fn extent(&self, frame: &Frame, radius: f32) -> [f32; 4] {
-        let from = Site::at(frame.origin);
+    pub fn extent(&self, from: Site, frame: &Frame, radius: f32) -> [f32; 4] {
+        let [forward, sideways] =
+            [frame.forward, frame.sideways].map(|it| self.ruler.chart.turn(it));
         dispatch!(self.level, simd => {
             let zero = f32x16::splat(simd, 0.0);
             let (mut back, mut front, mut inner, mut outer) = (zero, zero, zero, zero);
             for block in &self.blocks {
                 let sight = block.seen_from(simd, from);
                 let near = sight.within(radius);
-                let ahead = near.select(sight.along(frame.forward), zero);
-                let aside = near.select(sight.along(frame.sideways), zero);
+                let ahead = near.select(sight.along(forward), zero);
+                let aside = near.select(sight.along(sideways), zero);
                 (back, front) = (back.min(ahead), front.max(ahead));
                 (inner, outer) = (inner.min(aside), outer.max(aside));
             }
@@ -299,15 +288,16 @@ impl Cloud {
     }
 
     /// The outermost animals within `radius` of a frame's origin.
-    pub fn rim(&self, frame: &Frame, radius: f32) -> Rim {
-        let from = Site::at(frame.origin);
+    pub fn rim(&self, from: Site, frame: &Frame, radius: f32) -> Rim {
+        let [forward, sideways] =
+            [frame.forward, frame.sideways].map(|it| self.ruler.chart.turn(it));
         dispatch!(self.level, simd => {
             let (mut rear, mut inner, mut outer) =
                 (Least::new(simd), Least::new(simd), Least::new(simd));
             for (index, block) in self.blocks.iter().enumerate() {
                 let sight = block.seen_from(simd, from);
-                let (near, aside) = (sight.within(radius), sight.along(frame.sideways));
-                rear.offer(index, sight.along(frame.forward), near);
+                let (near, aside) = (sight.within(radius), sight.along(sideways));
+                rear.offer(index, sight.along(forward), near);
                 inner.offer(index, aside, near);
                 outer.offer(index, -aside, near);
             }
@@ -317,14 +307,15 @@ impl Cloud {
 
     /// How many animals are farther out than `from` and in about its direction from the gate.
     pub fn count_behind(&self, from: Site, cosine: f32) -> f32 {
+        let least = (from.x * from.x + from.y * from.y).sqrt() * cosine;
         dispatch!(self.level, simd => {
             let mut count = f32x16::splat(simd, 0.0);
             for block in &self.blocks {
                 let to_gate = f32x16::simd_from(simd, block.to_gate);
-                let dot = f32x16::simd_from(simd, block.x) * from.x
-                    + f32x16::simd_from(simd, block.y) * from.y;
+                let (x, y) = (f32x16::simd_from(simd, block.x), f32x16::simd_from(simd, block.y));
+                let dot = x * from.x + y * from.y;
                 let farther = to_gate.simd_gt(from.to_gate) & to_gate.simd_lt(FAR);
-                let aligned = dot.simd_gt(to_gate * (from.to_gate * cosine));
+                let aligned = dot.simd_gt((x * x + y * y).sqrt() * least);
                 count = (farther & aligned).select(count + 1.0, count);
             }
             count.reduce_sum()

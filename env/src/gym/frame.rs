@@ -1,37 +1,38 @@
 //! A sheep's own axes.
 
-use crate::Point;
-use crate::rules::{FENCE_X, GATE};
+use crate::geometry::Leg;
+use crate::{Field, Point, World};
 
-/// Sheep are aimed this far beyond the gate, so that they go through it rather than up to it.
-const BEYOND_GATE: f64 = 0.5;
-
-/// Axes at a sheep: forward is where it should go, and sideways leads away from the middle fence.
+/// Axes at a sheep: forward is where it should go, and sideways leads away from the fence ahead.
 ///
-/// The field's four mirror images look the same in these axes, so one skill serves them all.
+/// A field's mirror images look the same in these axes, so one skill serves them all.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     pub(crate) origin: Point,
     pub(crate) forward: Point,
     pub(crate) sideways: Point,
+    pub(crate) unit: f64,
 }
 
 impl Frame {
-    /// For a sheep at `origin` that has to go through the gate.
+    /// For a sheep at `origin` that has to go through the default world's gate.
     pub fn towards_gate(origin: Point) -> Self {
-        let aim = Point::new(GATE.x - side(origin) * BEYOND_GATE, GATE.y);
-        Self::facing(origin, (aim - origin).unit())
+        Self::along(origin, &World::course().typical().geometry.leg(origin, false), 1.0)
     }
 
-    /// For a sheep at `origin` that has to keep clear of the gate.
-    pub(crate) fn away_from_gate(origin: Point) -> Self {
-        Self::facing(origin, Self::towards_gate(origin).forward * -1.0)
+    /// For sheep number `sheep` of `field`, at `origin`, that has to go over the goal's edge.
+    pub fn on_its_way(field: &Field, sheep: usize, origin: Point) -> Self {
+        Self::along(origin, &field.leg(sheep, origin), field.unit())
     }
 
-    pub(crate) fn facing(origin: Point, forward: Point) -> Self {
+    pub(crate) fn along(origin: Point, leg: &Leg, unit: f64) -> Self {
+        Self::facing(origin, leg.direction(origin), leg, unit)
+    }
+
+    pub(crate) fn facing(origin: Point, forward: Point, leg: &Leg, unit: f64) -> Self {
         let across = forward.perpendicular();
-        let sideways = if across.x * side(origin) < 0.0 { across * -1.0 } else { across };
-        Self { origin, forward, sideways }
+        let sideways = if across.dot(leg.away) < 0.0 { across * -1.0 } else { across };
+        Self { origin, forward, sideways, unit }
     }
 
     /// The sheep's position.
@@ -44,15 +45,15 @@ impl Frame {
         self.forward
     }
 
-    /// Where `point` is from the sheep: x is forward and y is sideways.
+    /// Where `point` is from the sheep, in [units](Field::unit): x is forward and y is sideways.
     #[inline]
     pub fn locate(&self, point: Point) -> Point {
-        let offset = point - self.origin;
-        Point::new(offset.dot(self.forward), offset.dot(self.sideways))
+        self.turn(point - self.origin) / self.unit
     }
-}
 
-/// 1 on the sheep's home side and on the fence, -1 beyond it.
-pub fn side(point: Point) -> f64 {
-    if point.x < FENCE_X { -1.0 } else { 1.0 }
+    /// A direction of the field, in these axes.
+    #[inline]
+    pub(crate) fn turn(&self, step: Point) -> Point {
+        Point::new(step.dot(self.forward), step.dot(self.sideways))
+    }
 }

@@ -9,6 +9,7 @@ mod outline;
 pub mod reward;
 mod runner;
 pub mod scene;
+mod site;
 pub mod spec;
 pub mod state;
 mod team;

@@ -2,7 +2,8 @@
 //!
 //! A dense flock is best brought in by running round it, at a cost that follows this area.
 
-use super::cloud::{Cloud, Site};
+use super::cloud::Cloud;
+use super::site::Site;
 
 pub struct Outline {
     /// Every stray, in order of angle around the gate: the bits of a key, then its place.
@@ -21,14 +22,19 @@ impl Outline {
         self.by_angle.extend((0..strays.len()).map(|place| {
             let site = strays.site(place);
             // Grows with the angle, and is positive, so its bits sort as it does.
-            let turn = 2.0 + site.y / (site.x.abs() + site.y.abs());
+            let sine = site.y / (site.x.abs() + site.y.abs());
+            let turn = match site.x < 0.0 && site.side >= 0.0 {
+                false => 2.0 + sine,
+                true if sine < 0.0 => -sine,
+                true => 4.0 - sine,
+            };
             u64::from(turn.to_bits()) << 32 | place as u64
         }));
         self.by_angle.sort_unstable();
 
         self.corners.clear();
         let sites = self.by_angle.iter().map(|&key| strays.site(key as u32 as usize));
-        for site in sites.filter(|site| site.x > 0.0) {
+        for site in sites.filter(|site| site.side >= 0.0) {
             while let [.., before, last] = self.corners[..]
                 && (last.x - before.x) * (site.y - last.y)
                     <= (last.y - before.y) * (site.x - last.x)

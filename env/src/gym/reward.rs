@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::scene::Scene;
-use crate::rules::RUN_SPEED;
 use crate::{Field, Work};
 
 /// A measure of the work left in a field, and how its fall is paid to the dogs.
@@ -17,7 +16,8 @@ pub trait Reward: Send + Sync {
 
 /// The default reward: the shrinking of the strays' spanning tree, which teaches dogs to merge them.
 ///
-/// Costs are in metres. Those per sheep fade as the flock grows, with w = min(1, 10 / sheep to move).
+/// A metre here is one [unit](Field::unit), and a tick one step. Costs per sheep fade as the flock
+/// grows, with w = min(1, `small_flock` / sheep to move).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TreeReward {
@@ -43,6 +43,9 @@ pub struct TreeReward {
     pub haste: f64,
     /// The part of a dog's pay that is for its own work rather than the team's.
     pub own: f64,
+    /// Costs per sheep are whole up to this many sheep.
+    #[serde(default = "small_flock")]
+    pub small_flock: f64,
 }
 
 impl Default for TreeReward {
@@ -59,12 +62,15 @@ impl Default for TreeReward {
             straggler: 0.1,
             haste: 1.0,
             own: 0.25,
+            small_flock: small_flock(),
         }
     }
 }
 
-/// Costs per sheep are whole up to this many sheep.
-const SMALL_FLOCK: f64 = 10.0;
+fn small_flock() -> f64 {
+    10.0
+}
+
 /// The hull counts half at this many sheep for each dog.
 const DENSE_FLOCK: f64 = 80.0;
 /// Dogs this close together share the credit for their work, or they would all chase one group.
@@ -78,7 +84,7 @@ const LIGHT_LOAD: f32 = 1.0 / 3.0;
 impl TreeReward {
     fn price(&self, work: Work, field: &Field) -> f64 {
         let sheep = field.configuration().sheep_to_move().max(1) as f64;
-        let weight = (SMALL_FLOCK / sheep).min(1.0);
+        let weight = (self.small_flock / sheep).min(1.0);
         let density = 1.0 / (1.0 + (DENSE_FLOCK * field.dogs().len() as f64 / sheep).powi(2));
         self.tree * f64::from(work.tree)
             + self.area * density * f64::from(work.area)
@@ -97,7 +103,7 @@ impl Reward for TreeReward {
     }
 
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {
-        if let [alone] = rewards {
+        if let ([alone], true) = (&mut *rewards, scene.is_exact(field)) {
             *alone = (self.scale * (fall - self.tick)) as f32;
             return;
         }
@@ -115,7 +121,7 @@ impl Reward for TreeReward {
             let own = f64::from(*reward / company);
             let urgency = ((rear.to_gate - rearmost) / LEAD).exp() / company.sqrt();
             // The rear jumps when a sheep crosses the gate, and no sheep runs faster than this.
-            let brought_in = rear.fall.clamp(-RUN_SPEED as f32, RUN_SPEED as f32);
+            let brought_in = rear.fall.clamp(-scene.speeds.sheep, scene.speeds.sheep);
             let pay = self.own * own + (1.0 - self.own) * fall / dogs - self.tick;
             *reward = (self.scale * (pay + haste * f64::from(urgency * brought_in))) as f32;
         }

@@ -72,7 +72,7 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(spec: FieldSpec, mut random: Generator) -> Self {
-        let mut field = Field::scattered(spec.draw(&mut random), &mut random);
+        let mut field = Field::drawn(spec.world(), spec.draw(&mut random), &mut random);
         field.reserve(spec.most_sheep());
         Self {
             field,
@@ -136,8 +136,11 @@ impl Runner {
     }
 
     fn awaits_reset(&self, config: &EnvConfig) -> bool {
-        let tick = self.field.tick();
-        !config.auto_reset && tick > 0 && (tick >= config.max_ticks || self.field.is_solved())
+        !config.auto_reset && self.field.tick() > 0 && self.is_over(config)
+    }
+
+    fn is_over(&self, config: &EnvConfig) -> bool {
+        self.field.tick() >= config.max_ticks || self.field.is_solved()
     }
 
     pub fn step(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
@@ -149,6 +152,15 @@ impl Runner {
             self.moves[dog] = viewpoint.carry_out(&self.field, rows.actions[dog]);
         }
         self.field.advance(&self.moves);
+        for _ in 1..scene.repeat(&self.field) {
+            if self.is_over(config) {
+                break;
+            }
+            for (viewpoint, next) in self.viewpoints.iter().zip(&mut self.moves) {
+                *next = viewpoint.carry_on(&self.field);
+            }
+            self.field.advance(&self.moves);
+        }
         let finished = self.field.is_solved();
         let timed_out = !finished && self.field.tick() >= config.max_ticks;
         rows.terminated.fill(finished);
@@ -180,7 +192,7 @@ impl Runner {
     }
 
     fn start_next_game(&mut self) {
-        self.field.scatter(self.spec.draw(&mut self.random), &mut self.random);
+        self.field.scatter(self.spec.world(), self.spec.draw(&mut self.random), &mut self.random);
         for viewpoint in &mut self.viewpoints {
             viewpoint.previous = None;
         }

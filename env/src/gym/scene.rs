@@ -1,44 +1,91 @@
 //! What every dog would work out alike about a field, worked out once.
 
-use super::cloud::{Cloud, Site};
+use serde::{Deserialize, Serialize};
+
+use super::cloud::Cloud;
 use super::outline::Outline;
+use super::site::{Ruler, Site};
 use super::team::Team;
 use super::tree::Tree;
-use super::work::{Ledger, Work, soft_maximum};
-use crate::rules::{DOG_SPEED, GATE, RUN_SPEED};
-use crate::{Field, Task};
+use super::work::{Ledger, Standing, Work, soft_maximum};
+use crate::geometry::Leg;
+use crate::{Field, Point, Task};
 
-/// Strays within about this many ticks of the last one add to the soft maximum.
+/// Strays within about this many steps of the last one add to the soft maximum.
 const SOFTNESS: f32 = 6.0;
+
+/// Departures from the unit of length and the action repeat that a world implies.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scale {
+    /// Multiplies [`Field::unit`].
+    pub unit_factor: f64,
+    /// The ticks in one step, for which a dog keeps to its action.
+    pub action_repeat: Option<u32>,
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self { unit_factor: 1.0, action_repeat: None }
+    }
+}
+
+impl Scale {
+    /// The ticks in one step of a game on `field`.
+    pub fn repeat(self, field: &Field) -> u32 {
+        self.action_repeat.unwrap_or_else(|| field.arena().action_repeat()).max(1)
+    }
+}
+
+/// Units in one step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Speeds {
+    pub dog: f32,
+    pub sheep: f32,
+}
 
 /// A survey of where the sheep will be after this tick, which no dog can change any more.
 ///
 /// Describing that moment rather than the present one makes a move's effect show in the very next
-/// reward. One scene can survey any number of fields, one after the other.
+/// reward. One scene can survey any number of fields, one after the other. Its lengths are in
+/// [units](Field::unit).
 pub struct Scene {
-    /// Sheep on the wrong side.
+    /// Sheep that need herding.
     pub(super) strays: Cloud,
-    /// Sheep on their proper side, in the advanced task, where they are in the way.
+    /// The other sheep, in the advanced task, where they are in the way.
     pub(super) bystanders: Cloud,
     pub(super) dogs: Cloud,
     pub(super) tree: Tree,
     pub(super) team: Team,
     /// The largest distance of a stray to the gate.
     pub(super) farthest: f32,
+    pub(super) ledger: Ledger,
+    pub(super) ruler: Ruler,
+    pub(super) speeds: Speeds,
+    /// The mean position of the sheep to move.
+    pub(super) centre: Point,
+    pub(super) centre_leg: Leg,
+    scale: Scale,
+    /// By sheep.
+    standings: Vec<Standing>,
     outline: Outline,
     work: Work,
-    pub(super) ledger: Ledger,
 }
 
 impl Default for Scene {
     fn default() -> Self {
-        Self::with_capacity(0, 0)
+        Self::with_scale(Scale::default())
     }
 }
 
 impl Scene {
+    /// A scene for a dog that was trained with `scale`.
+    pub fn with_scale(scale: Scale) -> Self {
+        Self::with_capacity(scale, 0, 0)
+    }
+
     /// A scene that surveys fields up to this size without allocating. It grows for larger ones.
-    pub(super) fn with_capacity(dogs: usize, sheep: usize) -> Self {
+    pub(super) fn with_capacity(scale: Scale, dogs: usize, sheep: usize) -> Self {
         Self {
             strays: Cloud::with_capacity(sheep),
             bystanders: Cloud::with_capacity(sheep),
@@ -46,28 +93,36 @@ impl Scene {
             tree: Tree::with_capacity(sheep),
             team: Team::with_capacity(dogs, sheep),
             farthest: 0.0,
+            ledger: Ledger::with_capacity(dogs, sheep),
+            ruler: Ruler::default(),
+            speeds: Speeds::default(),
+            centre: Point::ZERO,
+            centre_leg: Leg::default(),
+            scale,
+            standings: Vec::with_capacity(sheep),
             outline: Outline::with_capacity(sheep),
             work: Work::default(),
-            ledger: Ledger::with_capacity(dogs, sheep),
         }
     }
 
     /// Surveys `field`, forgetting the one before.
     pub fn survey(&mut self, field: &Field) {
-        let task = field.task();
-        self.strays.clear();
-        self.bystanders.clear();
-        self.work = Work::default();
-        for (sheep, &position) in field.next_sheep().iter().enumerate() {
-            if !self.work.count(task, sheep, position, &mut self.strays) && task != Task::Basic {
-                self.bystanders.push(sheep, Site::at(position));
-            }
-        }
-        self.dogs.clear();
+        let ruler =
+            Ruler { chart: field.geometry().chart, unit: field.unit() * self.scale.unit_factor };
+        let per_step =
+            |speed: f64| (speed * f64::from(self.scale.repeat(field)) / ruler.unit) as f32;
+        let (dog, sheep) = (field.arena().rules.dogs.speed, field.arena().model.speed());
+        (self.ruler, self.speeds) = (ruler, Speeds { dog: per_step(dog), sheep: per_step(sheep) });
+        self.centre =
+            Point::mean(&field.next_sheep()[..field.configuration().sheep_to_move().max(1)]);
+        self.centre_leg = field.geometry().leg(self.centre, false);
+
+        self.sort_sheep(field);
+        self.dogs.clear(ruler);
         for (dog, &position) in field.dogs().iter().enumerate() {
-            self.dogs.push(dog, Site::at(position));
+            self.dogs.push(dog, ruler.point(field, position));
         }
-        let farthest = self.strays.farthest_out(Site::at(GATE), 0.0);
+        let farthest = self.strays.farthest_out(Site::HUB, 0.0);
         self.farthest = farthest.map_or(0.0, |place| self.strays.site(place).to_gate);
         self.tree.span(&self.strays);
         self.work.tree = self.tree.length;
@@ -75,7 +130,25 @@ impl Scene {
         self.team.divide(&self.dogs, &self.strays, &self.outline);
     }
 
-    /// The numbers of the sheep that will be on the wrong side, in ascending order.
+    fn sort_sheep(&mut self, field: &Field) {
+        let sheep = field.next_sheep().iter().enumerate();
+        self.standings.clear();
+        self.standings
+            .extend(sheep.map(|(sheep, &at)| Standing::of(field, &self.ruler, sheep, at)));
+        for sheep in field.spared(|sheep| self.standings[sheep].site.to_gate.into()) {
+            self.standings[sheep].is_spared = true;
+        }
+        self.strays.clear(self.ruler);
+        self.bystanders.clear(self.ruler);
+        self.work = Work::default();
+        for (sheep, standing) in self.standings.iter().enumerate() {
+            if !self.work.count(sheep, standing, &mut self.strays) && field.task() != Task::Basic {
+                self.bystanders.push(sheep, standing.site);
+            }
+        }
+    }
+
+    /// The numbers of the sheep that will need herding, in ascending order.
     pub fn strays(&self) -> &[usize] {
         &self.strays.numbers
     }
@@ -85,19 +158,31 @@ impl Scene {
         self.work
     }
 
-    /// A soft maximum of the ticks for a stray's closest dog to reach it and run it home.
+    /// A soft maximum of the steps for a stray's closest dog to reach it and run it home.
     pub fn last_stray_ticks(&self) -> f64 {
         let ticks = self.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
-            path / DOG_SPEED as f32 + self.strays.site(place).to_gate / RUN_SPEED as f32
+            path / self.speeds.dog + self.strays.site(place).to_gate / self.speeds.sheep
         });
         soft_maximum(ticks, SOFTNESS).into()
     }
 
-    /// For each dog, the fall in work over this tick among the sheep to which it is the closest
+    /// For each dog, the fall in work over this step among the sheep to which it is the closest
     /// dog, as if it were alone with them. `field` must be the one last surveyed.
+    ///
+    /// It is that of the forecast for one tick, times the action repeat, so noise has no part in it.
     pub fn work_done(&mut self, field: &Field) -> &[Work] {
-        self.ledger.credit(field, &self.dogs);
+        self.ledger.credit(field, &self.dogs, &self.standings, self.scale.repeat(field) as f32);
         &self.ledger.done
+    }
+
+    /// The ticks in one step of a game on `field`.
+    pub fn repeat(&self, field: &Field) -> u32 {
+        self.scale.repeat(field)
+    }
+
+    /// Whether the fall in work over a step is all a dog's own doing, and all in the forecast.
+    pub(super) fn is_exact(&self, field: &Field) -> bool {
+        !field.arena().model.is_noisy() && self.scale.repeat(field) == 1
     }
 
     /// The place of a sheep in the cloud of strays.

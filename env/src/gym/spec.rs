@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 
-use crate::{Configuration, Task};
+use crate::{Configuration, Task, World};
 
 /// A fixed number of dogs, and the ranges from which each game's task and sheep are drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldSpec {
+    world: World,
     dogs: usize,
     sheep: RangeInclusive<usize>,
     advanced: f64,
@@ -22,7 +23,7 @@ impl FieldSpec {
         Configuration::new(Task::Basic, dogs, *sheep.start())?;
         Configuration::new(Task::Basic, dogs, *sheep.end())?;
         ensure!(!sheep.is_empty(), "the range of sheep runs backwards; put the least first");
-        Ok(Self { dogs, sheep, advanced: 0.0, black: 1..=1 })
+        Ok(Self { world: World::default(), dogs, sheep, advanced: 0.0, black: 1..=1 })
     }
 
     /// Makes a `share` of the games advanced. Their number of black sheep is drawn uniformly from
@@ -36,6 +37,16 @@ impl FieldSpec {
         ensure!(*black.start() > 0, "a game without black sheep is over at once; use at least 1");
         Configuration::new(Task::Advanced { black: *black.start() }, self.dogs, *self.sheep.end())?;
         Ok(Self { advanced: share, black, ..self })
+    }
+
+    /// Plays these games in `world`.
+    pub fn in_world(self, world: &World) -> Self {
+        Self { world: world.clone(), ..self }
+    }
+
+    /// The world of its games.
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     /// The number of dogs, which is also this field's number of rows.

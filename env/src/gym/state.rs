@@ -1,6 +1,5 @@
 //! A view of the whole field at one fixed size, for centralised critics.
 
-use crate::rules::{FIELD_SIZE, GATE};
 use crate::{Field, Point, Task};
 
 const CELLS_PER_SIDE: usize = 6;
@@ -18,11 +17,12 @@ pub const STATE_SIZE: usize = SUMMARY + 3 * CELLS;
 pub fn global_state(field: &Field) -> [f32; STATE_SIZE] {
     let mut maps = [[0.0_f32; CELLS]; 3];
     let [strays, others, dogs] = &mut maps;
+    let cell = |position| cell(field.geometry().bounds, position);
     let mut farthest = 0.0_f64;
     for (sheep, &position) in field.next_sheep().iter().enumerate() {
-        if field.task().is_stray(sheep, position) {
+        if field.is_stray(sheep, position) {
             strays[cell(position)] += 1.0;
-            farthest = farthest.max(position.distance(GATE));
+            farthest = farthest.max(field.leg(sheep, position).length(position) / field.unit());
         } else {
             others[cell(position)] += 1.0;
         }
@@ -44,8 +44,8 @@ pub fn global_state(field: &Field) -> [f32; STATE_SIZE] {
     state
 }
 
-fn cell(position: Point) -> usize {
-    let index =
-        |at: f64| ((at / FIELD_SIZE * CELLS_PER_SIDE as f64) as usize).min(CELLS_PER_SIDE - 1);
-    index(position.y) * CELLS_PER_SIDE + index(position.x)
+fn cell([least, most]: [Point; 2], position: Point) -> usize {
+    let (at, size) = (position - least, most - least);
+    let index = |part: f64| ((part * CELLS_PER_SIDE as f64) as usize).min(CELLS_PER_SIDE - 1);
+    index(at.y / size.y) * CELLS_PER_SIDE + index(at.x / size.x)
 }

@@ -1,8 +1,8 @@
 //! Ways to divide the strays among the dogs. Each dog could work them out alone, from positions.
 
-use super::cloud::{ANYWHERE, Cloud, Distance, Site};
+use super::cloud::{ANYWHERE, Cloud, Distance};
 use super::outline::Outline;
-use crate::rules::GATE;
+use super::site::Site;
 
 /// Strays this close together are driven by one dog.
 const HANDFUL: f32 = 1.5;
@@ -59,7 +59,7 @@ impl Team {
         self.duties.resize(dogs.len(), Duties::default());
         strays.closest_of(dogs, Distance::Path, &mut self.keepers);
         if dogs.len() == 1 {
-            let farthest = strays.farthest_out(Site::at(GATE), 0.0);
+            let farthest = strays.farthest_out(Site::HUB, 0.0);
             self.duties[0] =
                 Duties { sector: farthest, territory: farthest, call: farthest, worthwhile: None };
         } else if strays.len() > 0 {
@@ -104,7 +104,7 @@ impl Team {
             for place in self.duties.iter().filter_map(|duties| duties.call) {
                 self.waiting.hide_along(strays.site(place), 0.0, HANDFUL);
             }
-            while let Some(place) = self.waiting.farthest_out(Site::at(GATE), 0.0) {
+            while let Some(place) = self.waiting.farthest_out(Site::HUB, 0.0) {
                 let site = strays.site(place);
                 let Some(dog) = self.free_dogs.nearest(site, 0.0, ANYWHERE) else {
                     return;

@@ -10,7 +10,7 @@ use super::runner::{Rows, Runner, SavedRunner};
 use crate::rules::DEFAULT_MAX_TICKS;
 use crate::{
     Action, Configuration, Field, FieldSpec, Observation, ObservationV1, Purpose, Reward, RowShape,
-    Scene, TreeReward, generator,
+    Scale, Scene, TreeReward, generator,
 };
 
 /// Fields are handed to threads in blocks of about this many rows.
@@ -31,6 +31,8 @@ pub struct EnvConfig {
     /// If false, a field whose game has ended stays as it is until it is reset: its flags stay set,
     /// its rewards are 0, and [`VecEnv::episodes`] lists the game only once.
     pub auto_reset: bool,
+    /// The unit of length and the ticks in a step, where they should not follow from the world.
+    pub scale: Scale,
 }
 
 impl Default for EnvConfig {
@@ -41,6 +43,7 @@ impl Default for EnvConfig {
             max_ticks: DEFAULT_MAX_TICKS,
             with_state: false,
             auto_reset: true,
+            scale: Scale::default(),
         }
     }
 }
@@ -67,7 +70,7 @@ pub struct Snapshot(Vec<SavedRunner>);
 
 /// Fields stepped in parallel, with one row per dog: field by field, then in order of id.
 ///
-/// A step allocates nothing, and its results do not depend on the number of threads. A field whose
+/// A step allocates nothing in the default world, and its results do not depend on the number of threads. A field whose
 /// game ends starts the next one **in the same step**: its rewards and flags belong to the old
 /// game, its observations to the new one, and the old game's last are kept in
 /// [`final_observations`](Self::final_observations).
@@ -151,7 +154,7 @@ impl VecEnv {
         Ok(())
     }
 
-    /// Plays one tick in every field. Fails, and plays nothing, unless each row has a valid action.
+    /// Plays one step in every field: one tick, or a world's action repeat. Fails, and plays nothing, unless each row has a valid action.
     pub fn step(&mut self, actions: &[Action]) -> Result<()> {
         ensure!(
             actions.len() == self.rows(),
@@ -247,7 +250,7 @@ impl VecEnv {
                 (dogs, sheep) = (dogs.max(runner.spec.dogs()), sheep.max(runner.spec.most_sheep()));
                 block.push(runner);
             }
-            let scene = Scene::with_capacity(dogs, sheep);
+            let scene = Scene::with_capacity(self.config.scale, dogs, sheep);
             self.blocks.push(Block { runners: block, scene, first_row });
         }
         self.rewards.fill(0.0);

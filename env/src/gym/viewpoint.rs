@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::action::{Action, raw_move, spot_move};
+use super::action::Action;
 use super::candidates::{Candidate, Candidates, choose};
 use super::observation::{Observation, RowShape, View};
 use super::scene::Scene;
@@ -14,15 +14,30 @@ use crate::{Field, Point};
 #[derive(Clone, Debug)]
 pub struct Viewpoint {
     dog: usize,
-    /// The sheep that it picked on the tick before.
+    /// The sheep that it picked on the step before.
     pub(super) previous: Option<usize>,
     candidates: Candidates,
+    /// The ticks of the step that it last looked at.
+    repeat: u32,
+    plan: Plan,
+}
+
+/// What an action means on each tick of its step.
+#[derive(Clone, Copy, Debug)]
+enum Plan {
+    Wait,
+    /// Keep running at this offset from the sheep, wherever that goes.
+    Follow {
+        sheep: usize,
+        offset: Point,
+    },
+    Step(Point),
 }
 
 impl Viewpoint {
     /// For dog number `dog` (from 0), at the start of a game.
     pub fn new(dog: usize) -> Self {
-        Self { dog, previous: None, candidates: Candidates::new() }
+        Self { dog, previous: None, candidates: Candidates::new(), repeat: 1, plan: Plan::Wait }
     }
 
     /// The number of the sheep that it last picked.
@@ -32,6 +47,7 @@ impl Viewpoint {
 
     /// Finds the dog's candidates in `field`, of which `scene` must be the survey.
     pub fn look(&mut self, field: &Field, scene: &Scene) -> &[Candidate] {
+        self.repeat = scene.repeat(field);
         choose(field, scene, self.dog, self.previous, &mut self.candidates);
         &self.candidates
     }
@@ -65,16 +81,35 @@ impl Viewpoint {
         Ok(self.carry_out(field, action))
     }
 
+    /// The legal move on a later tick of the same step, in a world with an action repeat.
+    pub fn carry_on(&self, field: &Field) -> Point {
+        match self.plan {
+            Plan::Wait => field.dogs()[self.dog],
+            Plan::Follow { sheep, offset } => {
+                let sheep = field.next_sheep()[sheep];
+                field.run_to_spot(self.dog, sheep, sheep + offset)
+            }
+            Plan::Step(step) => field.mover(self.dog).step(step),
+        }
+    }
+
     pub(super) fn carry_out(&mut self, field: &Field, action: Action) -> Point {
-        let position = field.dogs()[self.dog];
-        match action {
+        self.plan = match action {
             Action::Spot { candidate, angle, distance } => {
                 let picked = self.candidates.get(usize::from(candidate));
-                let picked = picked.unwrap_or(&self.candidates[0]);
-                self.previous = Some(picked.sheep);
-                spot_move(position, &picked.frame, angle, distance)
+                let Candidate { sheep, frame, .. } = *picked.unwrap_or(&self.candidates[0]);
+                self.previous = Some(sheep);
+                let (sin, cos) = Action::ANGLES[usize::from(angle)].to_radians().sin_cos();
+                let behind = frame.sideways * sin - frame.forward * cos;
+                let follow =
+                    |units: f64| Plan::Follow { sheep, offset: behind * (units * frame.unit) };
+                Action::DISTANCES[usize::from(distance)].map_or(Plan::Wait, follow)
             }
-            Action::Move { dx, dy } => raw_move(position, Point::new(dx.into(), dy.into())),
-        }
+            Action::Move { dx, dy } => {
+                let unit = self.candidates[0].frame.unit;
+                Plan::Step(Point::new(dx.into(), dy.into()) * unit / f64::from(self.repeat))
+            }
+        };
+        self.carry_on(field)
     }
 }

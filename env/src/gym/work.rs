@@ -1,7 +1,8 @@
 //! The work left in a field, and how much of it each dog just did.
 
-use super::cloud::{Cloud, Distance, Site};
+use super::cloud::{Cloud, Distance};
 use super::outline::Outline;
+use super::site::{Ruler, Site};
 use super::tree::Tree;
 use crate::{Field, Point, Task};
 
@@ -11,6 +12,8 @@ const RISK_RADIUS: f32 = 8.0;
 const REAR_SOFTNESS: f32 = 4.0;
 
 /// Measures of what remains to be done with some sheep, or of the fall in that.
+///
+/// Lengths are in [units](Field::unit). The gate stands for the goal's edge, by the shortest way.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Work {
@@ -28,36 +31,55 @@ pub struct Work {
     pub at_risk: f32,
 }
 
+/// Where a sheep stands in the game.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    /// Left at zero for a sheep that nothing asks about.
+    pub site: Site,
+    is_stray: bool,
+    /// Whether it is a stray that the goal can do without.
+    pub is_spared: bool,
+    must_cross: bool,
+    is_in_goal: bool,
+}
+
+impl Standing {
+    #[inline]
+    pub fn of(field: &Field, ruler: &Ruler, sheep: usize, at: Point) -> Self {
+        let (is_stray, must_cross) = (field.is_stray(sheep, at), field.task().must_cross(sheep));
+        let matters = is_stray || field.task() != Task::Basic;
+        let site = if matters { ruler.sheep(field, sheep, at) } else { Site::HUB };
+        let is_in_goal = field.geometry().goal.region.contains(at);
+        Self { site, is_stray, is_spared: false, must_cross, is_in_goal }
+    }
+}
+
 impl Work {
     /// Counts one sheep, and adds it to `strays` if it is one. Returns whether it is.
     #[inline]
-    pub(super) fn count(
-        &mut self,
-        task: Task,
-        sheep: usize,
-        at: Point,
-        strays: &mut Cloud,
-    ) -> bool {
-        let is_stray = task.is_stray(sheep, at);
+    pub(super) fn count(&mut self, sheep: usize, standing: &Standing, strays: &mut Cloud) -> bool {
+        let Standing { site, must_cross, is_in_goal, .. } = *standing;
+        let is_stray = standing.is_stray && !standing.is_spared;
         if is_stray {
-            let site = Site::at(at);
             strays.push(sheep, site);
             self.to_gate += site.to_gate;
-            *if task.must_cross(sheep) { &mut self.to_cross } else { &mut self.slipped } += 1.0;
-        } else if !task.must_cross(sheep) {
-            self.at_risk += (RISK_RADIUS - Site::at(at).to_gate).max(0.0);
+            self.to_cross += f32::from(must_cross && !is_in_goal);
+            self.slipped += f32::from(!must_cross);
+        } else if !must_cross {
+            self.at_risk += (RISK_RADIUS - site.to_gate).max(0.0);
         }
         is_stray
     }
 
-    fn less(self, other: Self) -> Self {
+    /// The fall from this to `after`, `times` over.
+    fn fall(self, after: Self, times: f32) -> Self {
         Self {
-            tree: self.tree - other.tree,
-            area: self.area - other.area,
-            to_gate: self.to_gate - other.to_gate,
-            to_cross: self.to_cross - other.to_cross,
-            slipped: self.slipped - other.slipped,
-            at_risk: self.at_risk - other.at_risk,
+            tree: (self.tree - after.tree) * times,
+            area: (self.area - after.area) * times,
+            to_gate: (self.to_gate - after.to_gate) * times,
+            to_cross: (self.to_cross - after.to_cross) * times,
+            slipped: (self.slipped - after.slipped) * times,
+            at_risk: (self.at_risk - after.at_risk) * times,
         }
     }
 }
@@ -104,11 +126,20 @@ impl Ledger {
         }
     }
 
-    pub fn credit(&mut self, field: &Field, dogs: &Cloud) {
-        self.sheep.clear();
+    /// `standings` are those after this tick, whose gains count `repeat` times.
+    pub fn credit(&mut self, field: &Field, dogs: &Cloud, standings: &[Standing], repeat: f32) {
+        let ruler = dogs.ruler;
+        self.sheep.clear(ruler);
         for (sheep, &position) in field.sheep().iter().enumerate() {
-            self.sheep.push(sheep, Site::at(position));
+            self.sheep.push(sheep, ruler.flat(position));
         }
+        let standing_before = |sheep: usize| match field.sheep()[sheep] {
+            at if at == field.next_sheep()[sheep] => standings[sheep],
+            at => Standing {
+                is_spared: standings[sheep].is_spared,
+                ..Standing::of(field, &ruler, sheep, at)
+            },
+        };
         // Fear passes through fences.
         self.sheep.closest_of(dogs, Distance::Straight, &mut self.keepers);
         self.first.clear();
@@ -120,11 +151,11 @@ impl Ledger {
         self.done.clear();
         self.rears.clear();
         for dog in 0..dogs.len() {
-            let before = self.work_of(dog, field.task(), field.sheep());
+            let before = self.work_of(dog, standing_before);
             let to_gate = self.rear();
-            let after = self.work_of(dog, field.task(), field.next_sheep());
-            self.done.push(before.less(after));
-            self.rears.push(Rear { to_gate, fall: to_gate - self.rear() });
+            let after = self.work_of(dog, |sheep| standings[sheep]);
+            self.done.push(before.fall(after, repeat));
+            self.rears.push(Rear { to_gate, fall: (to_gate - self.rear()) * repeat });
         }
     }
 
@@ -134,13 +165,13 @@ impl Ledger {
         soft_maximum(sites.map(|site| site.to_gate), REAR_SOFTNESS)
     }
 
-    fn work_of(&mut self, dog: usize, task: Task, positions: &[Point]) -> Work {
+    fn work_of(&mut self, dog: usize, standing: impl Fn(usize) -> Standing) -> Work {
         let mut work = Work::default();
-        self.sheep.clear();
+        self.sheep.clear(self.sheep.ruler);
         let own =
             std::iter::successors(self.first[dog], |&sheep| self.following[usize::from(sheep)]);
         for sheep in own.map(usize::from) {
-            work.count(task, sheep, positions[sheep], &mut self.sheep);
+            work.count(sheep, &standing(sheep), &mut self.sheep);
         }
         self.tree.span(&self.sheep);
         Work { tree: self.tree.length, area: self.outline.trace(&self.sheep), ..work }

@@ -28,7 +28,7 @@ impl Task {
         black.map_or(Self::Basic, |black| Self::Advanced { black })
     }
 
-    /// Whether sheep number `sheep` (from 0) has to end on the side x < 50.
+    /// Whether sheep number `sheep` (from 0) has to end in the goal.
     #[inline]
     pub fn must_cross(self, sheep: usize) -> bool {
         match self {
@@ -37,7 +37,9 @@ impl Task {
         }
     }
 
-    /// Whether that sheep would be a stray at `position`: on the wrong side of the fence.
+    /// Whether that sheep would be a stray at `position` in the default world.
+    ///
+    /// [`Field::is_stray`](crate::Field::is_stray) answers for any world.
     #[inline]
     pub fn is_stray(self, sheep: usize, position: Point) -> bool {
         if self.must_cross(sheep) { position.x > FENCE_X } else { position.x < FENCE_X }
@@ -84,7 +86,7 @@ impl Configuration {
         self.sheep
     }
 
-    /// The number of sheep that have to end on the side x < 50.
+    /// The number of sheep that have to end in the goal.
     pub fn sheep_to_move(self) -> usize {
         match self.task {
             Task::Basic => self.sheep,

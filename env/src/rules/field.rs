@@ -1,75 +1,191 @@
 //! One game in progress.
 
-use anyhow::{Result, ensure};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 use super::configuration::{Configuration, Task};
-use super::fence::{in_field, is_legal_move, on_fence};
 use super::point::Point;
-use super::{FENCE_X, FIELD_SIZE, flock};
+use super::saved::SavedField;
+use crate::geometry::{Geometry, Leg, Mover};
+use crate::sheep::Herd;
+use crate::world::{Arena, GoalRule, Start};
+use crate::{Generator, Purpose, World, generator};
+
+/// Draws of a world that are tried for one in which a layout's animals stand clear.
+const PLACINGS: u64 = 100;
 
 /// The dogs and sheep of one game. Dogs and sheep are numbered from 0; dog 0 has the id 1.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "SavedField")]
+///
+/// Constructors that take no [`World`] mean the default one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "SavedField", into = "SavedField")]
 pub struct Field {
-    task: Task,
-    dogs: Vec<Point>,
-    sheep: Vec<Point>,
-    tick: u32,
-    #[serde(skip)]
+    pub(super) world: World,
+    /// Fixes the arena and the noise.
+    pub(super) seed: u64,
+    pub(super) random: Generator,
+    pub(super) task: Task,
+    pub(super) dogs: Vec<Point>,
+    pub(super) sheep: Vec<Point>,
+    pub(super) earlier_sheep: Vec<Point>,
+    pub(super) tick: u32,
+    arena: Arc<Arena>,
+    urges: Vec<Point>,
     next_sheep: Vec<Point>,
+}
+
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.world, self.seed, &self.random) == (&other.world, other.seed, &other.random)
+            && (self.task, self.tick, &self.dogs, &self.sheep)
+                == (other.task, other.tick, &other.dogs, &other.sheep)
+            && self.next_sheep == other.next_sheep
+    }
 }
 
 impl Field {
     /// A field with everyone where given. Fails if anyone is outside it or on the middle fence.
     pub fn new(task: Task, dogs: Vec<Point>, sheep: Vec<Point>) -> Result<Self> {
-        Configuration::new(task, dogs.len(), sheep.len())?;
-        check_positions("dog", &dogs)?;
-        check_positions("sheep", &sheep)?;
-        let mut field = Self { task, dogs, sheep, tick: 0, next_sheep: Vec::new() };
-        field.foresee();
-        Ok(field)
+        Self::placed(World::course(), task, dogs, sheep, 0)
     }
 
     /// A field with the sheep where given and `dogs` dogs at their starts on the far fence.
     pub fn with_sheep(task: Task, dogs: usize, sheep: Vec<Point>) -> Result<Self> {
-        Configuration::new(task, dogs, sheep.len())?;
-        Self::new(task, dog_starts(dogs).collect(), sheep)
+        Self::placed_sheep(World::course(), task, dogs, sheep, 0)
     }
 
     /// A field as the game starts: the sheep uniformly at random in the half x > 50.
     pub fn scattered(configuration: Configuration, random: &mut impl Rng) -> Self {
-        let mut field = Self {
-            task: configuration.task,
-            dogs: Vec::new(),
-            sheep: Vec::new(),
-            tick: 0,
-            next_sheep: Vec::new(),
-        };
-        field.scatter(configuration, random);
+        Self::drawn(World::course(), configuration, random)
+    }
+
+    /// A game of `world` as it starts.
+    pub fn drawn(world: &World, configuration: Configuration, random: &mut impl Rng) -> Self {
+        let mut field = Self::empty(world, 0);
+        field.scatter(world, configuration, random);
         field
     }
 
+    /// A game of `world` with everyone where given. `seed` fixes its ranges and its noise.
+    ///
+    /// Fails if anyone is outside the field, on a fence or in an obstacle.
+    pub fn placed(
+        world: &World,
+        task: Task,
+        dogs: Vec<Point>,
+        sheep: Vec<Point>,
+        seed: u64,
+    ) -> Result<Self> {
+        Configuration::new(task, dogs.len(), sheep.len())?;
+        Self::fitted(world, task, &sheep, seed, |_| dogs.clone())
+    }
+
+    /// The same with `dogs` dogs at the world's own starts.
+    pub fn placed_sheep(
+        world: &World,
+        task: Task,
+        dogs: usize,
+        sheep: Vec<Point>,
+        seed: u64,
+    ) -> Result<Self> {
+        Configuration::new(task, dogs, sheep.len())?;
+        Self::fitted(world, task, &sheep, seed, |arena| {
+            starts(arena, arena.rules.dogs.start, dogs, &mut generator(seed, Purpose::World, &[]))
+                .collect()
+        })
+    }
+
+    fn fitted(
+        world: &World,
+        task: Task,
+        sheep: &[Point],
+        seed: u64,
+        dogs: impl Fn(&Arena) -> Vec<Point>,
+    ) -> Result<Self> {
+        let attempt = |number: u64| {
+            let field = Self::empty(world, seed.wrapping_add(number));
+            let dogs = dogs(&field.arena);
+            field.holding(task, dogs, sheep.to_vec(), sheep.to_vec())
+        };
+        let others = 1..if world.needs_seed() { PLACINGS } else { 0 };
+        attempt(0).or_else(|error| others.into_iter().find_map(|it| attempt(it).ok()).ok_or(error))
+    }
+
+    pub(super) fn empty(world: &World, seed: u64) -> Self {
+        let seed = if world.needs_seed() { seed } else { 0 };
+        let (dogs, sheep, earlier_sheep, urges, next_sheep) = Default::default();
+        let (arena, random) = (world.arena(seed), generator(seed, Purpose::Noise, &[]));
+        let (world, task) = (world.clone(), Task::Basic);
+        Self {
+            world,
+            seed,
+            random,
+            task,
+            dogs,
+            sheep,
+            earlier_sheep,
+            tick: 0,
+            arena,
+            urges,
+            next_sheep,
+        }
+    }
+
+    pub(super) fn holding(
+        self,
+        task: Task,
+        dogs: Vec<Point>,
+        sheep: Vec<Point>,
+        earlier_sheep: Vec<Point>,
+    ) -> Result<Self> {
+        Configuration::new(task, dogs.len(), sheep.len())?;
+        ensure!(earlier_sheep.len() == sheep.len(), "the number of sheep has changed");
+        self.check_positions("dog", &dogs)?;
+        self.check_positions("sheep", &sheep)?;
+        let mut field = Self { task, dogs, sheep, earlier_sheep, ..self };
+        field.foresee();
+        Ok(field)
+    }
+
+    /// The next tick of this game, as it was seen rather than played.
+    #[doc(hidden)]
+    pub fn followed_by(self, dogs: Vec<Point>, sheep: Vec<Point>) -> Result<Self> {
+        let (task, earlier) = (self.task, self.sheep.clone());
+        Self { tick: self.tick.saturating_add(1), ..self }.holding(task, dogs, sheep, earlier)
+    }
+
     /// Starts a new game in this field's memory.
-    pub(crate) fn scatter(&mut self, configuration: Configuration, random: &mut impl Rng) {
-        self.task = configuration.task;
-        self.tick = 0;
+    pub(crate) fn scatter(
+        &mut self,
+        world: &World,
+        configuration: Configuration,
+        random: &mut impl Rng,
+    ) {
+        self.seed = if world.needs_seed() { random.random() } else { 0 };
+        (self.world, self.arena) = (world.clone(), world.arena(self.seed));
+        self.random = generator(self.seed, Purpose::Noise, &[]);
+        (self.task, self.tick) = (configuration.task, 0);
+        let (arena, rules) = (&*self.arena, &self.arena.rules);
         self.dogs.clear();
-        self.dogs.extend(dog_starts(configuration.dogs));
+        self.dogs.extend(starts(arena, rules.dogs.start, configuration.dogs, random));
         self.sheep.clear();
-        self.sheep.extend((0..configuration.sheep).map(|_| {
-            let x = FENCE_X + random.random::<f64>() * (FIELD_SIZE - FENCE_X);
-            Point::new(x.max(FENCE_X.next_up()), random.random::<f64>() * FIELD_SIZE)
-        }));
+        self.sheep.extend(starts(arena, rules.sheep.start, configuration.sheep, random));
+        self.earlier_sheep.clone_from(&self.sheep);
         self.foresee();
     }
 
     /// Makes room for later games of up to `sheep` sheep.
     pub(crate) fn reserve(&mut self, sheep: usize) {
         let more = sheep.saturating_sub(self.sheep.len());
-        self.sheep.reserve_exact(more);
-        self.next_sheep.reserve_exact(more);
+        for each in
+            [&mut self.sheep, &mut self.earlier_sheep, &mut self.urges, &mut self.next_sheep]
+        {
+            each.reserve_exact(more);
+        }
     }
 
     /// Plays one tick, with each dog asking for its position in `moves`.
@@ -88,13 +204,21 @@ impl Field {
 
     pub(crate) fn advance(&mut self, moves: &[Point]) -> usize {
         let mut illegal = 0;
-        for (dog, &wanted) in self.dogs.iter_mut().zip(moves) {
-            if is_legal_move(*dog, wanted) {
-                *dog = wanted;
+        for (dog, &wanted) in moves.iter().enumerate() {
+            if self.mover(dog).may_move_to(wanted) {
+                self.dogs[dog] = wanted;
             } else {
                 illegal += 1;
             }
         }
+        let Arena { model, geometry, .. } = &*self.arena;
+        if model.is_noisy() {
+            for ((next, &at), &urge) in self.next_sheep.iter_mut().zip(&self.sheep).zip(&self.urges)
+            {
+                *next = geometry.barriers.bounce(at, model.step(urge, Some(&mut self.random)));
+            }
+        }
+        std::mem::swap(&mut self.earlier_sheep, &mut self.sheep);
         std::mem::swap(&mut self.sheep, &mut self.next_sheep);
         self.tick = self.tick.saturating_add(1);
         self.foresee();
@@ -102,8 +226,28 @@ impl Field {
     }
 
     fn foresee(&mut self) {
-        self.next_sheep.resize(self.sheep.len(), Point::ZERO);
-        flock::next_sheep(&self.dogs, &self.sheep, &mut self.next_sheep);
+        let Arena { model, geometry, level, .. } = &*self.arena;
+        let herd = Herd { dogs: &self.dogs, sheep: &self.sheep, earlier: &self.earlier_sheep };
+        self.urges.resize(self.sheep.len(), Point::ZERO);
+        model.urges(*level, herd, &mut self.urges);
+        let next = |(&at, &urge)| geometry.barriers.bounce(at, model.step(urge, None));
+        self.next_sheep.clear();
+        self.next_sheep.extend(self.sheep.iter().zip(&self.urges).map(next));
+    }
+
+    /// The field as a dog may have it: stepping a copy of that tells nothing of this game's noise.
+    #[doc(hidden)]
+    pub fn perceived(&self) -> Cow<'_, Self> {
+        if !self.arena.model.is_noisy() {
+            return Cow::Borrowed(self);
+        }
+        let random = generator(0, Purpose::Play, &[self.tick.into()]);
+        Cow::Owned(Self { seed: 0, random, ..self.clone() })
+    }
+
+    /// Its world.
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     /// The task.
@@ -126,7 +270,14 @@ impl Field {
         &self.sheep
     }
 
+    /// Where the sheep were a tick ago. At the start, that is where they are.
+    pub fn earlier_sheep(&self) -> &[Point] {
+        &self.earlier_sheep
+    }
+
     /// Where the sheep will be after this tick. No move of the dogs can change that any more.
+    ///
+    /// For sheep with noise it is a forecast without the noise, which has yet to be drawn.
     pub fn next_sheep(&self) -> &[Point] {
         &self.next_sheep
     }
@@ -136,50 +287,153 @@ impl Field {
         self.tick
     }
 
+    /// The length in which dogs measure. A dog within about two of it drives a sheep hard.
+    pub fn unit(&self) -> f64 {
+        self.arena.geometry.unit
+    }
+
     /// Whether the goal holds.
     pub fn is_solved(&self) -> bool {
-        !self.sheep.iter().enumerate().any(|(sheep, &at)| self.task.is_stray(sheep, at))
+        let (black, white) = self.sheep.split_at(self.configuration().sheep_to_move());
+        let region = &self.geometry().goal.region;
+        let are_in = match self.arena.rules.goal.rule {
+            GoalRule::All => {
+                black.iter().filter(|&&at| !region.contains(at)).nth(self.spare_sheep()).is_none()
+            }
+            GoalRule::Centre => black.is_empty() || region.contains(Point::mean(black)),
+        };
+        are_in && !white.iter().any(|&at| region.encloses(at))
+    }
+
+    /// Whether the goal needs all the sheep to move to be in it.
+    #[doc(hidden)]
+    pub fn needs_every_sheep(&self) -> bool {
+        self.arena.rules.goal.rule == GoalRule::All && self.spare_sheep() == 0
+    }
+
+    /// How many of the sheep to move may stay outside the goal.
+    fn spare_sheep(&self) -> usize {
+        let (goal, count) = (&self.arena.rules.goal, self.configuration().sheep_to_move());
+        let needed = if goal.rule == GoalRule::All {
+            (goal.share * count as f64 - 1e-9).ceil() as usize
+        } else {
+            count
+        };
+        count - needed.max(1).min(count)
+    }
+
+    /// The strays after this tick that the goal can do without: those with the longest `way`.
+    #[doc(hidden)]
+    pub fn spared(&self, way: impl Fn(usize) -> f64) -> Vec<usize> {
+        let (spare, to_move) = (self.spare_sheep(), self.configuration().sheep_to_move());
+        let sheep = 0..if spare > 0 { to_move } else { 0 };
+        let mut strays: Vec<_> =
+            sheep.filter(|&it| self.is_stray(it, self.next_sheep[it])).collect();
+        strays.sort_by(|&a, &b| way(b).total_cmp(&way(a)));
+        strays.truncate(spare);
+        strays
     }
 
     /// Sheep moved, less white sheep moved in the advanced task. It ranks trials that time out.
     pub fn score(&self) -> i32 {
-        let strays = self.sheep.iter().enumerate().filter(|&(i, &at)| self.task.is_stray(i, at));
-        self.configuration().sheep_to_move() as i32 - strays.count() as i32
+        let (black, white) = self.sheep.split_at(self.configuration().sheep_to_move());
+        let region = &self.geometry().goal.region;
+        black.iter().filter(|&&at| region.contains(at)).count() as i32
+            - white.iter().filter(|&&at| region.encloses(at)).count() as i32
+    }
+
+    /// Whether sheep number `sheep` would need herding at `position`.
+    ///
+    /// A sheep that wanders does until it is well inside an open goal.
+    #[inline]
+    pub fn is_stray(&self, sheep: usize, position: Point) -> bool {
+        let goal = &self.geometry().goal;
+        if self.task.must_cross(sheep) {
+            !goal.core.contains(position)
+        } else {
+            goal.region.encloses(position)
+        }
+    }
+
+    /// The next position of dog number `dog` on the shortest way to `target`. The move is always legal.
+    pub fn run_towards(&self, dog: usize, target: Point) -> Point {
+        self.mover(dog).run_towards(target)
+    }
+
+    /// The same for a `spot` from which to push the sheep at `sheep`, moved to where the dog can stand.
+    pub fn run_to_spot(&self, dog: usize, sheep: Point, spot: Point) -> Point {
+        self.mover(dog).run_to_spot(sheep, spot)
+    }
+
+    /// The start of the way over the goal's edge, for sheep number `sheep` at `position`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn leg(&self, sheep: usize, position: Point) -> Leg {
+        self.geometry().leg(position, self.task.must_cross(sheep) != self.is_stray(sheep, position))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn mover(&self, dog: usize) -> Mover<'_> {
+        Mover {
+            geometry: self.geometry(),
+            position: self.dogs[dog],
+            speed: self.arena.rules.dogs.speed,
+        }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn arena(&self) -> &Arena {
+        &self.arena
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn geometry(&self) -> &Geometry {
+        &self.arena.geometry
+    }
+
+    #[doc(hidden)]
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    fn check_positions(&self, animal: &str, positions: &[Point]) -> Result<()> {
+        let barriers = &self.geometry().barriers;
+        let Some((number, &at)) = (1..).zip(positions).find(|(_, at)| !barriers.is_free(**at))
+        else {
+            return Ok(());
+        };
+        let trouble = match barriers.size {
+            Some(size) if !barriers.in_field(at) => {
+                format!(
+                    "outside the field; x must be from 0 to {} and y from 0 to {}",
+                    size.x, size.y
+                )
+            }
+            _ if !barriers.in_field(at) => "not finite".to_owned(),
+            _ if barriers.obstacles.iter().any(|it| it.contains(at)) => {
+                "inside an obstacle".to_owned()
+            }
+            _ if self.world.is_course() => "on the middle fence; move it to one side".to_owned(),
+            _ => "on a fence; move it to one side".to_owned(),
+        };
+        bail!("{animal} {number} at ({:?}, {:?}) is {trouble}", at.x, at.y)
     }
 }
 
-fn dog_starts(dogs: usize) -> impl Iterator<Item = Point> {
-    (1..=dogs).map(move |id| Point::new(0.0, id as f64 / (dogs + 1) as f64 * FIELD_SIZE))
-}
-
-fn check_positions(animal: &str, positions: &[Point]) -> Result<()> {
-    for (number, &at) in (1..).zip(positions) {
-        let Point { x, y } = at;
-        ensure!(
-            in_field(at),
-            "{animal} {number} at ({x:?}, {y:?}) is outside the field; \
-             x and y must be from 0 to {FIELD_SIZE}"
-        );
-        ensure!(
-            !on_fence(at),
-            "{animal} {number} at ({x:?}, {y:?}) is on the middle fence; move it to one side"
-        );
-    }
-    Ok(())
-}
-
-#[derive(Deserialize)]
-struct SavedField {
-    task: Task,
-    dogs: Vec<Point>,
-    sheep: Vec<Point>,
-    tick: u32,
-}
-
-impl TryFrom<SavedField> for Field {
-    type Error = anyhow::Error;
-
-    fn try_from(saved: SavedField) -> Result<Self> {
-        Ok(Self { tick: saved.tick, ..Self::new(saved.task, saved.dogs, saved.sheep)? })
-    }
+fn starts<'a>(
+    arena: &'a Arena,
+    start: Start,
+    count: usize,
+    random: &'a mut impl Rng,
+) -> impl Iterator<Item = Point> + 'a {
+    // The arena was checked to have free starts, so one turns up.
+    (0..count).map(move |index| {
+        std::iter::repeat_with(|| arena.start(start, index, count, random))
+            .flatten()
+            .next()
+            .unwrap_or_default()
+    })
 }

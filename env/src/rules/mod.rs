@@ -1,19 +1,16 @@
-//! The constants of the game, in metres and ticks, and the plain simulator that defines it.
+//! The constants of the default world, in metres and ticks, and its plain simulator.
 
 pub(crate) mod configuration;
-mod crowding;
-mod fear;
-pub(crate) mod fence;
+pub(crate) mod course;
 pub(crate) mod field;
-mod flock;
-mod plain;
 pub(crate) mod point;
+mod saved;
 #[cfg(test)]
 mod tests;
 
 #[doc(hidden)]
-pub use fence::on_fence;
-pub use plain::plain_next_sheep;
+pub use course::on_fence;
+pub use course::plain_next_sheep;
 use point::Point;
 
 /// The side of the square field.

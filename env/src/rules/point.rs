@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "[f64; 2]", into = "[f64; 2]")]
 pub struct Point {
-    /// Across the middle fence.
+    /// Across the default world's middle fence.
     pub x: f64,
-    /// Along the middle fence.
+    /// Along it.
     pub y: f64,
 }
 
@@ -47,6 +47,11 @@ impl Point {
     pub fn unit(self) -> Self {
         let length = self.length();
         if length > 0.0 { self / length } else { Self::ZERO }
+    }
+
+    /// The mean of some points.
+    pub fn mean(points: &[Self]) -> Self {
+        points.iter().fold(Self::ZERO, |sum, &point| sum + point) / points.len() as f64
     }
 
     /// Turned a quarter from x towards y.

@@ -2,9 +2,8 @@ use fearless_simd::Level;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::fence::{crossing, in_field, on_fence, opposite_sides};
-use super::flock::Flock;
 use super::*;
+use crate::sheep::Herd;
 use crate::{Field, Task};
 
 fn field(task: Task, dogs: &[[f64; 2]], sheep: &[[f64; 2]]) -> Field {
@@ -110,13 +109,16 @@ proptest! {
     fn the_fast_simulator_equals_the_plain_one(
         mut field in prop_oneof![30 => crowded_fields(200), 1 => crowded_fields(1_500)]
     ) {
-        let mut flocks: Vec<_> = levels().into_iter().map(Flock::new).collect();
         let dogs = field.dogs().to_vec();
         let (mut plain, mut fast) = (field.sheep().to_vec(), field.sheep().to_vec());
         for _ in 0..4 {
             plain_next_sheep(&dogs, field.sheep(), &mut plain);
-            for flock in &mut flocks {
-                flock.next_sheep(&dogs, field.sheep(), &mut fast);
+            prop_assert_eq!(bits(field.next_sheep()), bits(&plain));
+            let herd = Herd { dogs: &dogs, sheep: field.sheep(), earlier: field.sheep() };
+            for level in levels() {
+                field.arena().model.urges(level, herd, &mut fast);
+                let next = |(&at, &step)| field.geometry().barriers.bounce(at, step);
+                let fast: Vec<_> = field.sheep().iter().zip(&fast).map(next).collect();
                 prop_assert_eq!(bits(&fast), bits(&plain));
             }
             field.step(&dogs).unwrap();
@@ -135,9 +137,10 @@ proptest! {
             field.step(&moves).unwrap();
             let dogs = before.dogs().iter().zip(field.dogs());
             for (&from, &to) in dogs.chain(before.sheep().iter().zip(field.sheep())) {
-                prop_assert!(in_field(to) && !on_fence(to));
-                if opposite_sides(from, to) {
-                    prop_assert!((GATE_LOW..=GATE_HIGH).contains(&crossing(from, to)));
+                prop_assert!([to.x, to.y].iter().all(|at| (0.0..=FIELD_SIZE).contains(at)) && !on_fence(to));
+                if (from.x - FENCE_X) * (to.x - FENCE_X) < 0.0 {
+                    let crossing = (to.y - from.y) / (to.x - from.x) * (FENCE_X - from.x) + from.y;
+                    prop_assert!((GATE_LOW..=GATE_HIGH).contains(&crossing));
                 }
             }
         }

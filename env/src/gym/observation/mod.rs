@@ -1,11 +1,13 @@
 //! What a dog sees. Each released version has a file of its own and never changes.
 
 mod v1;
+mod v2;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 pub use v1::ObservationV1;
+pub use v2::ObservationV2;
 
 use super::candidates::{Candidate, MAX_CANDIDATES};
 use super::scene::Scene;
@@ -50,7 +52,8 @@ pub trait Observation: Send + Sync {
 
 /// The released observation called `name`.
 pub fn built_in_observation(name: &str) -> Option<Arc<dyn Observation>> {
-    (name == ObservationV1.name()).then(|| Arc::new(ObservationV1) as _)
+    let all: [Arc<dyn Observation>; 2] = [Arc::new(ObservationV1), Arc::new(ObservationV2)];
+    all.into_iter().find(|observation| observation.name() == name)
 }
 
 /// The layout of one dog's row: its own features, the slots, then the global state if asked for.

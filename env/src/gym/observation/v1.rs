@@ -1,13 +1,16 @@
 //! Observation `v1`. Dog files depend on every number here; improvements go into a `v2`.
+//!
+//! Lengths are in units. In other worlds "the gate" is the end of the first leg of the way to the
+//! goal, and "the middle fence" is the nearest fence or obstacle.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{Observation, View};
+use crate::geometry::Leg;
 use crate::gym::candidates::{Candidate, GROUP, REASONS};
-use crate::gym::cloud::{ANYWHERE, Cloud, Site};
-use crate::gym::frame::{Frame, side};
-use crate::rules::fence::opposite_sides;
-use crate::rules::{FENCE_X, FIELD_SIZE, GATE};
+use crate::gym::cloud::{ANYWHERE, Cloud, FAR};
+use crate::gym::frame::Frame;
+use crate::gym::site::Site;
 use crate::{Point, Task};
 
 const HUDDLE: f32 = 1.5;
@@ -16,12 +19,12 @@ const SURROUNDINGS: f32 = 12.0;
 /// The cosine of half the angle of a sheep's sector, seen from the gate.
 const SECTOR: f32 = 0.96;
 
-/// The default observation: egocentric, and the same size for any number of dogs and sheep.
+/// The default world's observation: egocentric, and the same size for any number of dogs and sheep.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObservationV1;
 
 /// A squashed offset: (forward, sideways) in a sheep's frame, or (x, y) among a dog's features.
-type Offset = [f32; 2];
+pub(super) type Offset = [f32; 2];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -145,7 +148,7 @@ impl Observation for ObservationV1 {
             id: (dog as f32 + 0.5) / dogs,
             team_size: dogs.ln() / 3.0,
             advanced: flag(field.task() != Task::Basic),
-            side: side(position) as f32,
+            side: if field.geometry().goal.region.encloses(position) { -1.0 } else { 1.0 },
             to_gate: here.to_gate / 50.0,
             strays: strays.ln_1p() / 3.0,
             strays_per_dog: (strays / dogs).ln_1p() / 2.0,
@@ -157,8 +160,11 @@ impl Observation for ObservationV1 {
             call_path: call.map_or(0.0, |call| call.path_to(here) / 30.0),
             call_to_gate: call.map_or(0.0, |call| call.to_gate / 30.0),
             company: many(scene.dogs.crowd(here, COMPANY).count - 1.0, 1.0),
-            gate: squash(GATE - position, 10.0),
-            nearest: squash(nearest.origin - position, 2.0),
+            gate: squash(
+                (field.geometry().leg_over_edge(position).end - position) / nearest.unit,
+                10.0,
+            ),
+            nearest: squash((nearest.origin - position) / nearest.unit, 2.0),
             nearest_forward: [nearest.forward.x as f32, nearest.forward.y as f32],
         };
         out.copy_from_slice(bytemuck::cast_slice(&[features]));
@@ -166,7 +172,7 @@ impl Observation for ObservationV1 {
 
     fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]) {
         let frame = &candidate.frame;
-        let subject = Subject { view, frame, site: Site::at(frame.origin) };
+        let subject = Subject { view, frame, site: candidate.site, leg: &candidate.leg };
         let last_step = frame.locate(view.field.sheep()[candidate.sheep]);
         let features = SheepFeatures {
             reasons: std::array::from_fn(|reason| flag(candidate.reasons >> reason & 1 == 1)),
@@ -187,19 +193,33 @@ struct Subject<'a> {
     view: View<'a>,
     frame: &'a Frame,
     site: Site,
+    leg: &'a Leg,
 }
 
 impl Subject<'_> {
     fn ground(&self) -> Ground {
-        let Site { x, y, to_gate } = self.site;
+        let (to_gate, Frame { origin, unit, .. }) = (self.site.to_gate, *self.frame);
+        let barriers = &self.view.field.geometry().barriers;
+        let to_fence =
+            barriers.nearest(origin).map_or(FAR, |(_, distance)| (distance / unit) as f32);
+        let room = |at: f64, size: f64| {
+            (size / 2.0 / unit) as f32 - (((at - size / 2.0) / unit) as f32).abs()
+        };
+        let to_wall =
+            barriers.size.map_or(FAR, |size| room(origin.x, size.x).min(room(origin.y, size.y)));
+        let is_open = self.leg.away == Point::ZERO;
         Ground {
             to_gate: to_gate / 50.0,
             at_gate: closeness(to_gate, 3.0),
             lead_on_farthest: closeness((self.view.scene.farthest - to_gate).max(0.0), 8.0),
-            at_middle_fence: closeness(x.abs(), 2.0),
-            at_outer_fence: closeness((FIELD_SIZE - FENCE_X) as f32 - x.abs().max(y.abs()), 2.0),
-            square_to_fence: self.frame.forward.x.abs() as f32,
-            gate: squash(self.frame.locate(GATE), 2.0),
+            at_middle_fence: closeness(to_fence, 2.0),
+            at_outer_fence: closeness(to_wall, 2.0),
+            square_to_fence: if is_open {
+                1.0
+            } else {
+                self.frame.forward.dot(self.leg.away).abs() as f32
+            },
+            gate: squash(self.frame.locate(self.leg.end), 2.0),
         }
     }
 
@@ -211,7 +231,9 @@ impl Subject<'_> {
             own_fine: squash(own, 2.0),
             own_coarse: squash(own, 15.0),
             own_path: closeness(own_path, 6.0),
-            fence_between: flag(opposite_sides(field.dogs()[dog], self.frame.origin)),
+            fence_between: flag(
+                field.geometry().barriers.separate(field.dogs()[dog], self.frame.origin),
+            ),
             ..Dogs::zeroed()
         };
         if field.dogs().len() == 1 {
@@ -238,7 +260,7 @@ impl Subject<'_> {
             huddle: self.gathering(strays, self.site, HUDDLE),
             group: self.gathering(strays, self.site, GROUP),
             surroundings: self.gathering(strays, self.site, SURROUNDINGS),
-            group_extent: strays.extent(self.frame, GROUP).map(|reach| reach / 2.0),
+            group_extent: strays.extent(self.site, self.frame, GROUP).map(|reach| reach / 2.0),
             next_inward: next(ANYWHERE.start..to_gate),
             next_outward: next(to_gate..ANYWHERE.end),
             behind: many(strays.count_behind(self.site, SECTOR), 3.0),
@@ -250,7 +272,7 @@ impl Subject<'_> {
         let base = tree.last_within(strays, place, place, GROUP);
         let far_base = tree.last_within(strays, place, base, SURROUNDINGS);
         let exit = |base| {
-            let next = tree.parent(base).map_or(GATE, |parent| strays.position(parent));
+            let next = tree.parent(base).map_or(self.leg.end, |parent| strays.position(parent));
             squash(self.frame.locate(next), 6.0)
         };
         Way {
@@ -269,7 +291,8 @@ impl Subject<'_> {
         }
         let nearest = bystanders.nearest(self.site, 1e-3, ANYWHERE);
         let reach = (self.site.to_gate / 2.0).min(GROUP);
-        let ahead = Site::at(self.frame.origin + self.frame.forward * f64::from(reach));
+        let ahead = self.frame.origin + self.frame.forward * (f64::from(reach) * self.frame.unit);
+        let ahead = self.view.scene.ruler.point(self.view.field, ahead);
         Bystanders {
             nearest: nearest.map_or([0.0; 2], |place| self.beacon(bystanders.position(place), 3.0)),
             ahead: self.gathering(bystanders, ahead, GROUP),
@@ -292,14 +315,14 @@ impl Subject<'_> {
 }
 
 /// Keeps an offset's direction, and maps its length from 0, `scale` and far to 0, 1 and 2.
-fn squash(offset: Point, scale: f32) -> Offset {
+pub(super) fn squash(offset: Point, scale: f32) -> Offset {
     let (x, y) = (offset.x as f32, offset.y as f32);
     let factor = 2.0 / (scale + (x * x + y * y).sqrt());
     [x * factor, y * factor]
 }
 
 /// Maps 0, `scale` and far to 2, 1 and 0.
-fn closeness(distance: f32, scale: f32) -> f32 {
+pub(super) fn closeness(distance: f32, scale: f32) -> f32 {
     2.0 * scale / (scale + distance)
 }
 
@@ -308,6 +331,6 @@ fn many(amount: f32, scale: f32) -> f32 {
     2.0 * amount / (scale + amount)
 }
 
-fn flag(on: bool) -> f32 {
+pub(super) fn flag(on: bool) -> f32 {
     f32::from(u8::from(on))
 }

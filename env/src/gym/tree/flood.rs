@@ -9,8 +9,8 @@ use std::collections::BinaryHeap;
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use super::{Link, ROOT};
-use crate::gym::cloud::{Cloud, FAR, LANES, Site};
-use crate::rules::FIELD_SIZE;
+use crate::gym::cloud::{Cloud, FAR, LANES};
+use crate::gym::site::Site;
 
 /// Below this many strays, all pairs on vector lanes are faster.
 const FEWEST: usize = 1_000;
@@ -18,6 +18,8 @@ const FEWEST: usize = 1_000;
 const PER_CELL: f32 = 1.7;
 /// In a flock more clumped than this, all pairs are faster too.
 const MOST_CELL_MATES: usize = 40;
+/// The side of the square about the gate that the grid covers, in units.
+const SPAN: f64 = 100.0;
 const JOINED: f32 = -1.0;
 
 /// Strays are kept in seats sorted by cell, so that three cells in a row are one run of seats.
@@ -58,12 +60,18 @@ impl Flood {
     /// Sorts the strays into the grid. Returns false if flooding would not pay.
     pub fn start(&mut self, strays: &Cloud) -> bool {
         let count = strays.len();
-        if count < FEWEST {
+        // The grid knows of no detours, and tells the sides by x.
+        let fits = |site: Site| {
+            site.x.abs().max(site.y.abs()) <= SPAN as f32 / 2.0
+                && site.x * site.side > 0.0
+                && site.to_gate == (site.x * site.x + site.y * site.y).sqrt()
+        };
+        if count < FEWEST || !(0..count).all(|place| fits(strays.site(place))) {
             return false;
         }
-        let half_field = (FIELD_SIZE * FIELD_SIZE / 2.0) as f32;
+        let half_field = (SPAN * SPAN / 2.0) as f32;
         self.cell_size = (PER_CELL * half_field / count as f32).sqrt();
-        self.side = (FIELD_SIZE as f32 / self.cell_size) as usize + 4;
+        self.side = (SPAN as f32 / self.cell_size) as usize + 4;
         refill(&mut self.starts, self.side * self.side + 1, 0);
         for place in 0..count {
             let cell = self.cell(strays.site(place));
@@ -124,7 +132,7 @@ impl Flood {
     fn join<S: Simd>(&mut self, simd: S, seat: usize) {
         self.best_squared[seat] = JOINED;
         let (x, y) = (self.x[seat], self.y[seat]);
-        let cell = self.cell(Site { x, y, to_gate: 0.0 });
+        let cell = self.cell(Site { x, y, ..Site::HUB });
         for middle in [cell - self.side, cell, cell + self.side] {
             // Lanes past the end of the run hold other strays, and a short link to one is as good.
             for first in
@@ -158,7 +166,7 @@ impl Flood {
 
     #[inline(always)]
     fn cell(&self, site: Site) -> usize {
-        let index = |at: f32| ((at + FIELD_SIZE as f32 / 2.0) / self.cell_size) as u32 as usize + 1;
+        let index = |at: f32| ((at + SPAN as f32 / 2.0) / self.cell_size) as u32 as usize + 1;
         index(site.y) * self.side + index(site.x)
     }
 }

@@ -3,8 +3,8 @@
 use fearless_simd::{f32x16, prelude::*, u32x16};
 
 use super::{Link, ROOT};
-use crate::gym::cloud::{Cloud, FAR, LANES, Least, Site};
-use crate::rules::GATE;
+use crate::gym::cloud::{Cloud, FAR, LANES, Least};
+use crate::gym::site::Site;
 
 /// The strays not yet in the tree, each with its best link to it. One that joins is swapped out.
 pub struct Outside {
@@ -45,7 +45,8 @@ impl Outside {
         }
         let (last, earlier) = match joined.split_last() {
             Some((last, earlier)) => ((last.place, strays.site(last.place as usize)), earlier),
-            None => ((ROOT, Site::at(GATE)), joined),
+            // From this far off nobody gains a link, and the shortest to the goal is found.
+            None => ((ROOT, Site { x: -FAR, ..Site::HUB }), joined),
         };
         for link in earlier {
             self.offer(simd, (link.place, strays.site(link.place as usize)));

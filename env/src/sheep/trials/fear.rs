@@ -2,19 +2,24 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::flock::Lanes;
-use super::point::Point;
-use super::{RUN_RADIUS, RUN_SPEED, WALK_RADIUS, WALK_SPEED, plain};
+use super::Trials;
+use crate::Point;
+use crate::sheep::lanes::Lanes;
 
 /// Squares this close together may share a square root, which the rules count as a tie.
 const NEAR_TIE: f64 = 1.0 + 1e-14;
 
-/// Each sheep's step away from its closest dog.
+/// Each sheep's step away from its closest dog. `out_of_range` is the square of the walk radius.
 #[inline(always)]
-pub fn fear<S: Simd>(simd: S, group: &[Point], dogs: &[Point]) -> Lanes<S> {
+pub fn fear<S: Simd>(
+    simd: S,
+    rule: &Trials,
+    out_of_range: f64,
+    group: &[Point],
+    dogs: &[Point],
+) -> Lanes<S> {
     let sheep = Lanes::load(simd, group);
     let zero = f64x8::splat(simd, 0.0);
-    let out_of_range = WALK_RADIUS * WALK_RADIUS;
     let mut away = Lanes { x: zero, y: zero };
     let mut closest = f64x8::splat(simd, out_of_range);
     let mut displaced = f64x8::splat(simd, f64::INFINITY);
@@ -33,15 +38,15 @@ pub fn fear<S: Simd>(simd: S, group: &[Point], dogs: &[Point]) -> Lanes<S> {
 
     let distance = closest.sqrt();
     let speed = distance
-        .simd_lt(RUN_RADIUS)
-        .select(f64x8::splat(simd, RUN_SPEED), f64x8::splat(simd, WALK_SPEED));
+        .simd_lt(rule.run_radius)
+        .select(f64x8::splat(simd, rule.run_speed), f64x8::splat(simd, rule.walk_speed));
     let mut step = Lanes { x: away.x / distance * speed, y: away.y / distance * speed };
 
     let unsure = displaced.simd_le(closest * NEAR_TIE).to_bitmask();
     if unsure != 0 {
         for (lane, &position) in group.iter().enumerate() {
             if unsure >> lane & 1 == 1 {
-                let exact = plain::fear(position, dogs);
+                let exact = rule.plain_fear(position, dogs);
                 (step.x[lane], step.y[lane]) = (exact.x, exact.y);
             }
         }

@@ -1,17 +1,17 @@
 //! The sum of each sheep's pushes from its neighbours, without looking at all pairs.
 //!
-//! The field is cut into strips, once by x and once by y, and each strip keeps a bit set of the
+//! The plane is cut into strips, once by x and once by y, and each strip keeps a bit set of the
 //! sheep in or beside it. Intersecting two sets gives a sheep's possible neighbours already in
 //! sheep order, which is the order that the rules add them in.
 
 use fearless_simd::{f64x8, prelude::*, u64x8};
 
-use super::flock::{LANES, Lanes};
-use super::point::Point;
-use super::{CROWD_RADIUS, FIELD_SIZE, MAX_SHEEP};
+use super::lanes::{LANES, Lanes, squared_limit};
+use crate::Point;
+use crate::rules::MAX_SHEEP;
 
-/// Strips are as wide as the crowding radius, with a spare one at each end.
-const STRIPS: usize = (FIELD_SIZE / CROWD_RADIUS) as usize + 3;
+/// Strips are a hair wider than the crowding radius, and repeat after this many.
+const STRIPS: usize = 128;
 const WORD: usize = u64::BITS as usize;
 /// Pairs are collected, then worked out together on full vector lanes.
 const BATCH: usize = 256;
@@ -26,6 +26,8 @@ pub struct Crowding {
 
 /// Close pairs that wait to be added, with the offset from the second sheep to the first.
 struct Pairs {
+    /// The square of the crowding radius.
+    limit: f64,
     count: usize,
     sheep: [(u16, u16); BATCH + WORD],
     x: [f64; BATCH + WORD],
@@ -34,26 +36,47 @@ struct Pairs {
 
 impl Crowding {
     pub fn new() -> Self {
-        let room = STRIPS * MAX_SHEEP.div_ceil(WORD);
+        let room = STRIPS * MAX_SHEEP.div_ceil(WORD) + LANES;
         Self {
             by_x: Vec::with_capacity(room),
             by_y: Vec::with_capacity(room),
-            pairs: Box::new(Pairs { count: 0, sheep: [(0, 0); _], x: [0.0; _], y: [0.0; _] }),
+            pairs: Box::new(Pairs {
+                limit: 0.0,
+                count: 0,
+                sheep: [(0, 0); _],
+                x: [0.0; _],
+                y: [0.0; _],
+            }),
         }
     }
 
-    /// Adds to `pushes` the unit vector from every sheep closer than the crowding radius.
+    /// Sets `pushes` to the sums of the unit vectors from every sheep closer than `radius`.
     #[inline(always)]
-    pub fn sum_pushes<S: Simd>(&mut self, simd: S, sheep: &[Point], pushes: &mut [Point]) {
+    pub fn sum_pushes<S: Simd>(
+        &mut self,
+        simd: S,
+        radius: f64,
+        sheep: &[Point],
+        pushes: &mut Vec<Point>,
+    ) {
+        pushes.clear();
+        pushes.resize(sheep.len(), Point::ZERO);
+        if radius == 0.0 {
+            return;
+        }
+        self.pairs.limit = squared_limit(radius);
+        let per_length = 0.999 / radius;
+        let strip = |coordinate: f64| (coordinate * per_length) as i64 as usize % STRIPS;
         let words = sheep.len().div_ceil(WORD);
         for sets in [&mut self.by_x, &mut self.by_y] {
             sets.clear();
-            sets.resize(STRIPS * words, 0);
+            sets.resize(STRIPS * words + LANES, 0);
         }
         // Each sheep meets only those before it, and then joins the sets. Both sheep of a pair
         // still get their pushes in ascending order.
         for (first, &position) in sheep.iter().enumerate() {
-            let (column, row) = (strip(position.x) * words, strip(position.y) * words);
+            let (x, y) = (strip(position.x), strip(position.y));
+            let (column, row) = (x * words, y * words);
             let used = first / WORD + 1;
             let (by_x, by_y) = (&self.by_x[column..column + used], &self.by_y[row..row + used]);
             if used < MANY_WORDS {
@@ -73,22 +96,29 @@ impl Crowding {
                 }
             }
             let (word, bit) = (first / WORD, 1 << (first % WORD));
-            for beside in 0..3 {
-                self.by_x[column - words + beside * words + word] |= bit;
-                self.by_y[row - words + beside * words + word] |= bit;
+            for beside in [STRIPS - 1, 0, 1] {
+                self.by_x[(x + beside) % STRIPS * words + word] |= bit;
+                self.by_y[(y + beside) % STRIPS * words + word] |= bit;
             }
         }
         self.pairs.add_to(simd, pushes);
     }
 }
 
-#[inline(always)]
-fn strip(coordinate: f64) -> usize {
-    (coordinate / CROWD_RADIUS) as u32 as usize + 1
+/// The same sum for one sheep, written for reading.
+pub fn plain_pushes(sheep: Point, others: &[Point], radius: f64) -> Point {
+    let mut sum = Point::ZERO;
+    for &other in others {
+        let distance = sheep.distance(other);
+        if distance > 0.0 && distance < radius {
+            sum += (sheep - other) / distance;
+        }
+    }
+    sum
 }
 
 /// A bit for each of the first `count` words in which the two sets have a sheep in common.
-/// Lanes may read on into the next strip, of which there is always one.
+/// Lanes may read on into the next strip, or into the spare words at the end.
 #[inline(always)]
 fn shared_words<S: Simd>(simd: S, by_x: &[u64], by_y: &[u64], count: usize) -> u64 {
     let lanes = by_x.chunks_exact(LANES).zip(by_y.chunks_exact(LANES));
@@ -130,9 +160,8 @@ impl Pairs {
     fn offer(&mut self, first: usize, second: usize, offset: Point) {
         self.sheep[self.count] = (first as u16, second as u16);
         (self.x[self.count], self.y[self.count]) = (offset.x, offset.y);
-        // The root of an f64 is below 1 exactly when the f64 is.
         let squared = offset.dot(offset);
-        self.count += usize::from((squared > 0.0) & (squared < CROWD_RADIUS * CROWD_RADIUS));
+        self.count += usize::from((squared > 0.0) & (squared < self.limit));
     }
 
     #[inline(always)]

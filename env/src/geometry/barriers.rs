@@ -1,0 +1,111 @@
+//! Walls, fences and obstacles, and what they do to a step.
+
+use super::{Fence, Shape};
+use crate::Point;
+
+#[derive(Clone, Debug)]
+pub struct Barriers {
+    /// The far corner of the walls, which start at the origin.
+    pub size: Option<Point>,
+    pub fences: Vec<Fence>,
+    pub obstacles: Vec<Shape>,
+}
+
+impl Barriers {
+    /// Whether `point` is within the walls or on them. False if it is not finite.
+    #[inline]
+    pub fn in_field(&self, point: Point) -> bool {
+        match self.size {
+            Some(size) => (0.0..=size.x).contains(&point.x) && (0.0..=size.y).contains(&point.y),
+            None => point.x.is_finite() && point.y.is_finite(),
+        }
+    }
+
+    /// Whether an animal may stand at `point`.
+    #[inline]
+    pub fn is_free(&self, point: Point) -> bool {
+        self.in_field(point)
+            && !self.fences.iter().any(|fence| fence.touches(point))
+            && !self.obstacles.iter().any(|obstacle| obstacle.contains(point))
+    }
+
+    /// Whether the straight path meets no fence or obstacle. It may pass through gates.
+    #[inline]
+    pub fn is_clear(&self, from: Point, to: Point) -> bool {
+        !self.fences.iter().any(|fence| fence.blocks(from, to)) && !self.obstruct(from, to)
+    }
+
+    /// Whether the straight path meets a fence, a gate or an obstacle.
+    #[inline]
+    pub fn separate(&self, from: Point, to: Point) -> bool {
+        self.separate_but_for([None; 2], from, to)
+    }
+
+    /// The same, leaving out the fences in whose gates the path starts or ends.
+    #[inline]
+    pub fn separate_but_for(&self, own: [Option<usize>; 2], from: Point, to: Point) -> bool {
+        let mut fences = self.fences.iter().enumerate();
+        fences.any(|(at, fence)| fence.separates(from, to) && !own.contains(&Some(at)))
+            || self.obstruct(from, to)
+    }
+
+    #[inline]
+    fn obstruct(&self, from: Point, to: Point) -> bool {
+        self.obstacles.iter().any(|obstacle| obstacle.entry(from, to).is_some())
+    }
+
+    /// The nearest point of any fence, gate or obstacle, and the distance to it.
+    pub fn nearest(&self, point: Point) -> Option<(Point, f64)> {
+        let obstacles =
+            self.obstacles.iter().map(|it| it.nearest(point)).map(|at| (at, at.distance(point)));
+        let all = self.fences.iter().map(|fence| fence.nearest(point)).chain(obstacles);
+        all.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The nearest point of any of those or of a wall.
+    pub fn nearest_with_walls(&self, point: Point) -> Option<Point> {
+        let Point { x, y } = point;
+        let walls =
+            self.size.into_iter().flat_map(|size| [(0.0, y), (x, 0.0), (size.x, y), (x, size.y)]);
+        let all = walls.map(|(x, y)| Point::new(x, y)).chain(self.nearest(point).map(|it| it.0));
+        all.min_by(|a, b| (*a - point).dot(*a - point).total_cmp(&(*b - point).dot(*b - point)))
+    }
+
+    /// The point within the walls that is nearest to `point`.
+    #[inline]
+    pub fn confined(&self, point: Point) -> Point {
+        self.size.map_or(point, |size| {
+            Point::new(point.x.clamp(0.0, size.x), point.y.clamp(0.0, size.y))
+        })
+    }
+
+    /// Where a sheep ends up after `step`, mirrored in the first thing that it meets and in the walls.
+    /// In a corner, where that is not enough, it stays.
+    #[inline]
+    pub fn bounce(&self, from: Point, step: Point) -> Point {
+        let to = from + step;
+        if step == Point::ZERO || (self.is_free(to) && self.is_clear(from, to)) {
+            return to;
+        }
+        self.rebound(from, to)
+    }
+
+    #[cold]
+    fn rebound(&self, from: Point, to: Point) -> Point {
+        let fences = self.fences.iter().filter(|it| it.blocks(from, to) || it.touches(to));
+        let fences = fences.map(|fence| {
+            let (before, after) = (fence.across(from), fence.across(to));
+            (before / (before - after), fence.reflected(from, to))
+        });
+        let obstacles = self.obstacles.iter().filter_map(|obstacle| {
+            let (part, normal) = obstacle.entry(from, to)?;
+            Some((part, to - normal * (2.0 * (1.0 - part) * (to - from).dot(normal))))
+        });
+        let first = fences.chain(obstacles).min_by(|a, b| a.0.total_cmp(&b.0));
+        let to = first.map_or(to, |(_, reflected)| reflected);
+        let mirror = |at: f64, wall: f64| if at > wall { 2.0 * wall - at } else { at.abs() };
+        let to =
+            self.size.map_or(to, |size| Point::new(mirror(to.x, size.x), mirror(to.y, size.y)));
+        if self.is_free(to) && self.is_clear(from, to) { to } else { from }
+    }
+}

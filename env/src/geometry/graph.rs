@@ -1,0 +1,131 @@
+//! Shortest paths over the gates and the corners of fences and obstacles: a visibility graph.
+
+use std::sync::OnceLock;
+
+use super::Barriers;
+use crate::Point;
+
+/// In units. A corner that has no room at one clearance tries the next.
+const CLEARANCES: [f64; 3] = [1.0, 0.25, 0.03];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub at: Point,
+    /// Away from the barrier that it leads round. For a gate, its fence's normal.
+    pub outward: Point,
+    /// The fence whose gate it is.
+    pub gate: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// For each node, those in straight reach.
+    links: Vec<Vec<u16>>,
+    /// For each node, the distance to every other, worked out when first needed.
+    distances: Vec<OnceLock<Vec<f64>>>,
+}
+
+/// The shortest way from each node to some of them.
+#[derive(Debug)]
+pub struct Paths {
+    pub lengths: Vec<f64>,
+    pub next: Vec<Option<usize>>,
+}
+
+impl Graph {
+    /// `more` are further points to be nodes.
+    pub fn new(barriers: &Barriers, unit: f64, more: impl Iterator<Item = Point>) -> Self {
+        let gates = barriers.fences.iter().enumerate().filter_map(|(index, fence)| {
+            Some(Node { at: fence.gate()?.0, outward: fence.normal, gate: Some(index) })
+        });
+        let mut nodes: Vec<_> = gates.filter(|node| barriers.is_free(node.at)).collect();
+        let corners = CLEARANCES.map(|clearance| {
+            let of_fences = barriers.fences.iter().flat_map(|it| it.corners(clearance * unit));
+            let of_obstacles =
+                barriers.obstacles.iter().flat_map(|it| it.corners(clearance * unit));
+            of_fences.chain(of_obstacles).collect::<Vec<_>>()
+        });
+        for (index, &(tightest, outward)) in corners[CLEARANCES.len() - 1].iter().enumerate() {
+            let has_room = |at: &Point| barriers.is_free(*at) && !barriers.separate(tightest, *at);
+            let at = corners.iter().map(|each| each[index].0).find(has_room);
+            nodes.extend(at.filter(|_| barriers.is_free(tightest)).map(|at| Node {
+                at,
+                outward,
+                gate: None,
+            }));
+        }
+        let more = more.filter(|&at| barriers.is_free(at));
+        nodes.extend(more.map(|at| Node { at, outward: Point::ZERO, gate: None }));
+
+        let mut links = vec![Vec::new(); nodes.len()];
+        for (first, a) in nodes.iter().enumerate() {
+            for (second, b) in nodes[..first].iter().enumerate() {
+                if !barriers.separate_but_for([a.gate, b.gate], a.at, b.at) {
+                    links[first].push(second as u16);
+                    links[second].push(first as u16);
+                }
+            }
+        }
+        Self { distances: vec![OnceLock::new(); nodes.len()], nodes, links }
+    }
+
+    /// Dijkstra's algorithm, given what remains at each node where a way may end, and infinity elsewhere.
+    pub fn paths(&self, mut lengths: Vec<f64>) -> Paths {
+        let (mut next, mut open) = (vec![None; lengths.len()], Vec::from_iter(0..lengths.len()));
+        while let Some(at) =
+            (0..open.len()).min_by(|&a, &b| lengths[open[a]].total_cmp(&lengths[open[b]]))
+        {
+            let node = open.swap_remove(at);
+            for other in self.links[node].iter().map(|&other| usize::from(other)) {
+                let length = lengths[node] + self.nodes[node].at.distance(self.nodes[other].at);
+                if length < lengths[other] {
+                    (lengths[other], next[other]) = (length, Some(node));
+                }
+            }
+        }
+        Paths { lengths, next }
+    }
+
+    fn distance(&self, from: usize, to: usize) -> f64 {
+        let start = |node| if node == from { 0.0 } else { f64::INFINITY };
+        self.distances[from]
+            .get_or_init(|| self.paths((0..self.nodes.len()).map(start).collect()).lengths)[to]
+    }
+
+    /// The first node on the shortest way between two points that are out of straight reach.
+    /// Nodes within `reached` of the start are passed over.
+    pub fn first_turn(
+        &self,
+        barriers: &Barriers,
+        from: Point,
+        to: Point,
+        reached: f64,
+    ) -> Option<Point> {
+        let bound = |(node, it): (usize, &Node)| (from.distance(it.at) + it.at.distance(to), node);
+        let mut order: Vec<_> = self.nodes.iter().enumerate().map(bound).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let (mut firsts, mut lasts, mut best) = (Vec::new(), Vec::new(), (f64::INFINITY, None));
+        for (least, node) in order {
+            if least >= best.0 {
+                break;
+            }
+            let at = self.nodes[node].at;
+            let is_first = from.distance(at) > reached && barriers.is_clear(from, at);
+            let is_last = barriers.is_clear(at, to);
+            firsts.extend(is_first.then_some(node));
+            lasts.extend(is_last.then_some(node));
+            let starting = lasts.iter().filter(|_| is_first).map(|&last| (node, last));
+            for (first, last) in
+                starting.chain(firsts.iter().filter(|_| is_last).map(|&it| (it, node)))
+            {
+                let (start, end) = (self.nodes[first].at, self.nodes[last].at);
+                let length = from.distance(start) + self.distance(first, last) + end.distance(to);
+                if length < best.0 {
+                    best = (length, Some(start));
+                }
+            }
+        }
+        best.1
+    }
+}

@@ -1,0 +1,137 @@
+//! The one place that knows of fences: what is legal, where a step bounces, and which way leads where.
+
+mod barriers;
+mod fence;
+mod goal;
+mod graph;
+mod moves;
+mod route;
+mod shape;
+
+pub use barriers::Barriers;
+pub use fence::Fence;
+pub use goal::Goal;
+use graph::Graph;
+pub use moves::Mover;
+pub use route::Leg;
+pub use shape::{Shape, bounds_of};
+
+use crate::Point;
+
+/// The ground of one game.
+#[derive(Debug)]
+pub struct Geometry {
+    pub barriers: Barriers,
+    pub goal: Goal,
+    pub unit: f64,
+    /// The walls, or a box around all that an open field holds.
+    pub bounds: [Point; 2],
+    pub chart: Chart,
+    /// Whether every way between the goal and the rest leads through the chart's origin.
+    pub has_one_entrance: bool,
+    /// Whether nothing else is in the way either.
+    pub has_one_way: bool,
+    graph: Graph,
+    flows: route::Flows,
+}
+
+/// Axes at the goal's entrance, with x pointing out of it, or else at the goal's centre.
+#[derive(Clone, Copy, Debug)]
+pub struct Chart {
+    pub origin: Point,
+    pub axis: Point,
+}
+
+impl Chart {
+    /// A step of the field, in these axes.
+    #[inline]
+    pub fn turn(&self, step: Point) -> Point {
+        Point::new(step.dot(self.axis), step.dot(self.axis.perpendicular()))
+    }
+
+    /// A step in these axes, in the field's.
+    #[inline]
+    pub fn turn_back(&self, step: Point) -> Point {
+        self.axis * step.x + self.axis.perpendicular() * step.y
+    }
+}
+
+impl Geometry {
+    /// Sheep come from about `home`, and are safe once they are `margin` inside an open edge.
+    pub fn new(
+        barriers: Barriers,
+        goal: Shape,
+        bounds: [Point; 2],
+        home: Point,
+        unit: f64,
+        margin: f64,
+    ) -> Self {
+        let goal = Goal::new(goal, &barriers, unit, margin);
+        // Where barriers hide the nearest point of the edge, these still lead over it.
+        let has_barriers = !(barriers.fences.is_empty() && barriers.obstacles.is_empty());
+        let openings = goal.openings.iter().filter(|_| has_barriers);
+        let over = openings.flat_map(|&(at, out)| {
+            [goal.core.nearest(at) - out * unit / 2.0, at + out * unit / 2.0]
+        });
+        let graph = Graph::new(&barriers, unit, over);
+        let axis = Some((home - goal.centre).unit()).filter(|axis| *axis != Point::ZERO);
+        let chart = Chart { origin: goal.centre, axis: axis.unwrap_or(Point::new(1.0, 0.0)) };
+        let (has_one_entrance, has_one_way, flows) = Default::default();
+        let mut geometry = Self {
+            barriers,
+            goal,
+            unit,
+            bounds,
+            chart,
+            has_one_entrance,
+            has_one_way,
+            graph,
+            flows,
+        };
+        geometry.face_entrance();
+        geometry
+    }
+
+    fn face_entrance(&mut self) {
+        let gates =
+            self.graph.nodes.iter().filter(|it| it.gate.is_some_and(|at| self.is_entrance(at)));
+        let entrances: Vec<_> = gates.collect();
+        if let ([entrance], false) = (&entrances[..], self.goal.is_open()) {
+            let leads_in =
+                self.goal.region.contains(entrance.at + entrance.outward * (1e-3 * self.unit));
+            self.chart = Chart {
+                origin: entrance.at,
+                axis: entrance.outward * if leads_in { -1.0 } else { 1.0 },
+            };
+            self.has_one_entrance = true;
+            self.has_one_way = self.barriers.obstacles.is_empty()
+                && matches!(&self.barriers.fences[..], [it] if it.divides());
+        }
+    }
+
+    /// Whether a fence's gate has the goal on just one side.
+    fn is_entrance(&self, fence: usize) -> bool {
+        let fence = &self.barriers.fences[fence];
+        let is_inside = |at: Point, side: f64| {
+            self.goal.region.contains(at + fence.normal * (side * 1e-3 * self.unit))
+        };
+        fence.gate().is_some_and(|(at, _)| is_inside(at, 1.0) != is_inside(at, -1.0))
+    }
+
+    /// -1 in the goal and 1 outside it, if every way between the two is through one entrance. Else 0.
+    #[inline]
+    pub fn side(&self, point: Point) -> f64 {
+        let region = &self.goal.region;
+        match self.has_one_entrance {
+            true if !region.contains(point) => 1.0,
+            true if region.encloses(point) => -1.0,
+            _ => 0.0,
+        }
+    }
+
+    /// Whether a dog can get from one point to the other.
+    pub fn connects(&self, from: Point, to: Point) -> bool {
+        self.barriers.is_clear(from, to)
+            || self.graph.first_turn(&self.barriers, from, to, 0.0).is_some()
+    }
+}

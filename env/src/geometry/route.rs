@@ -1,0 +1,171 @@
+//! How far a sheep has to go, into the goal or out of it, and which way.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU16, Ordering};
+
+use super::Geometry;
+use super::graph::Paths;
+use crate::Point;
+
+/// Sheep are aimed this many units beyond a gate or an edge, so that they go through it.
+const BEYOND: f64 = 0.5;
+/// Cells along each side of the grid that remembers which node to head for.
+const GRID: usize = 64;
+const UNKNOWN: u16 = u16::MAX;
+/// So few nodes are quicker to try than to look up.
+const FEW_NODES: usize = 4;
+
+/// The first straight part of a sheep's way.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Leg {
+    /// A gate, a corner or a point on the goal's edge.
+    pub end: Point,
+    /// The length of the way after that.
+    pub rest: f64,
+    /// Where to push the sheep towards.
+    pub aim: Point,
+    /// Away from the barrier at the end, or zero.
+    pub away: Point,
+}
+
+impl Leg {
+    /// The length of the whole way from `from`.
+    #[inline]
+    pub fn length(&self, from: Point) -> f64 {
+        (from - self.end).length() + self.rest
+    }
+
+    /// The unit vector along which to push a sheep at `from`.
+    #[inline]
+    pub fn direction(&self, from: Point) -> Point {
+        if self.aim == from { Point::new(1.0, 0.0) } else { (self.aim - from).unit() }
+    }
+}
+
+/// The ways from all nodes in one direction.
+#[derive(Debug)]
+pub struct Flow {
+    paths: Paths,
+    /// By cell: the best node from its centre. Any thread that fills one finds the same.
+    hints: Vec<AtomicU16>,
+}
+
+/// Into the goal, then out of it.
+pub type Flows = [OnceLock<Flow>; 2];
+
+impl Geometry {
+    /// The start of the shortest way from `point` into the goal, or out of it if `leaving`.
+    #[inline]
+    pub fn leg(&self, point: Point, leaving: bool) -> Leg {
+        if self.has_one_way {
+            return self.leg_to(0, 0.0, point);
+        }
+        self.route(point, leaving).unwrap_or_else(|| {
+            let end = self.chart.origin;
+            Leg { end, rest: 0.0, aim: end, away: Point::ZERO }
+        })
+    }
+
+    /// The same, whichever way leads over the goal's edge.
+    #[inline]
+    pub fn leg_over_edge(&self, point: Point) -> Leg {
+        self.leg(point, self.goal.core.encloses(point))
+    }
+
+    /// Like [`leg`](Self::leg), if there is a way.
+    pub fn route(&self, point: Point, leaving: bool) -> Option<Leg> {
+        self.straight_leg(point, leaving, None).or_else(|| {
+            let flow = self.flows[usize::from(leaving)].get_or_init(|| self.flow(leaving));
+            let mut node = self.hint(flow, point).or_else(|| self.best_node(flow, point))?;
+            while let Some(next) = flow.paths.next[node].filter(|&next| self.sees(point, next)) {
+                node = next;
+            }
+            Some(self.leg_to(node, flow.paths.lengths[node], point))
+        })
+    }
+
+    #[inline]
+    fn leg_to(&self, node: usize, rest: f64, from: Point) -> Leg {
+        let node = &self.graph.nodes[node];
+        let Some(fence) = node.gate.map(|fence| &self.barriers.fences[fence]) else {
+            return Leg { end: node.at, rest, aim: node.at, away: node.outward };
+        };
+        let away = fence.normal * fence.side(from);
+        let beyond = fence.gate().map_or(0.0, |(_, width)| (BEYOND * self.unit).min(width / 4.0));
+        Leg { end: node.at, rest, aim: node.at - away * beyond, away }
+    }
+
+    /// Straight over an open edge of the goal, from a point that may be in a gate.
+    fn straight_leg(&self, point: Point, leaving: bool, gate: Option<usize>) -> Option<Leg> {
+        let leg = |(end, onward): (Point, Point)| {
+            let over = end + onward * (1e-3 * self.unit);
+            let is_open = self.barriers.is_free(over)
+                && !self.barriers.separate_but_for([gate, None], point, over);
+            is_open.then(|| Leg {
+                end,
+                rest: 0.0,
+                aim: end + onward * (BEYOND * self.unit),
+                away: Point::ZERO,
+            })
+        };
+        match (self.goal.is_open(), leaving) {
+            (false, _) => None,
+            (true, false) => {
+                let end = self.goal.core.nearest(point);
+                leg((end, (self.goal.centre - end).unit()))
+            }
+            (true, true) => {
+                let legs = self.goal.exits(point).into_iter().filter_map(leg);
+                legs.min_by(|a, b| a.end.distance(point).total_cmp(&b.end.distance(point)))
+            }
+        }
+    }
+
+    fn flow(&self, leaving: bool) -> Flow {
+        let remaining = self.graph.nodes.iter().map(|node| {
+            let is_there = match leaving {
+                true => !self.goal.region.contains(node.at),
+                false => self.goal.core.encloses(node.at),
+            };
+            if is_there || node.gate.is_some_and(|fence| self.is_entrance(fence)) {
+                return 0.0;
+            }
+            let leg = self.straight_leg(node.at, leaving, node.gate);
+            leg.map_or(f64::INFINITY, |leg| leg.end.distance(node.at))
+        });
+        let cells = if self.graph.nodes.len() > FEW_NODES { GRID * GRID } else { 0 };
+        let hints = (0..cells).map(|_| AtomicU16::new(UNKNOWN)).collect();
+        Flow { paths: self.graph.paths(remaining.collect()), hints }
+    }
+
+    fn sees(&self, point: Point, node: usize) -> bool {
+        let node = &self.graph.nodes[node];
+        !self.barriers.separate_but_for([node.gate, None], point, node.at)
+    }
+
+    fn hint(&self, flow: &Flow, point: Point) -> Option<usize> {
+        let [least, most] = self.bounds;
+        let size = (most - least) / GRID as f64;
+        let [x, y] = [(point.x - least.x) / size.x, (point.y - least.y) / size.y]
+            .map(|at| (at as usize).min(GRID - 1));
+        let hint = flow.hints.get(y * GRID + x)?;
+        let mut node = usize::from(hint.load(Ordering::Relaxed));
+        if node == usize::from(UNKNOWN) {
+            let centre = least + Point::new((x as f64 + 0.5) * size.x, (y as f64 + 0.5) * size.y);
+            node = self.best_node(flow, centre).unwrap_or(self.graph.nodes.len());
+            hint.store(node as u16, Ordering::Relaxed);
+        }
+        (node < self.graph.nodes.len() && self.sees(point, node)).then_some(node)
+    }
+
+    fn best_node(&self, flow: &Flow, point: Point) -> Option<usize> {
+        let mut best = (f64::INFINITY, None);
+        for (index, (node, rest)) in self.graph.nodes.iter().zip(&flow.paths.lengths).enumerate() {
+            let length = point.distance(node.at) + rest;
+            if length < best.0 && self.sees(point, index) {
+                best = (length, Some(index));
+            }
+        }
+        best.1
+    }
+}

@@ -1,0 +1,159 @@
+//! Rectangles and circles.
+
+use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
+
+use crate::Point;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shape {
+    /// x0, y0, x1, y1
+    Rectangle([f64; 4]),
+    /// x, y, radius
+    Circle([f64; 3]),
+}
+
+/// The outward normals of a rectangle's sides, in the order of its numbers.
+pub const SIDES: [Point; 4] =
+    [Point::new(-1.0, 0.0), Point::new(0.0, -1.0), Point::new(1.0, 0.0), Point::new(0.0, 1.0)];
+
+impl Shape {
+    /// Whether `point` is inside or on the edge. False for NaN.
+    #[inline]
+    pub fn contains(&self, point: Point) -> bool {
+        match *self {
+            Self::Rectangle([x0, y0, x1, y1]) => {
+                (x0..=x1).contains(&point.x) && (y0..=y1).contains(&point.y)
+            }
+            Self::Circle([x, y, radius]) => point.distance(Point::new(x, y)) <= radius,
+        }
+    }
+
+    /// Whether `point` is inside, and not on the edge.
+    #[inline]
+    pub fn encloses(&self, point: Point) -> bool {
+        match *self {
+            Self::Rectangle([x0, y0, x1, y1]) => {
+                x0 < point.x && point.x < x1 && y0 < point.y && point.y < y1
+            }
+            Self::Circle([x, y, radius]) => point.distance(Point::new(x, y)) < radius,
+        }
+    }
+
+    /// The least and the greatest corner of the box around it.
+    pub fn bounds(&self) -> [Point; 2] {
+        match *self {
+            Self::Rectangle([x0, y0, x1, y1]) => [Point::new(x0, y0), Point::new(x1, y1)],
+            Self::Circle([x, y, r]) => [Point::new(x - r, y - r), Point::new(x + r, y + r)],
+        }
+    }
+
+    pub fn centre(&self) -> Point {
+        let [least, most] = self.bounds();
+        (least + most) / 2.0
+    }
+
+    /// Its point that is nearest to `point`.
+    #[inline]
+    pub fn nearest(&self, point: Point) -> Point {
+        match *self {
+            Self::Rectangle([x0, y0, x1, y1]) => {
+                Point::new(point.x.max(x0).min(x1), point.y.max(y0).min(y1))
+            }
+            Self::Circle([x, y, radius]) => {
+                let (centre, distance) = (Point::new(x, y), point.distance(Point::new(x, y)));
+                if distance <= radius {
+                    point
+                } else {
+                    centre + (point - centre) * (radius / distance)
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn distance(&self, point: Point) -> f64 {
+        point.distance(self.nearest(point))
+    }
+
+    /// The part of the way from `from` to `to` at which it first meets the shape, and the normal there.
+    #[inline]
+    pub fn entry(&self, from: Point, to: Point) -> Option<(f64, Point)> {
+        let step = to - from;
+        match *self {
+            Self::Circle([x, y, radius]) => {
+                let offset = from - Point::new(x, y);
+                let (squared, closing) = (step.dot(step), -offset.dot(step));
+                let discriminant =
+                    closing * closing - squared * (offset.dot(offset) - radius * radius);
+                if closing <= 0.0 || discriminant < 0.0 {
+                    return None;
+                }
+                let part = ((closing - discriminant.sqrt()) / squared).max(0.0);
+                (part <= 1.0).then(|| (part, (offset + step * part).unit()))
+            }
+            Self::Rectangle([x0, y0, x1, y1]) => {
+                let misses = |a: f64, b: f64, low, high| a.max(b) < low || a.min(b) > high;
+                if misses(from.x, to.x, x0, x1) || misses(from.y, to.y, y0, y1) {
+                    return None;
+                }
+                let span = |start: f64, step: f64, low: f64, high: f64| match step {
+                    0.0 => (f64::NEG_INFINITY, f64::INFINITY),
+                    ..0.0 => ((high - start) / step, (low - start) / step),
+                    _ => ((low - start) / step, (high - start) / step),
+                };
+                let (x, y) = (span(from.x, step.x, x0, x1), span(from.y, step.y, y0, y1));
+                let normal = match x.0 > y.0 {
+                    true => Point::new(-step.x.signum(), 0.0),
+                    false => Point::new(0.0, -step.y.signum()),
+                };
+                (x.0.max(y.0) <= x.1.min(y.1)).then_some((x.0.max(y.0).max(0.0), normal))
+            }
+        }
+    }
+
+    /// The corners of a polygon that keeps `clearance` from it, each with its outward direction.
+    pub fn corners(&self, clearance: f64) -> Vec<(Point, Point)> {
+        /// An octagon's corners are this much farther out than its sides.
+        const OCTAGON: f64 = 1.083;
+        let signs =
+            [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Point::new(x, y));
+        match *self {
+            Self::Rectangle([x0, y0, x1, y1]) => {
+                let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].into_iter().zip(signs);
+                corners
+                    .map(|((x, y), out)| (Point::new(x, y) + out * clearance, out.unit()))
+                    .collect()
+            }
+            Self::Circle([x, y, radius]) => {
+                let outward = SIDES.into_iter().chain(signs.map(Point::unit));
+                outward
+                    .map(|out| (Point::new(x, y) + out * (radius + clearance) * OCTAGON, out))
+                    .collect()
+            }
+        }
+    }
+
+    /// A point in it, uniformly at random.
+    pub fn sample(&self, random: &mut impl Rng) -> Point {
+        let [least, most] = self.bounds();
+        let mut between = |low: f64, high: f64| low + random.random::<f64>() * (high - low);
+        let mut points = std::iter::repeat_with(|| {
+            Point::new(between(least.x, most.x), between(least.y, most.y))
+        });
+        // A circle smaller than the spacing of floats may hold none of them.
+        points.by_ref().take(100).find(|&point| self.contains(point)).unwrap_or(self.centre())
+    }
+}
+
+/// The least and the greatest corner of the box around `points`.
+pub fn bounds_of(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
+    let empty = [f64::INFINITY, f64::NEG_INFINITY].map(|far| Point::new(far, far));
+    points.into_iter().fold(empty, |[least, most], at| {
+        [
+            Point::new(least.x.min(at.x), least.y.min(at.y)),
+            Point::new(most.x.max(at.x), most.y.max(at.y)),
+        ]
+    })
+}

@@ -1,0 +1,62 @@
+//! A field as it is saved.
+
+use std::cell::RefCell;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{Field, Generator, Point, Task, World};
+
+/// The first release saved only the first four.
+#[derive(Serialize, Deserialize)]
+pub struct SavedField {
+    task: Task,
+    dogs: Vec<Point>,
+    sheep: Vec<Point>,
+    tick: u32,
+    #[serde(default)]
+    earlier_sheep: Option<Vec<Point>>,
+    /// Its file, the game's seed and the noise's generator. Absent for the default world.
+    #[serde(default)]
+    world: Option<(String, u64, Generator)>,
+}
+
+impl From<Field> for SavedField {
+    fn from(field: Field) -> Self {
+        let Field { world, seed, random, task, dogs, sheep, earlier_sheep, tick, .. } = field;
+        let world = (!world.is_course()).then(|| (world.to_toml(), seed, random));
+        Self { task, dogs, sheep, tick, earlier_sheep: Some(earlier_sheep), world }
+    }
+}
+
+impl TryFrom<SavedField> for Field {
+    type Error = anyhow::Error;
+
+    fn try_from(
+        SavedField { task, dogs, sheep, tick, earlier_sheep, world }: SavedField,
+    ) -> Result<Self> {
+        let mut field = Self::empty(World::course(), 0);
+        if let Some((text, seed, random)) = world {
+            field = Self::empty(&parsed(text)?, seed);
+            field.random = random;
+        }
+        field.tick = tick;
+        let earlier_sheep = earlier_sheep.unwrap_or_else(|| sheep.clone());
+        field.holding(task, dogs, sheep, earlier_sheep)
+    }
+}
+
+/// Thousands of saved fields share a few worlds, and checking one takes milliseconds.
+fn parsed(text: String) -> Result<World> {
+    const KEPT: usize = 16;
+    thread_local!(static RECENT: RefCell<Vec<(String, World)>> = const { RefCell::new(Vec::new()) });
+    RECENT.with_borrow_mut(|recent| {
+        if let Some((_, world)) = recent.iter().find(|(known, _)| *known == text) {
+            return Ok(world.clone());
+        }
+        let world = World::parse("a saved world", &text)?;
+        recent.insert(0, (text, world.clone()));
+        recent.truncate(KEPT);
+        Ok(world)
+    })
+}

@@ -1,0 +1,130 @@
+//! The course's sheep, which flee the closest dog, with Reynolds' (1987) cohesion and alignment as options.
+
+mod fear;
+
+use fearless_simd::{f64x8, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::crowding::plain_pushes;
+use super::lanes::{LANES, Lanes, squared_limit};
+use super::{Herd, Workspace};
+use crate::Point;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trials {
+    pub run_radius: f64,
+    pub run_speed: f64,
+    pub walk_radius: f64,
+    pub walk_speed: f64,
+    pub crowd_radius: f64,
+    pub crowd_speed: f64,
+    pub flock_radius: f64,
+    pub cohesion: f64,
+    pub alignment: f64,
+}
+
+/// Sums over the other sheep within the flock radius.
+struct Company {
+    count: f64,
+    positions: Point,
+    headings: Point,
+}
+
+impl Trials {
+    /// One sheep's step, written for reading: it looks at every dog and every other sheep.
+    pub fn plain_step(&self, herd: Herd<'_>, index: usize) -> Point {
+        let sheep = herd.sheep[index];
+        let crowding = plain_pushes(sheep, herd.sheep, self.crowd_radius).unit() * self.crowd_speed;
+        let step = self.plain_fear(sheep, herd.dogs) + crowding;
+        if self.flock_radius == 0.0 {
+            return step;
+        }
+        let mut company = Company { count: 0.0, positions: Point::ZERO, headings: Point::ZERO };
+        for (other, &at) in herd.sheep.iter().enumerate() {
+            if sheep.distance(at) > 0.0 && sheep.distance(at) < self.flock_radius {
+                company.count += 1.0;
+                company.positions += at;
+                company.headings += herd.heading(other);
+            }
+        }
+        step + self.flocking(sheep, &company)
+    }
+
+    fn plain_fear(&self, sheep: Point, dogs: &[Point]) -> Point {
+        let mut closest = self.walk_radius;
+        let mut away = Point::ZERO;
+        for &dog in dogs {
+            let distance = sheep.distance(dog);
+            if distance > 0.0 && distance < closest {
+                closest = distance;
+                away = sheep - dog;
+            }
+        }
+        away / closest * if closest < self.run_radius { self.run_speed } else { self.walk_speed }
+    }
+
+    fn flocking(&self, sheep: Point, company: &Company) -> Point {
+        if company.count == 0.0 {
+            return Point::ZERO;
+        }
+        (company.positions / company.count - sheep).unit() * self.cohesion
+            + company.headings / company.count * self.alignment
+    }
+
+    /// Every sheep's step.
+    #[inline(always)]
+    pub fn steps<S: Simd>(
+        &self,
+        simd: S,
+        room: &mut Workspace,
+        herd: Herd<'_>,
+        steps: &mut [Point],
+    ) {
+        room.crowding.sum_pushes(simd, self.crowd_radius, herd.sheep, &mut room.pushes);
+        let out_of_range = squared_limit(self.walk_radius);
+        let groups = herd.sheep.chunks(LANES).zip(room.pushes.chunks(LANES));
+        for ((group, pushes), steps) in groups.zip(steps.chunks_mut(LANES)) {
+            let fear = fear::fear(simd, self, out_of_range, group, herd.dogs);
+            let crowding = Lanes::load(simd, pushes).scaled_to(self.crowd_speed);
+            let sum = Lanes { x: fear.x + crowding.x, y: fear.y + crowding.y };
+            for (lane, step) in steps.iter_mut().enumerate() {
+                *step = sum.get(lane);
+            }
+        }
+        if self.flock_radius > 0.0 {
+            room.pushes.clear();
+            room.pushes.extend((0..herd.sheep.len()).map(|sheep| herd.heading(sheep)));
+            self.add_flocking(simd, herd.sheep, &room.pushes, steps);
+        }
+    }
+
+    #[inline(always)]
+    fn add_flocking<S: Simd>(
+        &self,
+        simd: S,
+        sheep: &[Point],
+        headings: &[Point],
+        steps: &mut [Point],
+    ) {
+        let limit = squared_limit(self.flock_radius);
+        for (group, steps) in sheep.chunks(LANES).zip(steps.chunks_mut(LANES)) {
+            let (own, mut count) = (Lanes::load(simd, group), f64x8::splat(simd, 0.0));
+            let (mut places, mut ways) = (Lanes::zero(simd), Lanes::zero(simd));
+            for (&at, &heading) in sheep.iter().zip(headings) {
+                let squared = own.relative_to(at).length_squared();
+                let near = squared.simd_lt(limit) & squared.simd_gt(0.0);
+                count = near.select(count + 1.0, count);
+                places.add_where(near, at);
+                ways.add_where(near, heading);
+            }
+            for (lane, step) in steps.iter_mut().enumerate() {
+                let company = Company {
+                    count: count[lane],
+                    positions: places.get(lane),
+                    headings: ways.get(lane),
+                };
+                *step += self.flocking(group[lane], &company);
+            }
+        }
+    }
+}

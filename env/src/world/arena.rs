@@ -1,0 +1,172 @@
+//! A world as it is drawn for one game.
+
+use fearless_simd::Level;
+use rand::{Rng, RngExt};
+
+use super::rules::{Fault, Rules, Start, require};
+use crate::geometry::{Barriers, Fence, Geometry, Shape, bounds_of};
+use crate::sheep::Model;
+use crate::{Generator, Point};
+
+/// A gate wider than this many units is an open gap, which sheep need not take in the middle.
+const WIDEST_GATE: f64 = 6.0;
+/// The units that a scattered obstacle keeps from everything else, so that there is a way round it.
+const OBSTACLE_GAP: f64 = 3.0;
+/// Sheep that wander are herded this many of their steps beyond an open edge of the goal.
+const MARGIN_STEPS: f64 = 20.0;
+/// Observations are f32, and must still resolve a small part of a unit.
+const MOST_UNITS: f64 = 1e5;
+const MOST_REPEAT: f64 = 50.0;
+const TRIES: usize = 1_000;
+/// Starting positions that are tried for a way to the goal.
+const PROBES: usize = 24;
+
+#[derive(Debug)]
+pub struct Arena {
+    /// With the scattered obstacles among the fixed ones.
+    pub rules: Rules,
+    /// With the dogs' `fear` applied.
+    pub model: Model,
+    pub geometry: Geometry,
+    pub(crate) level: Level,
+}
+
+impl Arena {
+    pub(super) fn new(mut rules: Rules, random: &mut Generator) -> Result<Self, Fault> {
+        rules.check()?;
+        let model = rules.sheep.model.clone().with_fear(rules.dogs.fear);
+        let (unit, mut barriers) = (model.unit(), barriers(&rules, model.unit()));
+        let shapes = [rules.goal.region, rules.sheep.start.shape(), rules.dogs.start.shape()];
+        let corners = shapes.iter().chain(&barriers.obstacles).flat_map(Shape::bounds);
+        let content = bounds_of(corners.chain(barriers.fences.iter().flat_map(|fence| fence.ends)));
+        let bounds = rules.size().map_or(content, |size| [Point::ZERO, size]);
+        let too_wide =
+            format!("spans over {MOST_UNITS} times the {unit} at which its sheep are driven");
+        require("field.size", bounds.iter().all(|it| it.length() < MOST_UNITS * unit), &too_wide)?;
+
+        scatter_obstacles(&rules, &mut barriers, bounds, unit, random)?;
+        rules.field.obstacles.clone_from(&barriers.obstacles);
+        rules.field.scattered_obstacles.count = 0.0;
+        let (home, margin) =
+            (rules.sheep.start.shape().centre(), MARGIN_STEPS * model.restlessness());
+        let [least, most] = rules.goal.region.bounds().map(|corner| barriers.confined(corner));
+        require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
+        let geometry = Geometry::new(barriers, rules.goal.region, bounds, home, unit, margin);
+        let arena = Self { rules, model, geometry, level: Level::new() };
+        arena.check_playable(random).map(|()| arena)
+    }
+
+    /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit.
+    pub fn action_repeat(&self) -> u32 {
+        let fastest = self.rules.dogs.speed.max(self.model.speed());
+        (self.geometry.unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32
+    }
+
+    /// Where animal number `index` (from 0) of `count` starts, unless no free place turns up.
+    pub(crate) fn start(
+        &self,
+        start: Start,
+        index: usize,
+        count: usize,
+        random: &mut impl Rng,
+    ) -> Option<Point> {
+        let position = |attempt: usize| match start {
+            Start::Line([x0, y0, x1, y1]) => {
+                let part = if attempt == 0 {
+                    (index + 1) as f64 / (count + 1) as f64
+                } else {
+                    random.random()
+                };
+                Point::new(x0 + (x1 - x0) * part, y0 + (y1 - y0) * part)
+            }
+            _ => start.shape().sample(random),
+        };
+        (0..TRIES).map(position).find(|&at| self.geometry.barriers.is_free(at))
+    }
+
+    fn check_playable(&self, random: &mut Generator) -> Result<(), Fault> {
+        let (Rules { goal, sheep, dogs, .. }, geometry) = (&self.rules, &self.geometry);
+        let [least, most] = goal.region.bounds().map(|corner| geometry.barriers.confined(corner));
+        let in_field = Shape::Rectangle([least.x, least.y, most.x, most.y]);
+        let is_usable = |at| goal.region.contains(at) && geometry.barriers.is_free(at);
+        let has_room = (0..TRIES).any(|_| is_usable(in_field.sample(random)));
+        require("goal.region", has_room, "is inside an obstacle or outside the field")?;
+        let mut has_work = false;
+        for index in 0..PROBES {
+            let mut start = |key, start| {
+                let at = self.start(start, index, PROBES, random);
+                require(
+                    key,
+                    at.is_some(),
+                    "is outside the field, on a fence or inside an obstacle",
+                )?;
+                Ok(at.unwrap_or_default())
+            };
+            let (sheep, dog) =
+                (start("sheep.start", sheep.start)?, start("dogs.start", dogs.start)?);
+            let is_home = geometry.goal.region.contains(sheep);
+            let has_way = is_home || geometry.route(sheep, false).is_some();
+            let shut_out = |at: Point, to| {
+                format!(
+                    "has no way to the {to} from ({:.3}, {:.3}); is a gate missing?",
+                    at.x, at.y
+                )
+            };
+            if !has_way {
+                return require("sheep.start", false, &shut_out(sheep, "goal"));
+            } else if !is_home && !geometry.connects(dog, sheep) {
+                return require("dogs.start", false, &shut_out(dog, "sheep"));
+            }
+            has_work |= !is_home;
+        }
+        require("sheep.start", has_work, "is inside the goal, so there is nothing to do")
+    }
+}
+
+fn barriers(rules: &Rules, unit: f64) -> Barriers {
+    let walls = rules.size().map(|size| Shape::Rectangle([0.0, 0.0, size.x, size.y]));
+    let fences = rules.field.fences.iter().flat_map(|it| {
+        let fence = Fence::new(it.from, it.to, it.gate, walls.as_ref());
+        let rail = |[from, to]: [Point; 2]| Fence::new(from, to, 0.0, walls.as_ref());
+        if it.gate > WIDEST_GATE * unit {
+            fence.rails().into_iter().map(rail).collect()
+        } else {
+            vec![fence]
+        }
+    });
+    Barriers {
+        size: rules.size(),
+        fences: fences.collect(),
+        obstacles: rules.field.obstacles.clone(),
+    }
+}
+
+/// Circles that touch nothing cannot close a way.
+fn scatter_obstacles(
+    rules: &Rules,
+    barriers: &mut Barriers,
+    [least, most]: [Point; 2],
+    unit: f64,
+    random: &mut Generator,
+) -> Result<(), Fault> {
+    let radius = rules.field.scattered_obstacles.radius;
+    let reach = radius + OBSTACLE_GAP * unit;
+    let area = Shape::Rectangle([least.x + reach, least.y + reach, most.x - reach, most.y - reach]);
+    let starts = [rules.sheep.start, rules.dogs.start].map(|start| start.shape().centre());
+    for _ in 0..rules.field.scattered_obstacles.count.round() as usize {
+        let has_room = |&at: &Point| {
+            area.contains(at)
+                && barriers.nearest(at).is_none_or(|(_, distance)| distance > reach)
+                && rules.goal.region.distance(at) > reach
+                && starts.iter().all(|start| start.distance(at) > reach)
+        };
+        let centre = (0..TRIES).map(|_| area.sample(random)).find(has_room);
+        require(
+            "field.scattered_obstacles",
+            centre.is_some(),
+            "do not fit with room to pass; use fewer or smaller ones",
+        )?;
+        barriers.obstacles.extend(centre.map(|at| Shape::Circle([at.x, at.y, radius])));
+    }
+    Ok(())
+}

@@ -1,0 +1,30 @@
+//! The range of each single number in a world.
+
+/// Keeps the rounding of a position far below any step.
+const LARGEST: f64 = 1e9;
+const SMALLEST: f64 = 1e-9;
+
+/// What the number at `key` should have been, if `number` is not that.
+pub fn wanted(key: &str, number: f64) -> Option<String> {
+    let name = key.rsplit('.').next().unwrap_or(key);
+    let (least, most) = match (key, name) {
+        ("max_ticks", _) if number.fract() != 0.0 => return Some("a whole number".into()),
+        ("max_ticks", _) => (1.0, 1e7),
+        ("dogs.sight", _) => (f64::INFINITY, f64::INFINITY),
+        ("dogs.noise" | "dogs.failure", _) => (0.0, 0.0),
+        (_, "neighbours") => (1.0, f64::INFINITY),
+        (_, "graze_chance") => (0.0, 1.0),
+        (_, "share" | "neighbour_share") => (SMALLEST, 1.0),
+        (_, "speed" | "run_speed" | "run_radius" | "walk_radius" | "fear_radius") => {
+            (SMALLEST, LARGEST)
+        }
+        (_, "fear" | "flight" | "stiffness" | "radius") => (SMALLEST, LARGEST),
+        _ if name.starts_with(|first: char| first.is_ascii_digit()) => (-LARGEST, LARGEST),
+        _ => (0.0, LARGEST),
+    };
+    (!(least..=most).contains(&number)).then(|| match (least, most) {
+        _ if least == most => format!("{least}, the only value supported"),
+        (SMALLEST, _) => format!("above 0 and at most {most}"),
+        _ => format!("from {least} to {most}"),
+    })
+}

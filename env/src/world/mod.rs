@@ -1,0 +1,304 @@
+//! Everything about a game but its numbers of dogs and sheep.
+
+mod arena;
+mod draft;
+mod limits;
+mod print;
+mod rules;
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+pub use arena::Arena;
+pub use draft::Draft;
+use draft::range;
+use rand::RngExt;
+use rules::{Fault, require};
+pub use rules::{GoalRule, Start};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
+
+use crate::io::{Source, fingerprint};
+use crate::{Configuration, Generator, Purpose, generator};
+
+/// Name, summary and file. Each changes the first.
+const PRESETS: &[(&str, &str, &str)] = &[
+    (
+        "trials",
+        "Sheepdog Trials: drive the sheep through a 2 m gate",
+        include_str!("presets/trials.toml"),
+    ),
+    (
+        "flock",
+        "The same field, with sheep that keep together and align",
+        include_str!("presets/flock.toml"),
+    ),
+    (
+        "strombom",
+        "Strömbom et al. 2014: bring a flock's centre across an open field",
+        include_str!("presets/strombom.toml"),
+    ),
+    (
+        "lama",
+        "Lama and di Bernardo 2024: gather diffusing sheep in a circle",
+        include_str!("presets/lama.toml"),
+    ),
+];
+/// Draws that a world with ranges must pass, besides those of its least and greatest values.
+const CHECKED_DRAWS: u64 = 16;
+/// Draws for one game, should the first ones be unplayable.
+const REDRAWS: u64 = 20;
+
+/// A field, a goal, sheep and dogs, as a world file describes them. Clones are cheap.
+///
+/// ```
+/// let world = sheepdog_env::World::named("lama")?.with("dogs.speed=0.3")?;
+/// assert_eq!(world.max_ticks(), 20_000);
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct World(Arc<Checked>);
+
+#[derive(Debug)]
+struct Checked {
+    name: String,
+    label: String,
+    table: Table,
+    study: Study,
+    /// The rules that differ from the first preset's, so that later keys do not change it.
+    fingerprint: String,
+    /// With every range at its middle.
+    typical: Arc<Arena>,
+    varies: bool,
+}
+
+/// How a world is usually measured.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Study {
+    /// The configurations of its `quick` suite.
+    pub quick: Vec<Configuration>,
+    /// Those of its `paper` suite, if any.
+    pub paper: Vec<Configuration>,
+    /// The one to show.
+    pub watch: Configuration,
+    /// The name of the baseline to beat.
+    pub baseline: String,
+}
+
+/// The course's game.
+impl Default for World {
+    fn default() -> Self {
+        Self::course().clone()
+    }
+}
+
+/// Worlds are equal if their games are, whatever their names, tick limits and studies.
+impl PartialEq for World {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.fingerprint == other.0.fingerprint
+    }
+}
+
+impl World {
+    /// The name and a one-line summary of each preset.
+    pub fn presets() -> impl Iterator<Item = (&'static str, &'static str)> {
+        PRESETS.iter().map(|&(name, summary, _)| (name, summary))
+    }
+
+    /// The preset of this name, or else the world file.
+    pub fn named(name: &str) -> Result<Self> {
+        Draft::named(name, Path::new(""))?.finish()
+    }
+
+    /// The world that a TOML document describes. Errors call it `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let (source, mut draft) = (Source { name, is_file: true, text }, Draft::of(Self::course()));
+        name.clone_into(&mut draft.name);
+        draft.lay(source, &source.parse()?)?;
+        draft.finish()
+    }
+
+    /// The world that a table of keys describes, in any format.
+    #[doc(hidden)]
+    pub fn from_keys(name: &str, keys: &impl serde::Serialize) -> Result<Self> {
+        Self::parse(name, &toml::to_string(keys)?)
+    }
+
+    /// This world with one change, such as `dogs.speed=3` or `field.fences.0.gate=4`.
+    pub fn with(&self, assignment: &str) -> Result<Self> {
+        let mut draft = Draft::of(self);
+        draft.set(assignment).and_then(|()| draft.finish())
+    }
+
+    /// The name of its preset or file.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Its name, with a fingerprint of its rules unless they are that preset's.
+    pub fn label(&self) -> String {
+        self.0.label.clone()
+    }
+
+    /// The tick at which its games time out.
+    pub fn max_ticks(&self) -> u32 {
+        self.0.table["max_ticks"].as_float().unwrap_or_default() as u32
+    }
+
+    /// How it is usually measured.
+    pub fn study(&self) -> &Study {
+        &self.0.study
+    }
+
+    /// Whether its games are the course's, for which there are results from 2013 and a Java simulator.
+    pub fn is_course(&self) -> bool {
+        self == Self::course()
+    }
+
+    pub(crate) fn course() -> &'static Self {
+        static COURSE: LazyLock<World> = LazyLock::new(|| {
+            Draft::preset(PRESETS[0].0).and_then(Draft::finish).expect("the presets are tested")
+        });
+        &COURSE
+    }
+
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> &str {
+        &self.0.fingerprint
+    }
+
+    #[doc(hidden)]
+    pub fn typical(&self) -> &Arena {
+        &self.0.typical
+    }
+
+    /// Whether its games need a seed of their own.
+    pub(crate) fn needs_seed(&self) -> bool {
+        self.0.varies || self.typical().model.is_noisy()
+    }
+
+    /// The world as it is in the game of this seed.
+    pub(crate) fn arena(&self, seed: u64) -> Arc<Arena> {
+        let redraws = 0..if self.0.varies { REDRAWS } else { 0 };
+        let mut drawn = redraws.filter_map(|redraw| random_draw(&self.0.table, seed, redraw).ok());
+        drawn.next().map_or_else(|| Arc::clone(&self.0.typical), Arc::new)
+    }
+}
+
+impl Draft {
+    /// Checks it.
+    pub fn finish(self) -> Result<World> {
+        self.checked().map(|checked| World(Arc::new(checked))).map_err(|fault| self.blame(fault))
+    }
+
+    fn checked(&self) -> Result<Checked, Fault> {
+        let table = &self.table;
+        let at = |part: f64| draw(table, &mut |_| part, &mut generator(0, Purpose::World, &[]));
+        let scatters = table["field"]["scattered_obstacles"]["count"].as_float() != Some(0.0);
+        let varies = scatters || table.values().any(has_range);
+        let typical = Arc::new(at(0.5)?);
+        if varies {
+            let ends = [0.0, 1.0].into_iter().map(at);
+            for drawn in ends.chain((0..CHECKED_DRAWS).map(|seed| random_draw(table, seed, 0))) {
+                drawn.map_err(|it| Fault {
+                    reason: format!("{} (in some games)", it.reason),
+                    ..it
+                })?;
+            }
+        }
+        let (name, fingerprint) = (self.name.clone(), self.fingerprint());
+        let is_preset =
+            Draft::preset(&name).is_ok_and(|preset| preset.fingerprint() == fingerprint);
+        let label = if is_preset { name.clone() } else { format!("{name}-{fingerprint}") };
+        Ok(Checked {
+            name,
+            label,
+            table: table.clone(),
+            study: study(table)?,
+            fingerprint,
+            typical,
+            varies,
+        })
+    }
+
+    fn fingerprint(&self) -> String {
+        static FIRST: LazyLock<Option<Draft>> = LazyLock::new(|| Draft::preset(PRESETS[0].0).ok());
+        let mut changes = String::new();
+        for part in ["field", "goal", "sheep", "dogs"] {
+            for (key, value) in self.table[part].as_table().into_iter().flatten() {
+                if FIRST.as_ref().and_then(|first| first.table[part].get(key)) != Some(value) {
+                    changes += &format!("{part}.{key}={}\n", print::inline(value));
+                }
+            }
+        }
+        fingerprint(changes.as_bytes())
+    }
+}
+
+fn has_range(value: &Value) -> bool {
+    match value {
+        Value::Table(table) => range(value).is_some() || table.values().any(has_range),
+        Value::Array(items) => items.iter().any(has_range),
+        _ => false,
+    }
+}
+
+fn random_draw(table: &Table, seed: u64, redraw: u64) -> Result<Arena, Fault> {
+    draw(table, &mut |random| random.random(), &mut generator(seed, Purpose::World, &[redraw]))
+}
+
+/// `part` says where in each range to take the value, from 0 to 1.
+fn draw(
+    table: &Table,
+    part: &mut dyn FnMut(&mut Generator) -> f64,
+    random: &mut Generator,
+) -> Result<Arena, Fault> {
+    fn fix(value: &mut Value, part: &mut dyn FnMut() -> f64) {
+        match (range(value), value) {
+            (Some([low, high]), value) => *value = (low + part() * (high - low)).into(),
+            (_, Value::Table(table)) => table.iter_mut().for_each(|(_, inner)| fix(inner, part)),
+            (_, Value::Array(items)) => items.iter_mut().for_each(|item| fix(item, part)),
+            _ => {}
+        }
+    }
+    let mut values = Value::Table(table.clone());
+    fix(&mut values, &mut || part(random));
+    Arena::new(typed("", values)?, random)
+}
+
+fn typed<T: DeserializeOwned>(path: &str, value: Value) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(value).map_err(|error| Fault {
+        key: format!("{path}{}", error.path()).replace('[', ".").replace(']', ""),
+        reason: format!("is not valid: {}", error.inner().message()),
+    })
+}
+
+fn study(table: &Table) -> Result<Study, Fault> {
+    #[derive(Deserialize)]
+    struct Names {
+        quick: Vec<String>,
+        paper: Vec<String>,
+        watch: String,
+        baseline: String,
+    }
+
+    let Names { quick, paper, watch, baseline } = typed("study.", table["study"].clone())?;
+    let one = |key: &str, name: &String| {
+        name.parse().map_err(|error| Fault {
+            key: key.to_owned(),
+            reason: format!("is not valid: {error}"),
+        })
+    };
+    let list = |key: &str, names: &[String]| {
+        let all =
+            names.iter().map(|name| one(key, name)).collect::<Result<Vec<Configuration>, _>>()?;
+        let is_new = |at: usize| !all[..at].contains(&all[at]);
+        require(key, (0..all.len()).all(is_new), "names a configuration twice").map(|()| all)
+    };
+    require("study.quick", !quick.is_empty(), "needs a configuration like \"basic-d3-s50\"")?;
+    let (quick, paper) = (list("study.quick", &quick)?, list("study.paper", &paper)?);
+    Ok(Study { quick, paper, watch: one("study.watch", &watch)?, baseline })
+}
