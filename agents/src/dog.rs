@@ -171,7 +171,7 @@ impl Team {
     /// Each dog's next position. Call it once a tick, with the same game each time.
     pub fn moves(&mut self, field: &Field) -> Result<&[Point]> {
         self.intents.clear();
-        self.pack.decide(field, 0..field.dogs().len(), &mut self.intents)?;
+        self.pack.decide(&field.perceived(), 0..field.dogs().len(), &mut self.intents)?;
         self.moves.clear();
         self.moves.extend(self.intents.iter().map(|intent| intent.position));
         Ok(&self.moves)

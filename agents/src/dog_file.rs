@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use sheepdog_env::{Observation, ObservationV2, Scale, World};
 
 use crate::network::spec::NetworkSpec;
 use crate::tensor_file::{floats, one_key_file, read_one_key_file};
 
-const FORMAT: u32 = 1;
+/// Format 2 is for dogs that the first release could not play.
+const FORMAT: u32 = 2;
 
 /// What a dog file says about its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +22,11 @@ pub struct Header {
     pub action_version: u32,
     pub network: NetworkSpec,
     pub origin: Origin,
+    /// The file of the world that it trained in, unless that is the default one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub world: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Scale>,
 }
 
 /// Where a dog came from.
@@ -38,7 +45,18 @@ pub struct Origin {
 
 impl Header {
     pub fn new(observation: &str, network: NetworkSpec, origin: Origin) -> Self {
-        Self { format: FORMAT, observation: observation.into(), action_version: 1, network, origin }
+        let format = if observation == ObservationV2.name() { FORMAT } else { 1 };
+        let (observation, world, scale) = (observation.into(), None, None);
+        Self { format, observation, action_version: 1, network, origin, world, scale }
+    }
+
+    pub fn trained_in(self, world: &World, scale: Scale) -> Self {
+        let is_default = world.is_course() && world.to_toml() == World::default().to_toml();
+        let format =
+            if world.is_course() && scale == Scale::default() { self.format } else { FORMAT };
+        let (world, scale) =
+            ((!is_default).then(|| world.to_toml()), (scale != Scale::default()).then_some(scale));
+        Self { format, world, scale, ..self }
     }
 
     /// Each tensor's name, shape and place among the weights.
@@ -62,6 +80,8 @@ pub fn decode(bytes: &[u8]) -> Result<(Header, Vec<f32>)> {
     let (header, tensors): (Header, _) = read_one_key_file(bytes, FORMAT)?;
     ensure!(header.action_version == 1, "its actions are of a later version; upgrade sheepdog");
     header.network.check()?;
+    let is_sound = |scale: Scale| (1e-9..=1e9).contains(&scale.unit_factor);
+    ensure!(header.scale.is_none_or(is_sound), "its unit of length is out of range");
     let mut weights = Vec::new();
     for (name, shape, _) in header.tensors() {
         weights.extend(floats(&tensors, &name, &shape)?);

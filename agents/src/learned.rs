@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
 use sheepdog_env::{
-    Field, Generator, Observation, RowShape, Scene, Viewpoint, built_in_observation,
+    Field, Generator, Observation, RowShape, Scene, Viewpoint, World, built_in_observation,
 };
 
 use crate::dog::{Intent, Pack, Player, dog_generator};
@@ -28,7 +28,8 @@ const TILE: usize = 16;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Play {
-    /// The likeliest action, but one drawn at random while the last 60 ticks have brought no progress.
+    /// The likeliest action, but one drawn at random while the last 60 steps have brought no progress.
+    /// In a world with noise, which cannot loop, it is always the likeliest.
     #[default]
     Restless,
     /// Always the likeliest action. The game is deterministic, so this can loop for ever.
@@ -73,6 +74,14 @@ impl LearnedDog {
         write_atomically(path.as_ref(), &dog_file::encode(&self.header, &self.weights)?)
     }
 
+    /// The world that it trained in.
+    pub fn world(&self) -> Result<World> {
+        self.header
+            .world
+            .as_ref()
+            .map_or_else(|| Ok(World::default()), |text| World::parse("the dog's world", text))
+    }
+
     /// This dog as a player. Fails if it was trained on an observation that is not built in.
     pub fn player(&self, name: impl Into<String>, play: Play) -> Result<Player> {
         let wanted = &self.header.observation;
@@ -107,7 +116,8 @@ impl LearnedDog {
                 observation: Arc::clone(&observation),
                 play,
                 seed,
-                scene: Scene::default(),
+                scene: Scene::with_scale(dog.header.scale.unwrap_or_default()),
+                ticks_left: 0,
                 stall: Stall::default(),
                 viewpoints: Vec::new(),
                 generators: Vec::new(),
@@ -142,11 +152,12 @@ impl LearnedDog {
 /// What the dog is and how it was trained, for people to read.
 impl fmt::Display for LearnedDog {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Header { format, observation, action_version, network, origin } = &*self.header;
+        let Header { format, observation, action_version, network, origin, .. } = &*self.header;
         let Sizes { sheep, context, head, critic } = &network.sizes;
         let action = format!("{:?}", network.action).to_lowercase();
         let lines = [
             ("format", format.to_string()),
+            ("world", self.world().map_or_else(|error| error.to_string(), |world| world.label())),
             ("observation", observation.clone()),
             ("action", format!("{action}, version {action_version}")),
             (
@@ -180,6 +191,8 @@ struct LearnedPack {
     play: Play,
     seed: u64,
     scene: Scene,
+    /// Of the step in progress.
+    ticks_left: u32,
     stall: Stall,
     viewpoints: Vec<Viewpoint>,
     generators: Vec<Generator>,
@@ -193,9 +206,16 @@ impl Pack for LearnedPack {
             self.viewpoints.push(Viewpoint::new(dog));
             self.generators.push(dog_generator(self.seed, dog));
         }
+        if self.ticks_left > 0 {
+            self.ticks_left -= 1;
+            let carry_on = |it: &Viewpoint| Intent::new(it.carry_on(field), it.picked());
+            out.extend(self.viewpoints[dogs].iter().map(carry_on));
+            return Ok(());
+        }
+        self.ticks_left = self.scene.repeat(field) - 1;
         self.scene.survey(field);
         let samples = match self.play {
-            Play::Restless => self.stall.update(&self.scene),
+            Play::Restless => !field.arena().model.is_noisy() && self.stall.update(&self.scene),
             Play::Greedy => false,
             Play::Sampled => true,
         };

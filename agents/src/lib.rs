@@ -35,7 +35,7 @@ mod stall;
 #[cfg(feature = "learned")]
 mod tensor_file;
 
-pub use baselines::{baseline, baselines};
+pub use baselines::{baseline, baseline_of, baselines, baselines_for, published_baselines};
 pub use dog::{Dog, Intent, Player, Team};
 #[cfg(feature = "learned")]
 pub use learned::{LearnedDog, Play};

@@ -93,7 +93,7 @@ fn every_flipped_bit_of_a_dog_file_is_refused() {
 #[test]
 fn a_dog_of_a_later_format_or_another_observation_is_refused() {
     let (spec, weights) = (spec(ActionKind::Spot), untrained(ActionKind::Spot).weights().to_vec());
-    let later = Header { format: 2, ..Header::new("v1", spec.clone(), Origin::default()) };
+    let later = Header { format: 3, ..Header::new("v1", spec.clone(), Origin::default()) };
     let error = LearnedDog::from_bytes(&file_of(&LearnedDog::new(later, &weights))).unwrap_err();
     assert!(error.to_string().contains("upgrade sheepdog"));
     let foreign = LearnedDog::new(Header::new("mine", spec, Origin::default()), &weights);

@@ -1,12 +1,13 @@
 //! Driving a sheep, with the care that it needs beside others that should stay.
 
 use rand::RngExt;
-use sheepdog_env::rules::{DOG_SPEED, GATE, RUN_RADIUS, RUN_SPEED};
-use sheepdog_env::{Field, Frame, Generator, Point, Task, run_to_spot, run_towards};
+use sheepdog_env::{Field, Generator, Point, Task};
 
-use super::roster::{Roster, Stray, best_by, same_side};
+use super::roster::{Place, Roster, Stray, best_by, forward, same_side, waypoint};
 use crate::{Dog, Intent};
 
+/// A dog within this drives a sheep hard, which is what the unit means.
+const RUN_RADIUS: f64 = 2.0;
 /// Ticks without progress before a dog starts to vary its moves.
 const PATIENCE: u32 = 60;
 /// The part of its moves that it then varies.
@@ -59,15 +60,16 @@ impl<'a> Driver<'a> {
         self.roster.charge(self.dog, self.field.dogs().len(), grip)
     }
 
-    pub fn position(&self) -> Point {
-        self.field.dogs()[self.dog]
+    pub fn place(&self) -> Place {
+        self.roster.dogs[self.dog]
     }
 
     /// Pushes `stray` towards the gate from `distance` behind it, or stands by if there is none.
     pub fn bring_in(self, stray: Option<&Stray>, distance: f64) -> Intent {
         match stray {
             Some(stray) => {
-                self.push(stray, Frame::towards_gate(stray.position).forward(), distance)
+                let direction = forward(self.field, stray.sheep, stray.position);
+                self.push(stray, direction, distance)
             }
             None => self.stand_by(),
         }
@@ -75,76 +77,89 @@ impl<'a> Driver<'a> {
 
     /// Pushes `stray` along `direction` from `distance` behind it.
     pub fn push(self, stray: &Stray, direction: Point, distance: f64) -> Intent {
-        let (dog, sheep) = (self.position(), stray.position);
+        let (field, dog, sheep, unit) = (self.field, self.dog, stray.position, self.field.unit());
         let stand = |turn: f64, distance: f64| {
             let (sin, cos) = turn.sin_cos();
-            run_to_spot(
-                dog,
-                sheep,
-                sheep - (direction * cos + direction.perpendicular() * sin) * distance,
-            )
+            let spot = sheep - (direction * cos + direction.perpendicular() * sin) * distance;
+            field.run_to_spot(dog, field.next_sheep()[stray.sheep], spot * unit)
         };
-        // The game is deterministic, so a team that has stalled this long may be in a loop.
-        let position = if self.roster.stalled > PATIENCE && self.random.random_bool(WHIMSY) {
+        // Without noise, a team that has stalled this long may be in a loop.
+        let may_loop = self.roster.stalled > PATIENCE * field.arena().action_repeat()
+            && !field.arena().model.is_noisy();
+        let position = if may_loop && self.random.random_bool(WHIMSY) {
             stand(self.random.random_range(-1.5..1.5), self.random.random_range(0.1..RUN_RADIUS))
         } else if let Some(near) = self.mixed_company(stray) {
             let turns = [0.0, 0.3, -0.3, 0.6, -0.6, 1.0, -1.0, 1.5, -1.5, 2.2, -2.2];
             let options =
                 turns.iter().flat_map(|&turn| [0.15, 0.7, 1.4, 1.95].map(|at| stand(turn, at)));
-            best_by(options, |&spot| gain(&near, spot, sheep)).unwrap_or(dog)
+            best_by(options, |&spot| gain(field, &near, spot / unit, stray.sheep))
+                .unwrap_or(field.dogs()[dog])
         } else {
             stand(if self.has_bystander_in_line(sheep, direction) { SWERVE } else { 0.0 }, distance)
         };
         Intent::new(position, Some(stray.sheep))
     }
 
-    /// Keeps clear of the gate, where an idle dog would turn sheep back.
+    /// Keeps clear of the gate, or out of an open goal, where an idle dog would turn sheep back.
     pub fn stand_by(self) -> Intent {
-        let dog = self.position();
-        if dog.distance(GATE) >= GATE_CLEARANCE {
+        let (field, unit, dog) = (self.field, self.field.unit(), self.field.dogs()[self.dog]);
+        let geometry = field.geometry();
+        if geometry.goal.is_open() && geometry.goal.region.encloses(dog) {
+            return field.run_towards(self.dog, geometry.leg(dog, true).aim).into();
+        }
+        let leg = geometry.leg_over_edge(dog);
+        let is_gate = leg.aim != leg.end && leg.away != Point::ZERO;
+        if !is_gate || dog.distance(leg.end) >= GATE_CLEARANCE * unit {
             return dog.into();
         }
-        let side = if dog.y < GATE.y { -1.0 } else { 1.0 };
-        let depth = if dog.x < GATE.x { -BY_THE_FENCE } else { BY_THE_FENCE };
-        run_towards(dog, GATE + Point::new(depth, side * (GATE_CLEARANCE + 0.1))).into()
+        let along = leg.away.perpendicular();
+        let along = if (along.y, along.x) < (0.0, 0.0) { along * -1.0 } else { along };
+        let side = if (dog - leg.end).dot(along) < 0.0 { -1.0 } else { 1.0 };
+        let aside = leg.away * BY_THE_FENCE + along * (side * (GATE_CLEARANCE + 0.1));
+        field.run_towards(self.dog, leg.end + aside * unit).into()
     }
 
     /// A stray driven dead on could end on the very point of the other sheep, and never part from it.
     fn has_bystander_in_line(&self, stray: Point, direction: Point) -> bool {
-        let task = self.field.task();
+        let field = self.field;
         let is_in_line = |(sheep, &at): (usize, &Point)| {
-            (at - stray).dot(direction.perpendicular()).abs() < 1e-9 && !task.is_stray(sheep, at)
+            (at / field.unit() - stray).dot(direction.perpendicular()).abs() < 1e-9
+                && !field.is_stray(sheep, at)
         };
-        task != Task::Basic && self.field.next_sheep().iter().enumerate().any(is_in_line)
+        field.task() != Task::Basic && field.next_sheep().iter().enumerate().any(is_in_line)
     }
 
-    /// The sheep that this dog could set running near the gate, each with whether it is a stray,
-    /// if not all of them are.
-    fn mixed_company(&self, stray: &Stray) -> Option<Vec<(Point, bool)>> {
-        let (task, in_reach) = (self.field.task(), RUN_RADIUS + DOG_SPEED);
-        if task == Task::Basic
+    /// The sheep that this dog could set running near the gate, if not all of them are strays.
+    fn mixed_company(&self, stray: &Stray) -> Option<Vec<Neighbour>> {
+        let (field, unit) = (self.field, self.field.unit());
+        let in_reach = RUN_RADIUS + field.arena().rules.dogs.speed / unit;
+        if field.task() == Task::Basic
             || stray.to_gate > CAREFUL_WITHIN
-            || self.position().distance(stray.position) > in_reach
+            || self.place().position.distance(stray.position) > in_reach
         {
             return None;
         }
-        let all = self.field.next_sheep().iter().enumerate();
-        let near = all.filter(|(_, at)| at.distance(stray.position) < in_reach);
-        let near: Vec<_> = near.map(|(sheep, &at)| (at, task.is_stray(sheep, at))).collect();
-        near.iter().any(|&(_, is_stray)| !is_stray).then_some(near)
+        let all = field.next_sheep().iter().enumerate();
+        let near = all.filter(|&(_, &at)| (at / unit).distance(stray.position) < in_reach);
+        let near: Vec<_> =
+            near.map(|(sheep, &at)| (sheep, at / unit, field.is_stray(sheep, at))).collect();
+        near.iter().any(|&(.., is_stray)| !is_stray).then_some(near)
     }
 }
 
+/// A sheep's number, its position, and whether it is a stray.
+type Neighbour = (usize, Point, bool);
+
 /// How much nearer to their proper sides a dog at `spot` would bring the sheep that it sets running.
-fn gain(near: &[(Point, bool)], spot: Point, driven: Point) -> f64 {
-    let running = near.iter().filter(|(at, _)| at.distance(spot) < RUN_RADIUS);
-    let gains = running.map(|&(at, is_stray)| {
-        let step = (at - spot).unit() * RUN_SPEED;
-        let crosses = !same_side(at, at + step) && (at + step * 0.5).distance(GATE) < 1.2;
-        let progress =
-            step.dot(Frame::towards_gate(at).forward()) + if crosses { CROSSING } else { 0.0 };
+fn gain(field: &Field, near: &[Neighbour], spot: Point, driven: usize) -> f64 {
+    let running = near.iter().filter(|(_, at, _)| at.distance(spot) < RUN_RADIUS);
+    let gains = running.map(|&(sheep, at, is_stray)| {
+        let step = (at - spot).unit();
+        let crosses = !same_side(field, at, at + step)
+            && (at + step * 0.5).distance(waypoint(field, sheep, at)) < 1.2;
+        let progress = step.dot(forward(field, sheep, at)) + if crosses { CROSSING } else { 0.0 };
         match is_stray {
-            true if at == driven => progress * DRIVEN_WEIGHT,
+            true if sheep == driven => progress * DRIVEN_WEIGHT,
             true => progress,
             false => -progress * BYSTANDER_WEIGHT,
         }

@@ -3,7 +3,7 @@
 use sheepdog_env::{Field, Generator};
 
 use super::drive::Driver;
-use super::roster::{Roster, best_by, path};
+use super::roster::{Roster, best_by};
 use crate::{Dog, Intent};
 
 /// How far behind its sheep a dog stands.
@@ -32,14 +32,14 @@ impl Dog for Fetch {
         targets.resize(field.dogs().len(), None);
         let mut claimed = vec![false; field.sheep().len()];
         for target in targets.iter_mut() {
-            target.take_if(|&mut sheep| !field.task().is_stray(sheep, field.next_sheep()[sheep]));
+            target.take_if(|&mut sheep| roster.strays.iter().all(|stray| stray.sheep != sheep));
             target.inspect(|&sheep| claimed[sheep] = true);
         }
         while targets.contains(&None) {
             let unclaimed = roster.strays.iter().filter(|stray| !claimed[stray.sheep]);
             let Some(stray) = best_by(unclaimed, |stray| stray.to_gate) else { break };
             let free = (0..targets.len()).filter(|&dog| targets[dog].is_none());
-            let Some(dog) = best_by(free, |&dog| -path(field.dogs()[dog], stray.position)) else {
+            let Some(dog) = best_by(free, |&dog| -roster.dogs[dog].path_to(stray.place)) else {
                 break;
             };
             (targets[dog], claimed[stray.sheep]) = (Some(stray.sheep), true);

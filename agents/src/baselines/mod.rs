@@ -3,6 +3,7 @@
 mod drive;
 mod fetch;
 mod planner;
+mod published;
 mod random;
 mod roster;
 mod snowball;
@@ -11,11 +12,13 @@ mod swarm;
 mod sweep;
 mod tree;
 
+use anyhow::{Context, Result};
 use drive::Reflex;
+use sheepdog_env::World;
 
 use crate::Player;
 
-/// Every hand-written dog.
+/// The hand-written dogs of the default world.
 pub fn baselines() -> Vec<Player> {
     vec![
         Player::new("fetch", fetch::Fetch),
@@ -29,7 +32,34 @@ pub fn baselines() -> Vec<Player> {
     ]
 }
 
+/// The papers' controllers, each made for its paper's world.
+pub fn published_baselines() -> Vec<Player> {
+    vec![
+        Player::new("strombom2014", published::Strombom2014),
+        Player::new("lama2024", published::Lama2024),
+    ]
+}
+
+/// The hand-written dogs worth comparing with in `world`: its own baseline, and those that play anywhere.
+pub fn baselines_for(world: &World) -> Vec<Player> {
+    let own = published_baselines().into_iter().filter(|it| it.name() == world.study().baseline);
+    // `random` is there to show how little the course's candidates do unaided, and always times out.
+    own.chain(baselines().into_iter().filter(|it| world.is_course() || it.name() != "random"))
+        .collect()
+}
+
 /// The hand-written dog called `name`.
 pub fn baseline(name: &str) -> Option<Player> {
-    baselines().into_iter().find(|player| player.name() == name)
+    baselines().into_iter().chain(published_baselines()).find(|player| player.name() == name)
+}
+
+/// The baseline that `world` names as the one to beat.
+pub fn baseline_of(world: &World) -> Result<Player> {
+    let name = &world.study().baseline;
+    baseline(name).with_context(|| {
+        format!(
+            "`study.baseline` of the world {} is {name:?}, and there is no such baseline",
+            world.name()
+        )
+    })
 }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use sheepdog_env::rules::{DOG_SPEED, GATE};
 use sheepdog_env::{Field, Generator, Point};
 
 use super::drive::Driver;
-use super::roster::{Roster, Stray, best_by, path, same_side};
+use super::roster::{Place, Roster, Stray, best_by, same_side};
 use super::tree::merge_inward;
 use crate::{Dog, Intent};
 
@@ -36,14 +35,14 @@ pub struct Plan {
 
 /// The strays in one cell of the grid.
 struct Cell<'a> {
-    centre: Point,
+    centre: Place,
     strays: Vec<&'a Stray>,
 }
 
 /// The cells given to one dog so far, and the ticks that it would need for them.
 #[derive(Clone, Default)]
 struct Round {
-    centres: Vec<Point>,
+    centres: Vec<Place>,
     ticks: f64,
 }
 
@@ -60,7 +59,7 @@ impl Dog for Planner {
         plan.owners.resize(field.sheep().len(), None);
         plan.age += 1;
         let has_orphan = plan.roster.strays.iter().any(|stray| plan.owners[stray.sheep].is_none());
-        if has_orphan || plan.age >= RENEWAL {
+        if has_orphan || plan.age >= RENEWAL * field.arena().action_repeat() {
             plan.renew(field);
         }
     }
@@ -81,16 +80,16 @@ impl Plan {
     fn renew(&mut self, field: &Field) {
         let mut rounds = vec![Round::default(); field.dogs().len()];
         let mut owners = vec![None; self.owners.len()];
-        for Cell { centre, strays } in cells(&self.roster) {
+        for Cell { centre, strays } in cells(field, &self.roster) {
             let handling = HANDLING * (strays.len() as f64).sqrt();
             let extra: Vec<_> = rounds
                 .iter()
-                .zip(field.dogs())
-                .map(|(round, &dog)| round.extra_ticks(dog, centre) + handling)
+                .zip(&self.roster.dogs)
+                .map(|(round, &dog)| round.extra_ticks(field, dog, centre) + handling)
                 .collect();
             let cost = |&dog: &usize| {
                 let kept = if self.owners[strays[0].sheep] == Some(dog) { LOYALTY } else { 0.0 };
-                let near = path(field.dogs()[dog], centre) * DISTANCE_WEIGHT;
+                let near = self.roster.dogs[dog].path_to(centre) * DISTANCE_WEIGHT;
                 rounds[dog].ticks + extra[dog] * DELAY_WEIGHT - kept + near
             };
             let dog = best_by(0..rounds.len(), |dog| -cost(dog)).unwrap_or(0);
@@ -104,30 +103,32 @@ impl Plan {
 
 impl Round {
     /// A first cell costs the run out and the drive back. A later one costs the detour to merge it.
-    fn extra_ticks(&self, dog: Point, cell: Point) -> f64 {
-        let to_gate = cell.distance(GATE);
-        let detours =
-            self.centres.iter().filter(|&&centre| same_side(centre, cell)).map(|centre| {
-                let link = centre.distance(cell);
-                PER_LINK * link + (link + to_gate - centre.distance(GATE))
-            });
-        let start = if self.centres.is_empty() { dog } else { GATE };
-        detours.fold(path(start, cell) / DOG_SPEED + to_gate, f64::min)
+    fn extra_ticks(&self, field: &Field, dog: Place, cell: Place) -> f64 {
+        let near = self.centres.iter().filter(|it| same_side(field, it.position, cell.position));
+        let detours = near.map(|centre| {
+            let link = centre.position.distance(cell.position);
+            PER_LINK * link + (link + cell.to_gate - centre.to_gate)
+        });
+        let start = if self.centres.is_empty() { dog } else { Place::hub(field) };
+        let dog_pace = field.arena().rules.dogs.speed / field.arena().model.speed();
+        detours.fold(start.path_to(cell) / dog_pace + cell.to_gate, f64::min)
     }
 }
 
 /// The occupied cells, farthest from the gate first.
-fn cells(roster: &Roster) -> Vec<Cell<'_>> {
+fn cells<'a>(field: &Field, roster: &'a Roster) -> Vec<Cell<'a>> {
     let mut grid: BTreeMap<[i32; 2], Vec<&Stray>> = BTreeMap::new();
     for stray in &roster.strays {
-        let offset = (stray.position - GATE) / CELL;
+        let offset = (stray.position - Place::hub(field).position) / CELL;
         grid.entry([offset.x, offset.y].map(|along| along.floor() as i32)).or_default().push(stray);
     }
     let centre = |strays: &[&Stray]| {
         strays.iter().fold(Point::ZERO, |sum, stray| sum + stray.position) / strays.len() as f64
     };
-    let mut cells: Vec<_> =
-        grid.into_values().map(|strays| Cell { centre: centre(&strays), strays }).collect();
-    cells.sort_by(|a, b| b.centre.distance(GATE).total_cmp(&a.centre.distance(GATE)));
+    let mut cells: Vec<_> = grid
+        .into_values()
+        .map(|strays| Cell { centre: Place::at(field, centre(&strays)), strays })
+        .collect();
+    cells.sort_by(|a, b| b.centre.to_gate.total_cmp(&a.centre.to_gate));
     cells
 }

@@ -1,19 +1,50 @@
-//! The list of strays that most baselines start from.
+//! The list of strays that most baselines start from. Their lengths are all in the world's unit.
 
-use sheepdog_env::rules::{FENCE_X, GATE};
-use sheepdog_env::{Field, Point};
+use sheepdog_env::{Field, Frame, Point};
 
 /// A stray this near a dog needs no other.
 const ATTENDED: f64 = 2.5;
-/// What a metre from the gate adds to a stray's claim on an idle dog.
+/// What a unit from the gate adds to a stray's claim on an idle dog.
 const URGENCY: f64 = 0.5;
 
-/// A sheep that will be on the wrong side after this tick.
+/// A position, with the length of the way from there over the goal's edge.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub position: Point,
+    pub to_gate: f64,
+    side: f64,
+}
+
+impl Place {
+    pub fn at(field: &Field, position: Point) -> Self {
+        let (geometry, at) = (field.geometry(), position * field.unit());
+        let to_gate = geometry.leg_over_edge(at).length(at) / field.unit();
+        Self { position, to_gate, side: geometry.side(at) }
+    }
+
+    /// The goal's entrance, or its centre.
+    pub fn hub(field: &Field) -> Self {
+        Self { position: field.geometry().chart.origin / field.unit(), to_gate: 0.0, side: 0.0 }
+    }
+
+    /// About how far a dog has to run: by the entrance if that is between, and never less than the
+    /// difference in the ways to the goal.
+    pub fn path_to(self, other: Self) -> f64 {
+        match self.side * other.side < 0.0 {
+            true => self.to_gate + other.to_gate,
+            false => self
+                .position
+                .distance(other.position)
+                .max((self.to_gate - other.to_gate).abs() - 1e-9),
+        }
+    }
+}
+
+/// A sheep that will need herding after this tick.
 #[derive(Clone, Copy)]
 pub struct Stray {
     pub sheep: usize,
-    pub position: Point,
-    pub to_gate: f64,
+    pub place: Place,
     /// Grows from -1 to 1 with the angle around the gate, alike on both sides of the fence.
     pub bearing: f64,
     /// The closest dog, and its path to here.
@@ -21,10 +52,19 @@ pub struct Stray {
     pub keeper_path: f64,
 }
 
+impl std::ops::Deref for Stray {
+    type Target = Place;
+
+    fn deref(&self) -> &Place {
+        &self.place
+    }
+}
+
 #[derive(Default)]
 pub struct Roster {
     /// In order of bearing, if there is more than one dog.
     pub strays: Vec<Stray>,
+    pub dogs: Vec<Place>,
     /// Ticks since there were last fewer strays, or strays nearer the gate, than ever before.
     pub stalled: u32,
     record: Option<(usize, f64)>,
@@ -32,18 +72,25 @@ pub struct Roster {
 
 impl Roster {
     pub fn survey(&mut self, field: &Field) {
+        let (unit, next) = (field.unit(), field.next_sheep());
+        self.dogs.clear();
+        self.dogs.extend(field.dogs().iter().map(|&dog| Place::at(field, dog / unit)));
         self.strays.clear();
-        for (sheep, &position) in field.next_sheep().iter().enumerate() {
-            if field.task().is_stray(sheep, position) {
-                let paths = field.dogs().iter().map(|&dog| path(dog, position)).enumerate();
+        let way = |sheep: usize| field.leg(sheep, next[sheep]).length(next[sheep]);
+        let spared = field.spared(way);
+        for (sheep, &at) in next.iter().enumerate() {
+            if field.is_stray(sheep, at) && !spared.contains(&sheep) {
+                let place = Place {
+                    position: at / unit,
+                    to_gate: way(sheep) / unit,
+                    side: field.geometry().side(at),
+                };
+                let paths = self.dogs.iter().map(|dog| dog.path_to(place)).enumerate();
                 let (keeper, keeper_path) = best_by(paths, |&(_, path)| -path).unwrap_or_default();
-                let offset = position - GATE;
-                let bearing = offset.y / (offset.x.abs() + offset.y.abs());
                 self.strays.push(Stray {
                     sheep,
-                    position,
-                    to_gate: offset.length(),
-                    bearing,
+                    place,
+                    bearing: bearing(field, at),
                     keeper,
                     keeper_path,
                 });
@@ -84,30 +131,47 @@ impl Roster {
 
     /// For a dog with nothing to do: the stray that its closest dog is furthest from, if this dog
     /// could help with any.
-    pub fn neglected(&self, from: Point) -> Option<&Stray> {
+    pub fn neglected(&self, from: Place) -> Option<&Stray> {
         let unattended = self.strays.iter().filter(|stray| stray.keeper_path > ATTENDED);
         best_by(unattended, |stray| {
-            stray.to_gate * URGENCY + stray.keeper_path - path(from, stray.position)
+            stray.to_gate * URGENCY + stray.keeper_path - from.path_to(stray.place)
         })
     }
 }
 
-/// The stray farthest from the gate, counting each metre from `dog` as `detour` metres less.
+/// The stray farthest from the gate, counting each unit from `dog` as `detour` units less.
 pub fn rearmost<'a>(
     strays: impl IntoIterator<Item = &'a Stray>,
-    dog: Point,
+    dog: Place,
     detour: f64,
 ) -> Option<&'a Stray> {
-    best_by(strays, |stray| stray.to_gate - detour * path(dog, stray.position))
+    best_by(strays, |stray| stray.to_gate - detour * dog.path_to(stray.place))
 }
 
-/// How far a dog has to run, by way of the gate if the fence is between.
-pub fn path(from: Point, to: Point) -> f64 {
-    if same_side(from, to) { from.distance(to) } else { from.distance(GATE) + GATE.distance(to) }
+/// Whether no fence, gate or obstacle is between two positions.
+pub fn same_side(field: &Field, a: Point, b: Point) -> bool {
+    !field.geometry().barriers.separate(a * field.unit(), b * field.unit())
 }
 
-pub fn same_side(a: Point, b: Point) -> bool {
-    (a.x - FENCE_X) * (b.x - FENCE_X) >= 0.0
+/// The direction that leads sheep number `sheep` from `position` over the goal's edge.
+pub fn forward(field: &Field, sheep: usize, position: Point) -> Point {
+    Frame::on_its_way(field, sheep, position * field.unit()).forward()
+}
+
+/// The end of the first straight part of that way.
+pub fn waypoint(field: &Field, sheep: usize, position: Point) -> Point {
+    field.leg(sheep, position * field.unit()).end / field.unit()
+}
+
+fn bearing(field: &Field, at: Point) -> f64 {
+    let chart = field.geometry().chart;
+    let offset = chart.turn(at - chart.origin);
+    let sine = offset.y / (offset.x.abs() + offset.y.abs());
+    match field.geometry().has_one_entrance {
+        true => sine,
+        false if offset.x < 0.0 => sine.signum() - sine / 2.0,
+        false => sine / 2.0,
+    }
 }
 
 /// The item with the highest score, the first of equals.

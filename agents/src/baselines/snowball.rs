@@ -12,7 +12,7 @@ const DETOUR: f64 = 0.8;
 const STAND_OFF: f64 = 0.7;
 
 pub fn decide(driver: Driver<'_>) -> Intent {
-    let (here, roster) = (driver.position(), driver.roster);
+    let (here, roster) = (driver.place(), driver.roster);
     let stray = rearmost(driver.charge(GRIP), here, DETOUR).or_else(|| roster.neglected(here));
     driver.bring_in(stray, STAND_OFF)
 }

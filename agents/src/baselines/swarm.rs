@@ -1,10 +1,10 @@
 //! `swarm`: no plan and no shares. Each dog follows a sum of pulls and pushes from what is near it.
 
 use rand::seq::IndexedRandom;
-use sheepdog_env::{Field, Frame, Generator, Point};
+use sheepdog_env::{Field, Generator, Point};
 
 use super::drive::Driver;
-use super::roster::{Roster, Stray, best_by, path};
+use super::roster::{Roster, Stray, best_by, forward};
 use crate::{Dog, Intent};
 
 /// The appeal that a sheep loses under another dog, and the distance that halves the loss.
@@ -47,10 +47,10 @@ impl Dog for Swarm {
     }
 
     fn decide(&self, field: &Field, roster: &Roster, dog: usize, temper: &mut Temper) -> Intent {
-        let here = field.dogs()[dog];
+        let (here, unit) = (roster.dogs[dog].position, field.unit());
         // A sheep attracts a dog less the nearer it is to another.
         let appeal = |stray: &&Stray| {
-            let own_path = path(here, stray.position);
+            let own_path = roster.dogs[dog].path_to(stray.place);
             let taken = if stray.keeper == dog {
                 0.0
             } else {
@@ -58,32 +58,39 @@ impl Dog for Swarm {
             };
             stray.to_gate - DETOUR * own_path - taken
         };
-        let stray = temper.whim(here, roster).or_else(|| best_by(&roster.strays, appeal));
+        let stray = temper
+            .whim(here, roster, PATIENCE * field.arena().action_repeat())
+            .or_else(|| best_by(&roster.strays, appeal));
         let driver = Driver { field, roster, dog, random: &mut temper.random };
         let Some(stray) = stray else {
             return driver.stand_by();
         };
 
-        let mates =
-            field.dogs().iter().enumerate().filter(|&(mate, _)| mate != dog).map(|(_, &at)| at);
-        let whites = field.next_sheep().iter().enumerate().filter(|&(sheep, &at)| {
-            !field.task().must_cross(sheep) && !field.task().is_stray(sheep, at)
-        });
+        let mates = field
+            .dogs()
+            .iter()
+            .enumerate()
+            .filter(|&(mate, _)| mate != dog)
+            .map(|(_, &at)| at / unit);
+        let whites =
+            field.next_sheep().iter().enumerate().filter(|&(sheep, &at)| {
+                !field.task().must_cross(sheep) && !field.is_stray(sheep, at)
+            });
         // The sum says where on the ring around the sheep to stand.
-        let behind = Frame::towards_gate(stray.position).forward() * -1.0;
+        let behind = forward(field, stray.sheep, stray.position) * -1.0;
         let on_ring = behind
             + push_from_nearest(mates, here, MATE_REACH) * MATE_PUSH
-            + push_from_nearest(whites.map(|(_, &at)| at), here, WHITE_REACH) * WHITE_PUSH;
+            + push_from_nearest(whites.map(|(_, &at)| at / unit), here, WHITE_REACH) * WHITE_PUSH;
         driver.push(stray, on_ring.unit() * -1.0, RING)
     }
 }
 
 impl Temper {
-    fn whim<'a>(&mut self, here: Point, roster: &'a Roster) -> Option<&'a Stray> {
+    fn whim<'a>(&mut self, here: Point, roster: &'a Roster, patience: u32) -> Option<&'a Stray> {
         self.stuck_for += 1;
         if here.distance(self.mark) > SOMEWHERE {
             (self.mark, self.stuck_for) = (here, 0);
-        } else if self.stuck_for > PATIENCE {
+        } else if self.stuck_for > patience {
             self.stuck_for = 0;
             self.whim = roster.strays.choose(&mut self.random).map(|stray| stray.sheep);
         }

@@ -1,5 +1,7 @@
 //! `tree`: link each sheep to a neighbour nearer the gate, and push the leaves in along the links.
 
+use sheepdog_env::Field;
+
 use super::drive::Driver;
 use super::roster::{Stray, best_by, rearmost, same_side};
 use crate::Intent;
@@ -32,31 +34,36 @@ pub fn merge_inward<'a>(
     driver: Driver<'a>,
     own: impl Iterator<Item = &'a Stray> + Clone,
 ) -> Intent {
-    let (here, distance) = (driver.position(), STAND_OFF);
+    let (here, distance) = (driver.place(), STAND_OFF);
     let Some(leaf) = rearmost(own.clone(), here, DETOUR) else {
         let neglected = driver.roster.neglected(here);
         return driver.bring_in(neglected, distance);
     };
-    let Some(parent) = parent(leaf, own.clone()) else {
+    let Some(parent) = parent(driver.field, leaf, own.clone()) else {
         return driver.bring_in(Some(leaf), distance);
     };
     // The leaf's group moves as one if the dog always takes the member farthest from the parent.
     let group = own.filter(|stray| stray.position.distance(leaf.position) < GROUP);
     let lag = |stray: &&Stray| {
-        stray.position.distance(parent.position) - DETOUR_IN_GROUP * stray.position.distance(here)
+        stray.position.distance(parent.position)
+            - DETOUR_IN_GROUP * stray.position.distance(here.position)
     };
     let last = best_by(group, lag).unwrap_or(leaf);
     driver.push(last, (parent.position - last.position).unit(), distance)
 }
 
 /// The stray beyond the leaf's own group that it is cheapest to merge with, if that beats the gate.
-fn parent<'a>(leaf: &Stray, strays: impl Iterator<Item = &'a Stray>) -> Option<&'a Stray> {
+fn parent<'a>(
+    field: &Field,
+    leaf: &Stray,
+    strays: impl Iterator<Item = &'a Stray>,
+) -> Option<&'a Stray> {
     let link = |stray: &Stray| stray.position.distance(leaf.position);
     let cost = |stray: &Stray| link(stray) + INWARDNESS * stray.to_gate;
     let inward = strays.filter(|stray| {
         stray.to_gate < leaf.to_gate - LEAST_STEP
             && link(stray) > SHORTEST_LINK
-            && same_side(stray.position, leaf.position)
+            && same_side(field, stray.position, leaf.position)
     });
     best_by(inward, |stray| -cost(stray))
         .filter(|stray| cost(stray) < leaf.to_gate && stray.to_gate > NO_PARENTS_WITHIN)

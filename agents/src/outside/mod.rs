@@ -26,7 +26,7 @@ pub struct OutsideDog {
     think_time: Option<Duration>,
     patience: Duration,
     /// Compiled classes, which last as long as anyone can still play them.
-    _classes: Option<Arc<leftovers::Scratch>>,
+    classes: Option<Arc<leftovers::Scratch>>,
 }
 
 impl OutsideDog {
@@ -57,7 +57,7 @@ impl OutsideDog {
     }
 
     fn new(words: Vec<OsString>, classes: Option<Arc<leftovers::Scratch>>) -> Self {
-        Self { words, think_time: None, patience: Self::PATIENCE, _classes: classes }
+        Self { words, think_time: None, patience: Self::PATIENCE, classes }
     }
 
     /// A move that takes longer than `budget` is late, and takes effect one tick later.

@@ -10,7 +10,7 @@ use sheepdog_env::{Field, Generator, Point, Purpose, Task, generator};
 
 use super::OutsideDog;
 use super::process::{Failure, GRACE, Process, printable};
-use super::protocol::{Message, Reply, Start, TaskName, VERSION, View};
+use super::protocol::{COURSE_VERSION, Message, Reply, Start, TaskName, View, WORLD_VERSION};
 use crate::dog::{Briefing, Forfeit, Fouls, Intent, Pack};
 
 /// No dog may go here, so the field counts an illegal move.
@@ -46,9 +46,15 @@ impl Processes {
             Task::Basic => (TaskName::Basic, 0),
             Task::Advanced { black } => (TaskName::Advanced, black),
         };
+        let protocol = if field.world().is_course() { COURSE_VERSION } else { WORLD_VERSION };
+        anyhow::ensure!(
+            protocol == COURSE_VERSION || self.program.classes.is_none(),
+            "a `java:` player knows only the world `trials`; use `exec:` and protocol 2 in others"
+        );
         for dog in self.dogs.len()..field.dogs().len() {
-            let start = Message::Start(Start {
-                protocol: VERSION,
+            let start = Message::Start(Box::new(Start {
+                protocol,
+                world: (protocol == WORLD_VERSION).then(|| describe(field)).transpose()?,
                 id: dog + 1,
                 dogs: field.dogs().len(),
                 sheep: field.sheep().len(),
@@ -57,7 +63,7 @@ impl Processes {
                 seed: self.seed,
                 think_ms: self.program.think_time.map(|budget| budget.as_nanos() as f64 / 1e6),
                 tournament: self.briefing.as_deref().cloned(),
-            });
+            }));
             self.dogs.push(Remote {
                 process: Process::start(&self.program.words)?,
                 fouls: Fouls::default(),
@@ -65,7 +71,8 @@ impl Processes {
                 owed: 0,
                 late_move: None,
             });
-            let greeted = self.dogs[dog].greet(start.line()?.into(), self.program.patience);
+            let greeted =
+                self.dogs[dog].greet(start.line()?.into(), protocol, self.program.patience);
             greeted.map_err(|failure| self.forfeit(dog, "at the start", failure))?;
         }
         Ok(())
@@ -80,7 +87,9 @@ impl Processes {
             },
             Failure::Hung => format!("hung (no reply in {:?})", self.program.patience),
             Failure::Flooded => "flooded its output".to_owned(),
-            Failure::Protocol => format!("asked for another protocol than version {VERSION}"),
+            Failure::Protocol(version) => {
+                format!("asked for another protocol than version {version}")
+            }
         };
         let mut message = format!("dog {} {what} {when}.", dog + 1);
         if let Some(line) = first_unreadable {
@@ -92,6 +101,14 @@ impl Processes {
         }
         Forfeit(message)
     }
+}
+
+fn describe(field: &Field) -> Result<serde_json::Value> {
+    let mut world = serde_json::to_value(&field.arena().rules)?;
+    world["name"] = field.world().name().into();
+    // JSON has no infinity, and a key that is left out means that.
+    world["sheep"].as_object_mut().into_iter().for_each(|keys| keys.retain(|_, it| !it.is_null()));
+    Ok(world)
 }
 
 impl Pack for Processes {
@@ -139,14 +156,21 @@ impl Drop for Processes {
 }
 
 impl Remote {
-    fn greet(&mut self, start: Arc<[u8]>, patience: Duration) -> Result<(), Failure> {
+    fn greet(
+        &mut self,
+        start: Arc<[u8]>,
+        protocol: u32,
+        patience: Duration,
+    ) -> Result<(), Failure> {
         self.process.send(start)?;
         let version = |reply| match reply {
             Reply::Ready { protocol } => Some(protocol),
             Reply::Move { .. } => None,
         };
         match self.reply(patience, version)? {
-            Some((version, _)) if version != f64::from(VERSION) => Err(Failure::Protocol),
+            Some((version, _)) if version != f64::from(protocol) => {
+                Err(Failure::Protocol(protocol))
+            }
             _ => Ok(()),
         }
     }

@@ -30,7 +30,8 @@ pub enum Failure {
     Ended,
     Hung,
     Flooded,
-    Protocol,
+    /// With the version that it should have spoken.
+    Protocol(u32),
 }
 
 pub struct Process {

@@ -5,14 +5,16 @@ use std::io::{self, BufRead, Read};
 use serde::{Deserialize, Serialize};
 use sheepdog_env::Point;
 
-/// Later versions may add keys without changing this number.
-pub const VERSION: u32 = 1;
+/// The protocol of the course's game. Keys may be added without changing these numbers.
+pub const COURSE_VERSION: u32 = 1;
+/// The protocol of any other world, whose start message describes it.
+pub const WORLD_VERSION: u32 = 2;
 
 /// From the field to a dog.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Message {
-    Start(Start),
+    Start(Box<Start>),
     View(View),
 }
 
@@ -29,6 +31,9 @@ pub struct Start {
     #[serde(default)]
     pub seed: u64,
     pub think_ms: Option<f64>,
+    /// The keys of a world file, with the values drawn for this game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub world: Option<serde_json::Value>,
     /// Last, since the Java adapter takes the first match of each other key.
     pub tournament: Option<serde_json::Value>,
 }

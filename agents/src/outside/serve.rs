@@ -6,9 +6,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use sheepdog_env::io::whole;
 use sheepdog_env::rules::{FENCE_X, on_fence};
-use sheepdog_env::{Configuration, Field, Point, Task};
+use sheepdog_env::{Configuration, Field, Point, Task, World};
 
-use super::protocol::{Message, Start, TaskName, VERSION, View, read_line};
+use super::protocol::{COURSE_VERSION, Message, Start, TaskName, View, WORLD_VERSION, read_line};
 use crate::{Player, Team};
 
 /// Room for the largest tournament file in a briefing.
@@ -16,6 +16,9 @@ const LINE_LIMIT: u64 = 64 << 20;
 
 struct Game {
     configuration: Configuration,
+    world: World,
+    /// The last view, which shows how the sheep were heading.
+    field: Option<Field>,
     dog: usize,
     team: Team,
 }
@@ -43,12 +46,16 @@ fn answer(player: &Player, game: &mut Option<Game>, line: &str) -> Result<Value>
         }
     }
     if let Some(version) = message.get("protocol") {
-        ensure!(*version == VERSION, "this dog speaks protocol {VERSION}, not {version}");
+        let is_known = *version == COURSE_VERSION || *version == WORLD_VERSION;
+        ensure!(
+            is_known,
+            "this dog speaks protocols {COURSE_VERSION} and {WORLD_VERSION}, not {version}"
+        );
     }
     match serde_json::from_value(message)? {
         Message::Start(start) => {
             *game = Some(Game::new(player, &start)?);
-            Ok(json!({ "protocol": VERSION }))
+            Ok(json!({ "protocol": start.protocol }))
         }
         Message::View(view) => {
             let game = game.as_mut().context("a view came before any start message")?;
@@ -63,15 +70,29 @@ impl Game {
         let configuration = Configuration::new(task, start.dogs, start.sheep)?;
         let Start { id, dogs, .. } = *start;
         ensure!((1..=dogs).contains(&id), "`id` must be from 1 to {dogs}, not {id}");
-        Ok(Self { configuration, dog: id - 1, team: player.team(start.seed) })
+        let world = match start.protocol {
+            COURSE_VERSION => World::default(),
+            _ => World::from_keys(
+                "`world`",
+                start.world.as_ref().context("protocol 2 needs a `world`")?,
+            )?,
+        };
+        Ok(Self { configuration, world, field: None, dog: id - 1, team: player.team(start.seed) })
     }
 
     fn next_move(&mut self, View { dogs, sheep, .. }: View) -> Result<Point> {
-        let clear = |points: Vec<Point>| points.into_iter().map(off_the_fence).collect();
-        let field = Field::new(self.configuration.task(), clear(dogs), clear(sheep))?;
-        let (seen, started) = (field.configuration(), self.configuration);
+        let (task, is_course) = (self.configuration.task(), self.world.is_course());
+        let clear = |points: Vec<Point>| {
+            points.into_iter().map(|at| if is_course { off_the_fence(at) } else { at }).collect()
+        };
+        let (seen, started) =
+            (Configuration::new(task, dogs.len(), sheep.len())?, self.configuration);
         ensure!(seen == started, "the view is of {seen}, but the game started as {started}");
-        self.team.move_of(&field, self.dog)
+        let field = match self.field.take() {
+            Some(earlier) => earlier.followed_by(clear(dogs), clear(sheep))?,
+            None => Field::placed(&self.world, task, clear(dogs), clear(sheep), 0)?,
+        };
+        self.team.move_of(self.field.insert(field), self.dog)
     }
 }
 

@@ -37,7 +37,12 @@ const RESERVED: &str = "_ abstract assert boolean break byte case catch char cla
     while sim";
 
 pub fn write(dog: &LearnedDog, folder: &Path) -> Result<()> {
-    let header = dog.header();
+    let (header, world) = (dog.header(), dog.world()?);
+    ensure!(
+        world.is_course() && header.scale.is_none(),
+        "the course's Java simulator plays only the world `trials` in its own units, and this dog is of `{}`; export it as ONNX",
+        world.label()
+    );
     ensure!(
         header.observation == "v1"
             && header.network.row == RowShape::new(&ObservationV1, header.network.row.state > 0),

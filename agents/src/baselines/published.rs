@@ -1,0 +1,86 @@
+//! `strombom2014` and `lama2024`: the papers' controllers, as published.
+//!
+//! Both look at where the sheep are, and head straight for their targets, whatever is in the way.
+
+use rand_distr::{Distribution, UnitCircle};
+use sheepdog_env::{Field, Generator, Point};
+
+use super::roster::best_by;
+use crate::{Dog, Intent};
+
+/// The weight of the random direction in the shepherd's step.
+const NOISE: f64 = 0.3;
+/// The part of the way to its target that a herder takes in one tick.
+const GAIN: f64 = 0.15;
+
+/// Strömbom et al., J. R. Soc. Interface 11, 20140719 (2014). Each dog of a team acts as if alone.
+pub struct Strombom2014;
+
+impl Dog for Strombom2014 {
+    type Shared = ();
+    type Memory = Generator;
+
+    fn memory(&self, random: Generator) -> Generator {
+        random
+    }
+
+    fn survey(&self, _: &Field, (): &mut ()) {}
+
+    fn decide(&self, field: &Field, (): &(), dog: usize, random: &mut Generator) -> Intent {
+        let (here, range) = (field.dogs()[dog], field.arena().model.crowd_radius());
+        let flock = &field.sheep()[..field.configuration().sheep_to_move()];
+        let (centre, count) = (Point::mean(flock), flock.len() as f64);
+        let farthest = best_by(0..flock.len(), |&sheep| flock[sheep].distance(centre));
+        let is_too_near = flock.iter().any(|sheep| sheep.distance(here) < 3.0 * range);
+        let Some(farthest) = farthest.filter(|_| !is_too_near) else { return here.into() };
+
+        let is_collected = flock[farthest].distance(centre) <= range * count.powf(2.0 / 3.0);
+        let target = match is_collected {
+            true => centre + (centre - field.geometry().goal.centre).unit() * range * count.sqrt(),
+            false => flock[farthest] + (flock[farthest] - centre).unit() * range,
+        };
+        let noise = Point::from(Distribution::<[f64; 2]>::sample(&UnitCircle, random)) * NOISE;
+        let step = ((target - here).unit() + noise).unit() * field.arena().rules.dogs.speed;
+        Intent::new(field.mover(dog).step(step), (!is_collected).then_some(farthest))
+    }
+}
+
+/// Lama and di Bernardo, Phys. Rev. Research 6, L032012 (2024).
+pub struct Lama2024;
+
+impl Dog for Lama2024 {
+    /// For each dog, the sheep farthest from the goal's centre among those that it is the closest to.
+    type Shared = Vec<Option<usize>>;
+    type Memory = ();
+
+    fn memory(&self, _: Generator) {}
+
+    fn survey(&self, field: &Field, targets: &mut Vec<Option<usize>>) {
+        let (dogs, sheep, centre) = (field.dogs(), field.sheep(), field.geometry().goal.centre);
+        *targets = vec![None; dogs.len()];
+        for (number, &at) in sheep[..field.configuration().sheep_to_move()].iter().enumerate() {
+            let closest = best_by(0..dogs.len(), |&dog| -(dogs[dog] - at).dot(dogs[dog] - at));
+            let target = &mut targets[closest.unwrap_or(0)];
+            if target.is_none_or(|other| at.distance(centre) > sheep[other].distance(centre)) {
+                *target = Some(number);
+            }
+        }
+    }
+
+    fn decide(
+        &self,
+        field: &Field,
+        targets: &Vec<Option<usize>>,
+        dog: usize,
+        (): &mut (),
+    ) -> Intent {
+        let (here, goal) = (field.dogs()[dog], &field.geometry().goal);
+        let step = match targets[dog].map(|sheep| field.sheep()[sheep]) {
+            // The paper's offset is half the fear radius, which is the unit.
+            Some(sheep) => (sheep + (sheep - goal.centre).unit() * field.unit() - here) * GAIN,
+            None if goal.region.contains(here) => Point::ZERO,
+            None => (goal.centre - here).unit() * field.arena().rules.dogs.speed,
+        };
+        Intent::new(field.mover(dog).step(step), targets[dog])
+    }
+}
