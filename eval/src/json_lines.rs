@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use rand::RngExt;
 use serde::de::{self, DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer};
-use sheepdog_env::Task;
 use sheepdog_env::io::{nearest, whole};
+use sheepdog_env::{Purpose, Task, generator};
 
 pub const FILE_LIMIT_MB: u64 = 256;
 
@@ -84,6 +85,12 @@ pub fn task(game: &str, name: &str, black: Option<Count>) -> Result<Task> {
         }
         _ => bail!("key `task`: {name:?} is not a task; use \"basic\" or \"advanced\""),
     }
+}
+
+/// The seed of a game's ranges and noise: its own `seed`, or one that follows from its name.
+pub fn seed(game: &str, seed: Option<Count>) -> u64 {
+    let path: Vec<_> = game.bytes().map(u64::from).collect();
+    seed.map_or_else(|| generator(0, Purpose::Evaluation, &path).random(), |seed| seed.0 as u64)
 }
 
 /// A whole number, which a spreadsheet or NumPy may have written as `5.0`.

@@ -29,10 +29,10 @@ mod tournament;
 mod trial;
 
 pub use comparison::{Comparison, Estimate, Method, Overall};
-pub use replay::Replay;
+pub use replay::{Replay, draw_world};
 pub use report::Report;
 pub use results::{Outcome, Results};
-pub use simulate::simulate;
+pub use simulate::{simulate, simulate_in};
 pub use suite::Suite;
 pub use trial::{Evaluation, Trial};
 

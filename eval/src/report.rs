@@ -45,15 +45,17 @@ impl<'a> Report<'a> {
         // A trainer may be halfway through the last line.
         let whole_lines = text.rsplit_once('\n').map_or("", |(whole, _)| whole);
         let table = Table::parse(&metrics.as_ref().display().to_string(), whole_lines, &[STEPS])?;
-        let thinned = |column: &str| {
-            let point = |row: Row<'_>| Some([row.number(STEPS)?, row.number(column)?]);
+        let thinned = |columns: &[&str]| {
+            let point = |row: Row<'_>| {
+                Some([row.number(STEPS)?, columns.iter().find_map(|it| row.number(it))?])
+            };
             let points: Vec<_> = table.rows().filter_map(point).collect();
             points.iter().step_by(points.len().div_ceil(CURVE_POINTS).max(1)).copied().collect()
         };
         self.curves.push(Curve {
             run: run.to_owned(),
-            ratio: thinned("eval/ratio_to_snowball"),
-            length: thinned("rollout/ep_len_mean"),
+            ratio: thinned(&["eval/ratio_to_baseline", "eval/ratio_to_snowball"]),
+            length: thinned(&["rollout/ep_len_mean"]),
         });
         Ok(())
     }

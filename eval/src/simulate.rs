@@ -5,19 +5,30 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sheepdog_env::io::read_text;
-use sheepdog_env::{Field, Point};
+use sheepdog_env::{Field, Point, World};
 
 use crate::json_lines::{self, Count, FILE_LIMIT_MB, read_lines};
 
 /// A script may hold its own ending.
-const KEYS: &[&str] =
-    &["name", "task", "black", "dogs", "sheep", "moves", "final_dogs", "final_sheep", "goal_tick"];
+const KEYS: &[&str] = &[
+    "name",
+    "task",
+    "black",
+    "dogs",
+    "sheep",
+    "moves",
+    "seed",
+    "final_dogs",
+    "final_sheep",
+    "goal_tick",
+];
 
 #[derive(Deserialize)]
 struct Script {
     name: String,
     task: String,
     black: Option<Count>,
+    seed: Option<Count>,
     dogs: Vec<Point>,
     sheep: Vec<Point>,
     /// By tick, then by dog.
@@ -34,12 +45,24 @@ struct Ending<'a> {
 
 /// Plays every move of each scripted game in `file`, and returns one line of JSON for each.
 pub fn simulate(file: &Path) -> Result<Vec<String>> {
-    read_lines(&file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?, KEYS, play)
+    simulate_in(&World::default(), file)
 }
 
-fn play(script: Script) -> Result<String> {
+/// The same in any world.
+pub fn simulate_in(world: &World, file: &Path) -> Result<Vec<String>> {
+    let text = read_text(file, FILE_LIMIT_MB)?;
+    read_lines(&file.display().to_string(), &text, KEYS, |script| play(world, script))
+}
+
+fn play(world: &World, script: Script) -> Result<String> {
     let task = json_lines::task(&script.name, &script.task, script.black)?;
-    let mut field = Field::new(task, script.dogs, script.sheep)?;
+    let mut field = Field::placed(
+        world,
+        task,
+        script.dogs,
+        script.sheep,
+        json_lines::seed(&script.name, script.seed),
+    )?;
     let mut goal_tick = field.is_solved().then_some(0);
     for (tick, moves) in script.moves.iter().enumerate() {
         field.step(moves).with_context(|| format!("key `moves[{tick}]`"))?;

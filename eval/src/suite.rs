@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use sheepdog_env::io::read_text;
-use sheepdog_env::{Configuration, Field, Point, Purpose, Task, generator};
+use sheepdog_env::{Configuration, Field, Point, Purpose, Task, World, generator};
 
 use crate::json_lines::{self, Count, FILE_LIMIT_MB, read_lines};
 use crate::results::Results;
@@ -16,7 +16,7 @@ const COURSE_LAYOUTS: &str = include_str!("../data/layouts.jsonl");
 const COURSE_BEST: &str = include_str!("../data/best-2013.csv");
 const TOURNAMENT: &str = include_str!("../data/tournament-2013.csv");
 
-const LAYOUT_KEYS: &[&str] = &["name", "task", "dogs", "black", "sheep"];
+const LAYOUT_KEYS: &[&str] = &["name", "task", "dogs", "black", "sheep", "seed"];
 const DEFAULT_TRIALS: usize = 10;
 /// The most dogs and sheep in all layouts of a suite together, which bounds its memory.
 const MAX_ANIMALS: usize = 20_000_000;
@@ -32,9 +32,17 @@ pub struct Suite {
 struct LayoutLine {
     name: String,
     task: String,
-    dogs: Count,
+    dogs: Dogs,
+    seed: Option<Count>,
     black: Option<Count>,
     sheep: Vec<Point>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a whole number of dogs, or a list of their [x, y]")]
+enum Dogs {
+    Count(Count),
+    Placed(Vec<Point>),
 }
 
 #[derive(Deserialize)]
@@ -47,21 +55,39 @@ struct TournamentLine {
 }
 
 impl Suite {
-    /// The names of the built-in suites.
+    /// The names of the default world's suites.
     pub const NAMES: &[&str] = &["quick", "course", "tournament"];
 
     /// A built-in suite with `trials` layouts of each configuration, or its usual number.
     ///
     /// `seed` draws the layouts, except those of `course`, which are fixed.
     pub fn named(name: &str, trials: Option<usize>, seed: u64) -> Result<Self> {
+        Self::named_in(&World::default(), name, trials, seed)
+    }
+
+    /// The same for any world. Each has a `quick` suite, and some have a `paper` suite.
+    pub fn named_in(world: &World, name: &str, trials: Option<usize>, seed: u64) -> Result<Self> {
+        let study = world.study();
         match name {
-            "quick" => Self::generated(&quick_configurations()?, trials, seed),
-            "course" => Self::course()?.first(trials),
-            "tournament" => {
+            "quick" => Self::generated_in(world, &study.quick, trials, seed),
+            "paper" if !study.paper.is_empty() => {
+                Self::generated_in(world, &study.paper, trials, seed)
+            }
+            "course" if world.is_course() => Self::course()?.first(trials),
+            "tournament" if world.is_course() => {
                 let configurations: Vec<_> = tournament()?.into_iter().map(|line| line.0).collect();
                 Self::generated(&configurations, trials, seed)
             }
-            _ => bail!("there is no suite `{name}`; use one of {}", Self::NAMES.join(", ")),
+            _ => {
+                let own = if world.is_course() { Self::NAMES } else { &Self::NAMES[..1] };
+                let names: Vec<_> =
+                    own.iter().copied().chain(study.paper.first().map(|_| "paper")).collect();
+                bail!(
+                    "there is no suite `{name}` in the world {}; use one of {}",
+                    world.name(),
+                    names.join(", ")
+                )
+            }
         }
     }
 
@@ -69,6 +95,16 @@ impl Suite {
     ///
     /// A layout depends only on the seed, its configuration and its number. Training never draws it.
     pub fn generated(
+        configurations: &[Configuration],
+        trials: Option<usize>,
+        seed: u64,
+    ) -> Result<Self> {
+        Self::generated_in(&World::default(), configurations, trials, seed)
+    }
+
+    /// The same in any world.
+    pub fn generated_in(
+        world: &World,
         configurations: &[Configuration],
         trials: Option<usize>,
         seed: u64,
@@ -85,9 +121,12 @@ impl Suite {
             for number in 0..count as u64 {
                 let path: Vec<_> = name.bytes().map(u64::from).chain([number]).collect();
                 let mut random = generator(seed, Purpose::Evaluation, &path);
-                let field = Field::scattered(configuration, &mut random);
+                let field = Field::drawn(world, configuration, &mut random);
                 trials.push(Trial::new(format!("{name}/{number:02}"), field));
             }
+        }
+        if !world.is_course() {
+            return Self::from_trials(trials);
         }
         let mut means = Self::course_means(|_| true)?;
         means.extend(tournament()?.into_iter().map(|(each, mean)| (each.to_string(), mean)));
@@ -96,17 +135,28 @@ impl Suite {
 
     /// The layouts in a file, one JSON object a line; only the first `trials` of each configuration.
     pub fn read(file: impl AsRef<Path>, trials: Option<usize>) -> Result<Self> {
-        let file = file.as_ref();
-        Self::parse(&file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?)?.first(trials)
+        Self::read_in(&World::default(), file, trials)
     }
 
-    /// A suite of your own trials. Their names must differ.
+    /// The same in any world.
+    pub fn read_in(world: &World, file: impl AsRef<Path>, trials: Option<usize>) -> Result<Self> {
+        let file = file.as_ref();
+        Self::parse(world, &file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?)?
+            .first(trials)
+    }
+
+    /// A suite of your own trials. Their names must differ, and their world must not.
     pub fn from_trials(trials: Vec<Trial>) -> Result<Self> {
         ensure!(!trials.is_empty(), "a suite needs at least one trial");
         let mut names = HashSet::new();
         if let Some(twice) = trials.iter().find(|trial| !names.insert(trial.name().trim())) {
             bail!("two trials are named {:?}; give each its own name", twice.name());
         }
+        let world = trials[0].field().world();
+        ensure!(
+            trials.iter().all(|it| it.field().world() == world),
+            "a suite's trials must be of one world"
+        );
         Ok(Self { trials, class_of_2013: HashMap::new() })
     }
 
@@ -115,12 +165,17 @@ impl Suite {
         &self.trials
     }
 
+    /// The world of its trials.
+    pub fn world(&self) -> &World {
+        self.trials[0].field().world()
+    }
+
     /// The mean ticks of the best 2013 player in a configuration, where they are known.
     pub(crate) fn class_of_2013(&self, configuration: &str) -> Option<f64> {
         self.class_of_2013.get(configuration).copied()
     }
 
-    pub(crate) fn parse(file: &str, text: &str) -> Result<Self> {
+    pub(crate) fn parse(world: &World, file: &str, text: &str) -> Result<Self> {
         let (mut names, mut animals) = (HashSet::new(), 0);
         Self::from_trials(read_lines(file, text, LAYOUT_KEYS, |line: LayoutLine| {
             ensure!(
@@ -129,18 +184,31 @@ impl Suite {
                 line.name
             );
             let task = json_lines::task(&line.name, &line.task, line.black)?;
-            Configuration::new(Task::Basic, line.dogs.0, 1).context("key `dogs`")?;
+            let dogs = match &line.dogs {
+                Dogs::Count(count) => count.0,
+                Dogs::Placed(dogs) => dogs.len(),
+            };
+            Configuration::new(Task::Basic, dogs, 1).context("key `dogs`")?;
             Configuration::new(Task::Basic, 1, line.sheep.len()).context("key `sheep`")?;
             Configuration::new(task, 1, line.sheep.len()).context("key `black`")?;
-            animals += line.dogs.0 + line.sheep.len();
+            animals += dogs + line.sheep.len();
             ensure!(animals <= MAX_ANIMALS, "a file may hold {MAX_ANIMALS} dogs and sheep in all");
-            let field = Field::with_sheep(task, line.dogs.0, line.sheep).context("key `sheep`")?;
+            let seed = json_lines::seed(&line.name, line.seed);
+            let field =
+                Field::placed_sheep(world, task, dogs, line.sheep, seed).context("key `sheep`")?;
+            let field = match line.dogs {
+                Dogs::Placed(dogs) => {
+                    Field::placed(world, task, dogs, field.sheep().to_vec(), seed)
+                        .context("key `dogs`")?
+                }
+                Dogs::Count(_) => field,
+            };
             Ok(Trial::new(line.name, field))
         })?)
     }
 
     fn course() -> Result<Self> {
-        Self::parse("the course suite", COURSE_LAYOUTS)
+        Self::parse(&World::default(), "the course suite", COURSE_LAYOUTS)
     }
 
     /// Keeps the first `trials` of each configuration. One that holds only the course's own layouts
@@ -171,20 +239,6 @@ impl Suite {
         }
         Ok(sums.into_iter().map(|(name, (sum, count))| (name, sum / count)).collect())
     }
-}
-
-pub fn quick_configurations() -> Result<Vec<Configuration>> {
-    [
-        (1, 10, None),
-        (1, 50, None),
-        (3, 50, None),
-        (10, 200, None),
-        (1, 20, Some(5)),
-        (3, 50, Some(10)),
-    ]
-    .into_iter()
-    .map(|(dogs, sheep, black)| Configuration::new(Task::with_black(black), dogs, sheep))
-    .collect()
 }
 
 /// The configurations of the 2013 tournament, each with its winner's mean ticks.

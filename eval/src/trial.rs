@@ -9,7 +9,7 @@ use sheepdog_agents::internal::Forfeit;
 use sheepdog_agents::{Player, Team};
 use sheepdog_env::io::fingerprint;
 use sheepdog_env::rules::DEFAULT_MAX_TICKS;
-use sheepdog_env::{Field, Purpose, generator};
+use sheepdog_env::{Field, Purpose, World, generator};
 
 use crate::{Outcome, Results, Suite};
 
@@ -36,11 +36,16 @@ impl Trial {
         &self.field
     }
 
-    /// A short name for its starting position, by which results tell layouts of one name apart.
+    /// A short name for its world and starting position, by which results tell layouts of one name apart.
     pub fn fingerprint(&self) -> String {
         let mut bytes = self.field.configuration().to_string().into_bytes();
         let animals = self.field.dogs().iter().chain(self.field.sheep());
         bytes.extend(animals.flat_map(|at| [at.x, at.y]).flat_map(f64::to_le_bytes));
+        if !self.field.world().is_course() {
+            bytes.extend(
+                self.field.world().fingerprint().bytes().chain(self.field.seed().to_le_bytes()),
+            );
+        }
         fingerprint(&bytes)
     }
 }
@@ -67,6 +72,11 @@ impl Default for Evaluation {
 }
 
 impl Evaluation {
+    /// The default terms, with the tick limit of `world`.
+    pub fn for_world(world: &World) -> Self {
+        Self { max_ticks: world.max_ticks(), ..Self::default() }
+    }
+
     /// Plays every player on every trial, in parallel, calling `on_trial` as each one ends.
     ///
     /// Each trial is played by itself, to its own end. Its result depends neither on the number of

@@ -99,6 +99,8 @@ struct Row {
 /// Methods side by side. It prints as a table of at most 100 columns, and serialises as `--json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
+    /// The label of the world.
+    world: String,
     /// What the ratios and win chances are measured against.
     rival: String,
     methods: Vec<Method>,
@@ -138,6 +140,7 @@ impl Comparison {
             }
         });
         Ok(Self {
+            world: suite.world().label(),
             rival: match baselines[..] {
                 [] => methods[0].name.clone(),
                 [only] => methods[only].name.clone(),

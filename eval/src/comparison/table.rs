@@ -12,7 +12,12 @@ const FORFEITS_SHOWN: usize = 3;
 
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "Mean ticks ± half the 95% interval; fewer is better.\n\n{}", ticks(self))?;
+        writeln!(
+            out,
+            "Mean ticks ± half the 95% interval in {}; fewer is better.\n\n{}",
+            name(&self.world, 40),
+            ticks(self)
+        )?;
         if let Some(trouble) = trouble(self) {
             writeln!(
                 out,
@@ -129,8 +134,11 @@ pub fn ranking(comparison: &Comparison) -> String {
     }
     let room = WIDTH.saturating_sub(figures.iter().map(|each| width(each) + GAP).sum());
     figures.insert(0, column("dog", &ranked, |each| name(&each.name, room)));
-    let mut text =
-        format!("Geometric mean ratios of ticks, with 95% intervals.\n\n{}", render(&figures, 1));
+    let mut text = format!(
+        "Geometric mean ratios of ticks in {}, with 95% intervals.\n\n{}",
+        name(&comparison.world, 40),
+        render(&figures, 1)
+    );
     if comparison.best_baseline_to_2013.is_some()
         && comparison.methods.iter().filter(|each| each.baseline).count() > 1
     {

@@ -24,10 +24,11 @@ function unpack([count, text], width) {
   return numbers;
 }
 
-// One recorded game, drawn in metres on a canvas.
+// One recorded game, drawn on a canvas in the lengths of its replay's ground.
 class FieldView {
   constructor(replay, game) {
     Object.assign(this, { dogs: replay.dogs, sheep: replay.sheep, black: replay.black ?? 0 });
+    Object.assign(this, { ground: replay.ground, resolution: replay.resolution });
     this.width = 3 * this.dogs + 2 * this.sheep + 1;
     this.last = game.frames[0] - 1;
     this.numbers = unpack(game.frames, this.width);
@@ -42,7 +43,7 @@ class FieldView {
     const to = tick < this.last ? from + this.width : from;
     const part = Math.max(0, time - tick);
     const mix = (axis) => this.numbers[from + axis] * (1 - part) + this.numbers[to + axis] * part;
-    return [mix(0) / RULES.units, mix(1) / RULES.units];
+    return [mix(0) / this.resolution, mix(1) / this.resolution];
   }
 
   score(tick) {
@@ -52,8 +53,9 @@ class FieldView {
   draw(time, show) {
     const pixels = Math.round(this.canvas.clientWidth * devicePixelRatio) || 600;
     if (this.canvas.width !== pixels) this.canvas.width = this.canvas.height = pixels;
-    const scale = pixels / (RULES.size + 3);
-    this.pen.setTransform(scale, 0, 0, scale, 1.5 * scale, 1.5 * scale);
+    const [[left, top], side] = this.ground.view;
+    const scale = pixels / (side + 3);
+    this.pen.setTransform(scale, 0, 0, scale, (1.5 - left) * scale, (1.5 - top) * scale);
     this.pen.lineCap = this.pen.lineJoin = "round";
     this.drawGround();
     if (show.fear) this.drawFear(time);
@@ -65,25 +67,33 @@ class FieldView {
   }
 
   drawGround() {
-    const { pen } = this;
-    const { size, fence, gate } = RULES;
-    pen.fillStyle = "#35512f";
-    pen.fillRect(-2, -2, size + 4, size + 4);
-    for (let x = 0; x < size; x += 10) {
-      const stripe = (x / 10) % 2;
-      pen.fillStyle = x < fence ? ["#4a7a47", "#4d7e49"][stripe] : ["#5d914e", "#609551"][stripe];
-      pen.fillRect(x, 0, 10.1, size);
+    const { view: [[left, top], side], walls, goal, fences, obstacles } = this.ground;
+    const whole = { rectangle: [left - 2, top - 2, left + side + 2, top + side + 2] };
+    this.fill("#35512f", () => this.outline(whole));
+    this.fill("#5d914e", () => this.outline(walls ?? whole));
+    this.pen.save();
+    this.pen.clip();
+    this.fill("#4a7a47", () => this.outline(goal));
+    for (let x = Math.floor(left / 20) * 20 + 10; x < left + side; x += 20) {
+      this.fill("#ffffff05", () => this.pen.rect(x, top - 2, 10, side + 4));
     }
+    for (const obstacle of obstacles) this.fill("#b9a271", () => this.outline(obstacle));
+    this.pen.restore();
     this.stroke("#e2c48c", 0.4, () => {
-      pen.rect(0, 0, size, size);
-      this.line([[fence, 0], [fence, gate[0]]]);
-      this.line([[fence, gate[1]], [fence, size]]);
+      if (walls) this.outline(walls);
+      fences.forEach((rail) => this.line(rail));
     });
-    this.fill("#f6e3b8", () => gate.forEach((y) => this.circle([fence, y], 0.4)));
+    this.fill("#f6e3b8", () => fences.flat().forEach((post) => this.circle(post, 0.4)));
+  }
+
+  outline({ rectangle, circle }) {
+    if (circle) return this.circle(circle, circle[2]);
+    const [x, y, right, bottom] = rectangle;
+    this.pen.rect(x, y, right - x, bottom - y);
   }
 
   drawFear(time) {
-    for (const [radius, colour] of [[RULES.walk, "#fff3b014"], [RULES.run, "#ffe27a55"]]) {
+    for (const [radius, colour] of [[this.ground.fear[0], "#fff3b014"], [this.ground.fear[1], "#ffe27a55"]]) {
       this.fill(colour, () => this.eachDog((dog) => this.circle(this.position(dog, time), radius)));
     }
   }

@@ -3,11 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 use sheepdog_env::io::write_atomically;
-use sheepdog_env::rules;
-
-use crate::replay::UNITS_PER_METRE;
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = concat!(
@@ -20,14 +17,6 @@ const SCRIPT: &str = concat!(
 
 /// Writes a page that shows `data.replays`, after `data.comparison` and `data.curves` if present.
 pub fn write(file: &Path, data: &Value) -> Result<()> {
-    let rules = json!({
-        "size": rules::FIELD_SIZE,
-        "fence": rules::FENCE_X,
-        "gate": [rules::GATE_LOW, rules::GATE_HIGH],
-        "run": rules::RUN_RADIUS,
-        "walk": rules::WALK_RADIUS,
-        "units": UNITS_PER_METRE,
-    });
     // With no `<` in it, nothing in the data can end its element.
     let data = data.to_string().replace('<', "\\u003c");
     let page = format!(
@@ -35,7 +24,7 @@ pub fn write(file: &Path, data: &Value) -> Result<()> {
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>sheepdog</title>\n<style>\n{STYLE}</style>\n<main></main>\n\
          <script id=\"data\" type=\"application/json\">{data}</script>\n\
-         <script>\n\"use strict\";\nconst RULES = {rules};\n{SCRIPT}</script>\n</html>\n"
+         <script>\n\"use strict\";\n{SCRIPT}</script>\n</html>\n"
     );
     write_atomically(file, page.as_bytes())
 }

@@ -68,5 +68,5 @@ function replaySection(replay, autoplay) {
   new ResizeObserver(() => seek(time)).observe(games);
   if (autoplay && !matchMedia("(prefers-reduced-motion)").matches) play.onclick();
   const controls = element("div", { class: "controls" }, play, scrub, clock, speed, toggles);
-  return element("section", { class: "replay" }, element("h2", {}, replay.title), games, controls);
+  return element("section", { class: "replay" }, element("h2", {}, replay.title, element("small", {}, ` in ${replay.world}`)), games, controls);
 }

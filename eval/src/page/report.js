@@ -14,13 +14,14 @@ function estimate(figure, show) {
 
 function overallTable({ overall, rival }) {
   const ratio = (value) => value.toFixed(2);
+  const has2013 = overall.some((each) => each.ratio_to_2013);
   const ranked = [...overall].sort((a, b) => a.ratio_to_rival.value - b.ratio_to_rival.value);
-  return table(["dog", "finished", `ticks vs ${rival}`, "layouts won", "ticks vs 2013"], ranked.map((each) => [
+  return table(["dog", "finished", `ticks vs ${rival}`, "layouts won", ...(has2013 ? ["ticks vs 2013"] : [])], ranked.map((each) => [
     each.name,
     percent(each.finish_rate),
     estimate(each.ratio_to_rival, ratio),
     estimate(each.win_chance, (chance) => `${Math.round(chance * 100)}%`),
-    estimate(each.ratio_to_2013, ratio),
+    ...(has2013 ? [estimate(each.ratio_to_2013, ratio)] : []),
   ]));
 }
 
@@ -38,9 +39,10 @@ function ticksCell({ ticks, finish_rate, timeout_score, illegal_moves, late_move
 }
 
 function ticksTable({ methods, configurations }) {
-  return table(["configuration", "layouts", "2013", ...methods.map((method) => method.name)], configurations.map((row) => {
+  const if2013 = (cell) => (configurations.some((row) => row.class_of_2013) ? [cell] : []);
+  return table(["configuration", "layouts", ...if2013("2013"), ...methods.map((method) => method.name)], configurations.map((row) => {
     const best = Math.min(...row.methods.map((cell) => cell.ticks.value));
-    return [row.name, `${row.layouts}`, row.class_of_2013?.toFixed(0) ?? "–", ...row.methods.map((cell) => ticksCell(cell, best))];
+    return [row.name, `${row.layouts}`, ...if2013(row.class_of_2013?.toFixed(0) ?? "–"), ...row.methods.map((cell) => ticksCell(cell, best))];
   }));
 }
 
@@ -74,7 +76,7 @@ function scalingCharts(comparison) {
 }
 
 function learningCharts(curves, { methods }) {
-  const charts = [["ratio", "ticks vs snowball"], ["length", "ticks per training game"]].map(([key, yLabel]) => {
+  const charts = [["ratio", "ticks vs the world's baseline"], ["length", "ticks per training game"]].map(([key, yLabel]) => {
     const series = curves.map((curve) => {
       const at = methods.findIndex((method) => method.runs.includes(curve.run));
       const points = curve[key].filter(([, y]) => y > 0).map(([x, y]) => ({ x, y }));
@@ -89,7 +91,7 @@ function learningCharts(curves, { methods }) {
 function reportSections({ comparison, curves }) {
   const section = (title, note, content) => element("section", {}, element("h2", {}, title), element("p", {}, note), content);
   return [
-    element("h1", {}, "Sheepdog Trials"),
+    element("h1", {}, `Herding in ${comparison.world}`),
     ...comparison.notes.map((note) => element("p", {}, note)),
     section("Overall", "Geometric means over configurations, with 95% intervals. Below 1 is faster.", overallTable(comparison)),
     section("Mean ticks", "With half the 95% interval. A timeout or a forfeit counts as the limit. All trials finished, with no foul, unless noted.", ticksTable(comparison)),

@@ -4,17 +4,18 @@ use anyhow::Result;
 use embedded_graphics::mono_font::MonoTextStyle;
 use embedded_graphics::mono_font::iso_8859_1::FONT_9X15_BOLD;
 use embedded_graphics::prelude::*;
-use embedded_graphics::primitives::{Circle, PrimitiveStyle, Rectangle};
+use embedded_graphics::primitives::{Circle, Line, PrimitiveStyle, Rectangle};
 use embedded_graphics::text::{Alignment, Text};
-use sheepdog_env::rules::{FENCE_X, FIELD_SIZE, GATE_HIGH, GATE_LOW, RUN_RADIUS};
+use sheepdog_env::internal::Shape;
 
 use super::Replay;
 use super::canvas::{Canvas, Ink, UNCHANGED};
-use super::recording::{Recording, UNITS_PER_METRE};
+use super::recording::{Recording, position};
 
 /// Lengths are in the canvas's dots.
-const DOTS_PER_METRE: f64 = 8.0;
-const FIELD: i32 = (FIELD_SIZE * DOTS_PER_METRE) as i32;
+const FIELD: i32 = 800;
+/// The drawing library squares a diameter in 32 bits.
+const LARGEST_CIRCLE: u32 = 20_000;
 const MARGIN: i32 = 16;
 const CAPTION: i32 = 52;
 const NAME_LETTERS: usize = 22;
@@ -63,24 +64,43 @@ pub fn encode(replay: &Replay) -> Result<Vec<u8>> {
 fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recording, tick: usize) {
     let tick = tick.min(game.frames.len() - 1);
     let origin = corner + Point::new(0, CAPTION);
-    let dots = |metres: f64| (metres * DOTS_PER_METRE).round() as i32;
-    let mut block = |from: Point, to: Point, ink| {
-        let Ok(()) = canvas.fill_solid(&Rectangle::with_corners(origin + from, origin + to), ink);
+    let around = Rectangle::with_corners(
+        corner - Point::new(MARGIN, 0),
+        origin + Point::new(FIELD + MARGIN, FIELD + MARGIN),
+    );
+    let Ok(()) = canvas.fill_solid(&around, Ink::Black);
+    let (ground, panel) = (&replay.ground, Rectangle::new(origin, Size::new_equal(FIELD as u32)));
+    let dots = |length: f64| (length / ground.view.1 * f64::from(FIELD)).round() as i32;
+    let dot = |at: sheepdog_env::Point| {
+        origin + Point::new(dots(at.x - ground.view.0.x), dots(at.y - ground.view.0.y))
     };
-    let fence = dots(FENCE_X);
-    block(Point::new(-MARGIN, -CAPTION), Point::new(FIELD + MARGIN, FIELD + MARGIN), Ink::Black);
-    block(Point::zero(), Point::new(fence, FIELD - 1), Ink::Pen);
-    block(Point::new(fence, 0), Point::new(FIELD - 1, FIELD - 1), Ink::Grass);
-    block(Point::new(fence - 2, 0), Point::new(fence + 1, dots(GATE_LOW)), Ink::Fence);
-    block(Point::new(fence - 2, dots(GATE_HIGH)), Point::new(fence + 1, FIELD - 1), Ink::Fence);
+    let area =
+        |shape: Shape| Rectangle::with_corners(dot(shape.bounds()[0]), dot(shape.bounds()[1]));
+    let grass = ground.walls.map_or(panel, area).intersection(&panel);
+    let Ok(()) = canvas.fill_solid(&grass, Ink::Grass);
+    let obstacles = ground.obstacles.iter().map(|&shape| (shape, Ink::Fence));
+    for (shape, ink) in [(ground.goal, Ink::Pen)].into_iter().chain(obstacles) {
+        let (area, style, target) =
+            (area(shape), PrimitiveStyle::with_fill(ink), &mut canvas.clipped(&grass));
+        let Ok(()) = match shape {
+            Shape::Rectangle(_) => area.into_styled(style).draw(target),
+            Shape::Circle(_) => Circle::new(area.top_left, area.size.width.min(LARGEST_CIRCLE))
+                .into_styled(style)
+                .draw(target),
+        };
+    }
+    for &[from, to] in &ground.fences {
+        let rail =
+            Line::new(dot(from), dot(to)).into_styled(PrimitiveStyle::with_stroke(Ink::Fence, 4));
+        let Ok(()) = rail.draw(&mut canvas.clipped(&grass));
+    }
 
     let (dogs, sheep) = game.frames[tick].as_chunks().0.split_at(replay.dogs);
     let mut disc = |at: &[i16; 2], diameter: i32, ink| {
-        let [x, y] = at.map(|units| dots(f64::from(units) / UNITS_PER_METRE));
-        let circle = Circle::with_center(origin + Point::new(x, y), diameter as u32);
+        let circle = Circle::with_center(dot(position(at)), diameter as u32);
         let Ok(()) = circle.into_styled(PrimitiveStyle::with_fill(ink)).draw(canvas);
     };
-    dogs.iter().for_each(|dog| disc(dog, dots(2.0 * RUN_RADIUS), Ink::Halo));
+    dogs.iter().for_each(|dog| disc(dog, dots(2.0 * ground.fear[1]).min(FIELD / 4), Ink::Halo));
     for (number, sheep) in sheep[..replay.sheep].iter().enumerate().rev() {
         disc(sheep, 10, if number < replay.black.unwrap_or(0) { Ink::Black } else { Ink::White });
     }

@@ -2,18 +2,20 @@
 
 mod animation;
 mod canvas;
+mod drawing;
+mod ground;
 mod recording;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use ground::Ground;
 use rayon::prelude::*;
-use recording::Recording;
-pub(crate) use recording::UNITS_PER_METRE;
+use recording::{RESOLUTION, Recording};
 use serde::Serialize;
 use sheepdog_agents::Player;
-use sheepdog_env::Task;
 use sheepdog_env::io::write_atomically;
+use sheepdog_env::{Field, Point, Task};
 
 use crate::{Evaluation, Outcome, Trial, page};
 
@@ -24,6 +26,10 @@ const MOST_PLAYERS: usize = 12;
 #[derive(Serialize)]
 pub struct Replay {
     pub(crate) title: String,
+    world: String,
+    ground: Ground,
+    /// Recorded numbers for each length of the picture.
+    resolution: f64,
     dogs: usize,
     sheep: usize,
     /// Absent in the basic task.
@@ -40,13 +46,27 @@ impl Replay {
             players.len()
         );
         let configuration = trial.field().configuration();
-        let games = players.par_iter().map(|player| Recording::play(evaluation, player, trial));
+        let mut ground = Ground::of(trial.field());
+        let games =
+            players.par_iter().map(|player| Recording::play(evaluation, player, trial, &ground));
+        let games: Vec<_> = games.collect::<Result<_>>()?;
+        if ground.walls.is_none() {
+            let animals = configuration.dogs() + configuration.sheep();
+            let frames = games.iter().flat_map(|game| &game.frames);
+            let positions =
+                frames.flat_map(|frame| &frame.as_chunks().0[..animals]).map(recording::position);
+            let (corner, side) = ground.view;
+            ground.show(positions.chain([corner, corner + Point::new(side, side)]));
+        }
         Ok(Self {
             title: trial.name().to_owned(),
+            world: trial.field().world().label(),
+            ground,
+            resolution: RESOLUTION,
             dogs: configuration.dogs(),
             sheep: configuration.sheep(),
             black: (configuration.task() != Task::Basic).then(|| configuration.sheep_to_move()),
-            games: games.collect::<Result<_>>()?,
+            games,
         })
     }
 
@@ -64,4 +84,9 @@ impl Replay {
     pub fn write_gif(&self, file: impl AsRef<Path>) -> Result<()> {
         write_atomically(file.as_ref(), &animation::encode(self)?)
     }
+}
+
+/// Draws `field` as it stands, in its world, as an SVG file.
+pub fn draw_world(field: &Field, file: impl AsRef<Path>) -> Result<()> {
+    write_atomically(file.as_ref(), drawing::svg(field)?.as_bytes())
 }

@@ -5,12 +5,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Serialize, Serializer};
 use sheepdog_agents::Player;
 use sheepdog_env::Point;
-use sheepdog_env::rules::FENCE_X;
 
+use super::ground::Ground;
 use crate::{Evaluation, Outcome, Trial};
 
-/// Positions are kept to 2 cm.
-pub const UNITS_PER_METRE: f64 = 50.0;
+/// Positions are kept to one part in this many of the picture's lengths.
+pub const RESOLUTION: f64 = 50.0;
 /// Recording stops after this many numbers, or a browser could not hold the game.
 const MOST_NUMBERS: usize = 30_000_000;
 
@@ -24,13 +24,22 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub fn play(evaluation: Evaluation, player: &Player, trial: &Trial) -> Result<Self> {
+    pub fn play(
+        evaluation: Evaluation,
+        player: &Player,
+        trial: &Trial,
+        ground: &Ground,
+    ) -> Result<Self> {
         let mut frames: Vec<Vec<i16>> = Vec::new();
         let outcome = evaluation.watch(player, trial, |field, team| {
             if frames.len() * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
                 return;
             }
-            let positions = field.dogs().iter().chain(field.sheep()).flat_map(|&at| in_units(at));
+            let positions = field
+                .dogs()
+                .iter()
+                .chain(field.sheep())
+                .flat_map(|&at| rounded(ground.point(at), ground));
             let chosen = (0..field.dogs().len()).map(|dog| {
                 let sheep = team.chosen_sheep(dog).filter(|&sheep| sheep < field.sheep().len());
                 sheep.map_or(0, |sheep| sheep as i16 + 1)
@@ -41,13 +50,17 @@ impl Recording {
     }
 }
 
-/// Rounded away from the middle fence, so that nobody seems to stand on it.
-fn in_units(at: Point) -> [i16; 2] {
-    let x = at.x * UNITS_PER_METRE;
-    [
-        if at.x < FENCE_X { x.floor() } else { x.ceil() } as i16,
-        (at.y * UNITS_PER_METRE).round() as i16,
-    ]
+pub fn position(&[x, y]: &[i16; 2]) -> Point {
+    Point::new(x.into(), y.into()) / RESOLUTION
+}
+
+/// Rounded so that nobody seems to be on the other side of the goal's edge.
+fn rounded(at: Point, ground: &Ground) -> [i16; 2] {
+    let (x, y) = (at.x * RESOLUTION, at.y * RESOLUTION);
+    let ways = [[x.round(), y.round()], [x.floor(), y.floor()], [x.ceil(), y.ceil()]];
+    let ways = ways.map(|way| way.map(|number| number as i16));
+    let is_true = |way: &[i16; 2]| ground.goal.contains(position(way)) == ground.goal.contains(at);
+    ways.into_iter().find(is_true).unwrap_or(ways[0])
 }
 
 /// Each number's change since the frame before, as a zigzag varint. A 0 is followed by how many

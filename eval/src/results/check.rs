@@ -2,6 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 
+use sheepdog_env::World;
+
 use super::{Outcome, Results};
 use crate::{Evaluation, Suite, Trial};
 
@@ -26,8 +28,20 @@ impl Results {
 
 impl Outcome {
     pub(super) fn check_layout(&self, trial: &Trial) -> Result<()> {
+        // A world may have been renamed, which the layout's fingerprint sees through.
+        if self.layout.as_ref().is_some_and(|layout| *layout == trial.fingerprint()) {
+            return Ok(());
+        }
+        let (world, default) = (trial.field().world(), World::default());
+        let own = self.world.as_deref().unwrap_or(default.name());
         ensure!(
-            self.layout.as_ref().is_none_or(|layout| *layout == trial.fingerprint()),
+            own == world.label() || (world.is_course() && own == default.name()),
+            "the results of {:?} are from the world {own}, and cannot be compared in {}",
+            self.player,
+            world.label()
+        );
+        ensure!(
+            self.layout.is_none(),
             "{:?} played another layout under the name {:?}; use its seed or its layouts file",
             self.player,
             self.trial
@@ -40,7 +54,10 @@ impl Outcome {
         let best = field.configuration().sheep_to_move() as i32;
         let worst = best - field.sheep().len() as i32;
         ensure!((worst..=best).contains(score), "a score is {worst} to {best} here, not {score}");
-        ensure!(!finished || *score == best, "a finished trial scores {best} here, not {score}");
+        ensure!(
+            !(*finished && field.needs_every_sheep()) || *score == best,
+            "a finished trial scores {best} here, not {score}"
+        );
         ensure!(!finished || *ticks > 0 || field.is_solved(), "no dog can finish it in 0 ticks");
         Ok(())
     }

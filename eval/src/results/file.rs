@@ -22,6 +22,7 @@ pub const COLUMNS: &[&str] = &[
     "forfeit",
     "layout",
     "max_ticks",
+    "world",
 ];
 const REQUIRED: usize = 5;
 /// A spreadsheet runs a cell that starts with one of these; the last is the escape itself.
@@ -78,6 +79,7 @@ pub fn rows(outcomes: &[Outcome]) -> Result<Vec<u8>> {
             outcome.forfeit.as_ref().map(|reason| as_text(&reason.replace('\n', " | "))),
             outcome.layout.as_deref().map(as_text),
             outcome.max_ticks,
+            outcome.world.as_deref().map(as_text),
         ))?;
     }
     Ok(csv.into_inner()?)
@@ -103,6 +105,7 @@ fn outcome(row: &Row<'_>) -> Result<Outcome> {
         forfeit: text("forfeit"),
         layout: text("layout").map(|layout| layout.to_lowercase()),
         max_ticks: optional(row, "max_ticks")?,
+        world: text("world"),
     })
 }
 

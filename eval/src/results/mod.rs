@@ -40,6 +40,8 @@ pub struct Outcome {
     pub layout: Option<String>,
     /// The tick limit, if known.
     pub max_ticks: Option<u32>,
+    /// The [label](sheepdog_env::World::label) of the world. Results that have none are of the default one.
+    pub world: Option<String>,
 }
 
 impl Outcome {
@@ -57,6 +59,7 @@ impl Outcome {
             forfeit: None,
             layout: None,
             max_ticks: None,
+            world: Some(end.world().label()),
         }
     }
 

@@ -12,7 +12,10 @@ const NAME_WIDTH: usize = 30;
 
 impl fmt::Display for Tournament {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{}", self.plan.name)?;
+        match &self.terms.world {
+            world if world.is_course() => writeln!(out, "{}", self.plan.name)?,
+            world => writeln!(out, "{}, in the world {}", self.plan.name, world.label())?,
+        }
         for (at, stage) in self.plan.stages.iter().enumerate() {
             if stage.factors.is_some() {
                 writeln!(out, "\nRound {}, {}\n", stage.round, stage.title())?;

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use sheepdog_env::Configuration;
+use sheepdog_env::{Configuration, World};
 
 use super::form::{Form, Position, Word};
-use crate::suite::quick_configurations;
 
 /// Of each configuration of the quick suite.
 const DEFAULT_LAYOUTS: usize = 2;
@@ -131,8 +130,8 @@ impl Game {
 pub struct Layouts(usize, Arc<[Configuration]>);
 
 impl Layouts {
-    pub fn standard() -> Result<Self> {
-        Ok(Self(DEFAULT_LAYOUTS, quick_configurations()?.into()))
+    pub fn standard(world: &World) -> Self {
+        Self(DEFAULT_LAYOUTS, world.study().quick.clone().into())
     }
 
     /// These, unless `scope` has its own. A count alone keeps the configurations.

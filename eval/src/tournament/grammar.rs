@@ -15,8 +15,13 @@ const TOURNAMENT: Rule = Rule(&[&[
     ("PlayedWith", PLAYED_WITH),
     ("Programs", Rule(&[&[("Program", WORDS)]])),
 ]]);
-const PLAYED_WITH: Rule =
-    Rule(&[&[("Seed", WORDS), ("MaxTicks", WORDS), ("Play", WORDS), ("ThinkMs", WORDS)]]);
+const PLAYED_WITH: Rule = Rule(&[&[
+    ("Seed", WORDS),
+    ("MaxTicks", WORDS),
+    ("Play", WORDS),
+    ("ThinkMs", WORDS),
+    ("World", WORDS),
+]]);
 const ROUND: Rule = Rule(&[&[
     ("NTeams", WORDS),
     ("EveryGroup", Rule(&[ANY_GROUP])),

@@ -25,6 +25,7 @@ use form::Form;
 use plan::Plan;
 use referee::Referee;
 use sheepdog_agents::Player;
+use sheepdog_env::World;
 use sheepdog_env::io::{read_text, write_atomically};
 use standings::Standings;
 
@@ -34,8 +35,10 @@ use crate::{Evaluation, Outcome};
 const FILE_LIMIT_MB: u64 = 16;
 
 /// What decides results besides the file and the dogs. A tournament carries on only on the same.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Terms {
+    /// Where the games are played.
+    pub world: World,
     /// The seed and the tick limit.
     pub evaluation: Evaluation,
     /// How learned dogs choose their actions, if not in the usual way.
@@ -75,7 +78,7 @@ impl Tournament {
 
     fn parse(text: &str, names: &[String], terms: Terms) -> Result<Self> {
         let form = plan::complete(reader::read(text)?)?;
-        let plan = Plan::read(&form)?;
+        let plan = Plan::read(&form, &terms.world)?;
         if !names.is_empty() {
             record::check_terms(&form, &terms)?;
         }
@@ -119,7 +122,7 @@ impl Tournament {
         if restart {
             return Ok(self);
         }
-        let earlier = Self::parse(&text, &self.names, self.terms).with_context(|| {
+        let earlier = Self::parse(&text, &self.names, self.terms.clone()).with_context(|| {
             format!("cannot carry on from {name} (start again with --force, or use --out)")
         })?;
         ensure!(
@@ -186,6 +189,7 @@ impl Tournament {
         let mut referee = Referee {
             game,
             players: [0, 1].map(briefed),
+            world: &self.terms.world,
             evaluation: self.terms.evaluation,
             random: standings::stream(seed, stage, &format!("game {}", game.id)),
             score: Default::default(),

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use anyhow::Result;
 use rand::RngExt;
 use sheepdog_agents::Player;
-use sheepdog_env::Generator;
+use sheepdog_env::{Generator, World};
 
 use super::form::{Position, Word};
 use super::game::{Game, Score, TieBreaker};
@@ -14,6 +14,7 @@ use crate::{Evaluation, Outcome, Suite};
 pub struct Referee<'a> {
     pub game: &'a Game,
     pub players: [Player; 2],
+    pub world: &'a World,
     pub evaluation: Evaluation,
     /// Draws the layouts and tosses the coin.
     pub random: Generator,
@@ -24,7 +25,8 @@ pub struct Referee<'a> {
 impl Referee<'_> {
     pub fn play(&mut self, needs_winner: bool) -> Result<()> {
         let (game, seed) = (self.game, self.random.random());
-        let suite = Suite::generated(&game.configurations, Some(game.layouts), seed)?;
+        let suite =
+            Suite::generated_in(self.world, &game.configurations, Some(game.layouts), seed)?;
         self.play_layouts(&suite)?;
         for rule in game.tie_breakers.iter().chain([&TieBreaker::CoinToss]) {
             if !needs_winner || !self.is_level() {
@@ -54,7 +56,7 @@ impl Referee<'_> {
             && (self.is_level() || !first_goal_wins)
             && let Some(next) = configurations.next()
         {
-            let suite = Suite::generated(next, Some(1), self.random.random())?;
+            let suite = Suite::generated_in(self.world, next, Some(1), self.random.random())?;
             ticks = ticks.saturating_sub(self.play_layouts(&suite)?.max(1));
         }
         self.score.decided_by = (!self.is_level()).then(|| rule.to_owned());

@@ -37,13 +37,14 @@ fn level_final(dogs: [&str; 2], tie_breakers: &str, seed: u64) -> (game::Score, 
     );
     let mut terms = Terms::default();
     (terms.evaluation.seed, terms.evaluation.max_ticks) = (seed, 500);
-    let mut tournament = Tournament::parse(&text, &names(2), terms).unwrap();
+    let mut tournament = Tournament::parse(&text, &names(2), terms.clone()).unwrap();
     tournament.plan.stages[0].games[0].layouts = 1;
     let game = &tournament.plan.stages[0].games[0];
     let player = |side: usize| baseline(dogs[side]).unwrap().named(&names(2)[side]);
     let mut referee = Referee {
         game,
         players: [0, 1].map(player),
+        world: &terms.world,
         evaluation: terms.evaluation,
         random: standings::stream(seed, &tournament.plan.stages[0], ""),
         // A head start that the better dog makes up in normal time.
@@ -53,7 +54,7 @@ fn level_final(dogs: [&str; 2], tie_breakers: &str, seed: u64) -> (game::Score, 
     referee.play(true).unwrap();
     let score = referee.score;
     tournament.plan.stages[0].games[0].score = Some(score.clone());
-    let again = Tournament::parse(&tournament.text(), &names(2), terms).unwrap();
+    let again = Tournament::parse(&tournament.text(), &names(2), terms.clone()).unwrap();
     (score, classification(&again))
 }
 
@@ -206,7 +207,7 @@ proptest! {
         goals in prop::collection::vec([0..3_i64, 0..3], 0..=16),
     ) {
         let (names, terms): (Vec<_>, _) = (names.into_iter().collect(), Terms::default());
-        let mut cup = Tournament::parse(CUP, &names, terms).unwrap();
+        let mut cup = Tournament::parse(CUP, &names, terms.clone()).unwrap();
         for goals in goals {
             let (stage, game) = cup.next_game().unwrap();
             let lucky = names[cup.standings.tables[stage].as_ref().unwrap().teams[1]].clone();
@@ -216,7 +217,7 @@ proptest! {
             cup.plan.stages[stage].games[game].score = Some(score);
             cup.standings = Standings::new(&cup.plan, &names, 0).unwrap();
         }
-        let again = Tournament::parse(&cup.text(), &names, terms).unwrap();
+        let again = Tournament::parse(&cup.text(), &names, terms.clone()).unwrap();
         prop_assert_eq!(again.text(), cup.text());
         prop_assert_eq!(again.to_string(), cup.to_string());
         prop_assert_eq!(again.structure.to_string(), cup.structure.to_string());
