@@ -1,7 +1,7 @@
 //! From the task mix to fields.
 
 use anyhow::Result;
-use sheepdog_env::FieldSpec;
+use sheepdog_env::{FieldSpec, World};
 
 use crate::config::{Games, MixEntry};
 
@@ -9,17 +9,18 @@ use crate::config::{Games, MixEntry};
 const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// Fields with about `rows` dogs in all, each entry of `mix` getting its share of them.
-pub fn fields(mix: &[MixEntry], rows: usize) -> Result<Vec<FieldSpec>> {
+pub fn fields(world: &World, mix: &[MixEntry], rows: usize) -> Result<Vec<FieldSpec>> {
     let shares: f64 = mix.iter().map(|entry| entry.share).sum();
     let mut fields = Vec::new();
     for MixEntry { share, games } in mix {
+        let world = games.world(world)?;
         let mut left = ((rows as f64 * share / shares).round() as usize).max(games.dogs[0]);
         for number in 0.. {
             if left < games.dogs[0] {
                 break;
             }
             let dogs = nth_team(games, number).min(left);
-            fields.push(field(games, dogs)?);
+            fields.push(field(games, dogs)?.in_world(&world));
             left -= dogs;
         }
     }
@@ -42,14 +43,15 @@ pub fn deal(mut fields: Vec<FieldSpec>, shards: usize) -> Vec<Vec<FieldSpec>> {
 }
 
 /// `count` fields, each entry of `mix` getting its share of them whatever its number of dogs.
-pub fn sample(mix: &[MixEntry], count: usize) -> Result<Vec<FieldSpec>> {
+pub fn sample(world: &World, mix: &[MixEntry], count: usize) -> Result<Vec<FieldSpec>> {
     let shares: f64 = mix.iter().map(|entry| entry.share).sum();
     let (mut fields, mut passed) = (Vec::new(), 0.0);
     for MixEntry { share, games } in mix {
+        let world = games.world(world)?;
         passed += share;
         let so_far = (count as f64 * passed / shares).round() as usize;
         for number in 0..so_far - fields.len() {
-            fields.push(field(games, nth_team(games, number))?);
+            fields.push(field(games, nth_team(games, number))?.in_world(&world));
         }
     }
     Ok(fields)

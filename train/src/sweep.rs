@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
-use sheepdog_agents::{LearnedDog, Play, baseline};
+use sheepdog_agents::{LearnedDog, Play, baseline_of};
+use sheepdog_env::World;
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 
 use crate::ppo::Diverged;
@@ -17,6 +18,7 @@ const MAX_RUNS: u64 = 10_000;
 
 /// Runs that differ in some settings and in their seeds, each in a folder of its own.
 pub struct Sweep {
+    world: World,
     runs: Vec<Run>,
 }
 
@@ -50,13 +52,23 @@ impl Sweep {
                 runs.push(Run { point: point.clone(), folder: folder.join(&name), name, settings });
             }
         }
-        let mut sweep = Self { runs };
-        sweep.match_earlier_runs()?;
+        let mut sweep = Self { world: World::default(), runs };
+        let earlier = sweep.match_earlier_runs()?;
+        // An earlier run's world has that run's values of the grid in it.
+        let varies_world = grid.iter().any(|axis| axis.trim_start().starts_with("world"));
+        sweep.world =
+            base.after(if varies_world { Settings::new() } else { earlier }).resolved_world()?;
         Ok(sweep)
     }
 
+    /// The world of `base`, which is the one to rank in, whatever the grid changes in it.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
     /// Gives every run the settings of those that have begun, where the command leaves them open.
-    fn match_earlier_runs(&mut self) -> Result<()> {
+    /// Returns those settings.
+    fn match_earlier_runs(&mut self) -> Result<Settings> {
         let mut inherited = None;
         for run in self.runs.iter().filter(|run| RunFolder::holds_run(&run.folder)) {
             let tally = RunFolder::load(&run.folder)?.tally;
@@ -78,7 +90,7 @@ impl Sweep {
         for run in self.runs.iter_mut().filter(|run| !RunFolder::holds_run(&run.folder)) {
             run.settings = run.settings.after(inherited.clone().unwrap_or_default());
         }
-        Ok(())
+        Ok(inherited.unwrap_or_default())
     }
 
     /// Trains, or carries on, every run of the `part`-th of `parts` (from 1), until `stop` is set.
@@ -111,7 +123,7 @@ impl Sweep {
         self.runs.iter().filter(|run| !run.is_over().unwrap_or(false)).count()
     }
 
-    /// Plays each run's best dog and `snowball` on `suite`, with the seeds of a setting as one group.
+    /// Plays each run's best dog and the world's baseline on `suite`, with the seeds of a setting as one group.
     ///
     /// A setting with a run that diverged is named in a note, and not ranked on its other runs.
     pub fn compare(&self, suite: &Suite) -> Result<Comparison> {
@@ -128,9 +140,9 @@ impl Sweep {
                 failed => notes.push(format!("{point} diverged in {failed} of {count} runs.")),
             }
         }
-        players.extend(baseline("snowball"));
-        methods.push(Method::baseline("snowball"));
-        let results = Evaluation::default().run(&players, suite, || {})?;
+        players.push(baseline_of(suite.world())?);
+        methods.push(Method::baseline(&suite.world().study().baseline));
+        let results = Evaluation::for_world(suite.world()).run(&players, suite, || {})?;
         let mut comparison = Comparison::new(suite, &results, &methods)?;
         notes.into_iter().for_each(|note| comparison.note(note));
         Ok(comparison)

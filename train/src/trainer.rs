@@ -36,6 +36,8 @@ pub struct Progress<'a> {
     pub stage: Option<&'a str>,
     /// The latest evaluation.
     pub skill: Option<Skill>,
+    /// The name of the baseline that it is measured against.
+    pub baseline: &'a str,
 }
 
 /// What a run left.
@@ -188,8 +190,9 @@ impl Trainer {
         self.state.tally.seconds = clock();
         let (tally, updates) = (&self.state.tally, self.state.optimizer.updates);
         if let Some((_, metrics)) = &mut self.files {
-            let (iteration, ppo) = (&iteration, &self.config.ppo);
-            metrics.log(&Figures { tally, iteration, ppo, pace, updates, skill })?;
+            let (iteration, ppo, baseline) =
+                (&iteration, &self.config.ppo, &*self.config.world.study().baseline);
+            metrics.log(&Figures { tally, iteration, ppo, pace, updates, skill, baseline })?;
         }
 
         if self.stage_is_over(before)? {
@@ -241,7 +244,12 @@ impl Trainer {
     }
 
     fn validation_of(&self, stage: usize) -> Result<Validation> {
-        Validation::new(&self.config.mix_of(stage), self.config.run.evaluation_trials, self.ranks)
+        Validation::new(
+            &self.config.world,
+            &self.config.mix_of(stage),
+            self.config.run.evaluation_trials,
+            self.ranks,
+        )
     }
 
     fn stage_is_over(&mut self, steps_before: u64) -> Result<bool> {
@@ -314,7 +322,8 @@ impl Trainer {
             earlier_steps: tally.earlier_steps,
             config: Config { seconds, ..self.config.clone() }.to_toml(),
         };
-        LearnedDog::new(Header::new(&tally.observation, tally.network.clone(), origin), weights)
+        let header = Header::new(&tally.observation, tally.network.clone(), origin);
+        LearnedDog::new(header.trained_in(&self.config.world, self.config.scale()), weights)
     }
 
     fn progress(&self) -> Progress<'_> {
@@ -326,6 +335,7 @@ impl Trainer {
             fields: self.learner.fields(),
             stage: self.config.curriculum.get(tally.stage).map(|stage| stage.name.as_str()),
             skill: tally.skill,
+            baseline: &self.config.world.study().baseline,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail, ensure};
 use sheepdog_agents::LearnedDog;
 use sheepdog_agents::internal::{NetworkSpec, Origin};
-use sheepdog_env::{EnvConfig, Observation, ObservationV1, Reward, RowShape};
+use sheepdog_env::{EnvConfig, Observation, Reward, RowShape, built_in_observation};
 
 use crate::config::{Config, CriticView};
 use crate::device::Engine;
@@ -32,7 +32,7 @@ pub struct Training {
     init: Option<LearnedDog>,
     resume: bool,
     force: bool,
-    observation: Arc<dyn Observation>,
+    observation: Option<Arc<dyn Observation>>,
     reward: Option<Arc<dyn Reward>>,
     stop: Arc<AtomicBool>,
     device: Device,
@@ -48,7 +48,7 @@ impl Training {
             init: None,
             resume: false,
             force: false,
-            observation: Arc::new(ObservationV1),
+            observation: None,
             reward: None,
             stop: Arc::default(),
             device: Device::Cpu,
@@ -56,7 +56,7 @@ impl Training {
         }
     }
 
-    /// Starts from a dog's weights. Its network and kind of action become the defaults.
+    /// Starts from a dog's weights. Its network, observation, kind of action and world become the defaults.
     pub fn init(self, dog: LearnedDog) -> Self {
         Self { init: Some(dog), ..self }
     }
@@ -73,9 +73,9 @@ impl Training {
         Self { force, ..self }
     }
 
-    /// Trains on an observation of your own.
+    /// Trains on an observation of your own, in place of the config's `env.observation`.
     pub fn observation(self, observation: Arc<dyn Observation>) -> Self {
-        Self { observation, ..self }
+        Self { observation: Some(observation), ..self }
     }
 
     /// Trains on a reward of your own, in place of the config's `reward`.
@@ -108,7 +108,7 @@ impl Training {
         let state =
             State::decode(&ranks.of_leader(|| state.context("rank 0 has no run")?.encode())?)?;
         let config = saved_settings(&state).config()?;
-        let env = env_config(&config, self.observation, self.reward);
+        let env = env_config(&config, self.observation_of(&config)?, self.reward.clone());
         // Work handed out from inside the pool wakes one thread fewer each time.
         rayon::scope(|_| {
             Trainer::new(config, state, env, folder, ranks, engine)?.run(&self.stop, on_progress)
@@ -136,6 +136,11 @@ impl Training {
         Ok((folder, state))
     }
 
+    fn observation_of(&self, config: &Config) -> Result<Arc<dyn Observation>> {
+        let built_in = || built_in_observation(&config.env.observation);
+        self.observation.clone().or_else(built_in).context("`env.observation` is not built in")
+    }
+
     fn check_fit(&self, config: &Config, network: &NetworkSpec) -> Result<()> {
         let (ranks, shards) = (self.ranks.count(), config.ppo.shards);
         ensure!(
@@ -156,7 +161,8 @@ impl Training {
         let inherited = init.as_ref().map_or(Ok(Settings::new()), network_settings)?;
         let mut config = self.settings.after(inherited).config()?;
         config.init = if init.is_some() { RunFolder::INIT.to_owned() } else { String::new() };
-        let network = network_spec(&config, &*self.observation);
+        let observation = self.observation_of(&config)?;
+        let network = network_spec(&config, &*observation);
         network.check()?;
         self.check_fit(&config, &network)?;
         let (weights, earlier_steps) = match &init {
@@ -164,9 +170,9 @@ impl Training {
             Some(dog) => {
                 let header = dog.header();
                 ensure!(
-                    header.network == network && header.observation == self.observation.name(),
+                    header.network == network && header.observation == observation.name(),
                     "the dog to start from has another network, action or observation than this \
-                     run; leave `network` and `env.action` unset to take the dog's own"
+                     run; leave `network`, `env.action` and `env.observation` unset to take the dog's own"
                 );
                 (
                     dog.weights().to_vec(),
@@ -176,7 +182,7 @@ impl Training {
         };
         let tally = Tally {
             config: config.to_toml(),
-            observation: self.observation.name().to_owned(),
+            observation: observation.name().to_owned(),
             own_reward: self.reward.is_some(),
             network,
             steps: 0,
@@ -226,15 +232,17 @@ impl Training {
             run: saved.run.clone(),
             ..config.clone()
         };
-        if let Some(key) =
-            first_difference(&toml::Value::try_from(&saved)?, &toml::Value::try_from(&unchanged)?)
-        {
+        if let Some(key) = first_difference(
+            &toml::from_str(&saved.to_toml())?,
+            &toml::from_str(&unchanged.to_toml())?,
+        ) {
             bail!("a resumed run cannot change `{key}`; start a new run from its dog with --init");
         }
+        let observation = self.observation_of(&config)?;
         ensure!(
-            state.tally.observation == self.observation.name()
+            state.tally.observation == observation.name()
                 && state.tally.own_reward == self.reward.is_some()
-                && state.tally.network == network_spec(&config, &*self.observation),
+                && state.tally.network == network_spec(&config, &*observation),
             "the run in {} has another observation or reward; resume it from the program that began it",
             self.folder.display()
         );
@@ -264,12 +272,13 @@ pub(crate) fn env_config(
     let mut env = EnvConfig::default();
     env.observation = observation;
     env.reward = reward.unwrap_or_else(|| Arc::new(config.reward.clone()));
+    env.scale = config.scale();
     env.max_ticks = config.env.max_ticks;
     env.with_state = config.network.critic_view == CriticView::Global;
     env
 }
 
-/// The settings that give a dog's own network.
+/// The settings that give a dog's own network, observation and world.
 fn network_settings(dog: &LearnedDog) -> Result<Settings> {
     let NetworkSpec { row, action, sizes } = &dog.header().network;
     let view = if row.state > 0 { "global" } else { "own" };
@@ -278,7 +287,21 @@ fn network_settings(dog: &LearnedDog) -> Result<Settings> {
         "env.action = {}\n[network]\ncritic_view = '{view}'\n{sizes}",
         toml::Value::try_from(action)?
     );
-    Ok(Settings::new().text("the dog to start from", &text))
+    let (header, world) = (dog.header(), dog.world()?);
+    let mut settings = Settings::new().world(&world).text("the dog to start from", &text);
+    if built_in_observation(&header.observation).is_some() {
+        settings = settings.set(format!("env.observation={}", header.observation));
+    }
+    let Some(scale) = header.scale else { return Ok(settings) };
+    let unit = if scale.unit_factor == 1.0 {
+        0.0
+    } else {
+        scale.unit_factor * world.typical().geometry.unit
+    };
+    Ok(settings.set(format!(
+        "env={{ unit = {unit:?}, action_repeat = {} }}",
+        scale.action_repeat.unwrap_or(0)
+    )))
 }
 
 fn first_difference(old: &toml::Value, new: &toml::Value) -> Option<String> {

@@ -1,29 +1,29 @@
 //! Measuring a dog as it trains, on layouts that neither training nor any suite draws.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::{Player, baseline};
-use sheepdog_env::{Field, Purpose, generator};
+use sheepdog_agents::{Player, baseline_of};
+use sheepdog_env::{Field, Purpose, World, generator};
 use sheepdog_eval::{Evaluation, Trial};
 
 use crate::config::MixEntry;
 use crate::{Ranks, mix};
 
-/// A dog gets this many times snowball's ticks, so that a hopeless one is quick to measure.
+/// A dog gets this many times the baseline's ticks, so that a hopeless one is quick to measure.
 const ALLOWANCE: u32 = 3;
 
 /// How well a dog did in a run's own evaluation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Skill {
-    /// The geometric mean of its ticks over `snowball`'s on the same layouts, each at most 3.
+    /// The geometric mean of its ticks over the world's baseline's on the same layouts, each at most 3.
     pub ratio: f64,
     /// The part of the layouts that it finished within that limit.
     pub success_rate: f64,
 }
 
-/// Layouts, each with snowball's ticks. They depend on the mix but not on the seed, so that runs of
+/// Layouts, each with the baseline's ticks. They depend on the mix but not on the seed, so that runs of
 /// one mix can be compared.
 pub struct Validation {
     /// This rank's part of them.
@@ -32,15 +32,15 @@ pub struct Validation {
 }
 
 impl Validation {
-    pub fn new(mix: &[MixEntry], trials: usize, ranks: Ranks) -> Result<Self> {
-        let snowball = baseline("snowball").context("snowball is built in")?;
-        let mut fields: Vec<_> = mix::sample(mix, trials)?.into_iter().enumerate().collect();
+    pub fn new(world: &World, mix: &[MixEntry], trials: usize, ranks: Ranks) -> Result<Self> {
+        let (baseline, evaluation) = (baseline_of(world)?, Evaluation::for_world(world));
+        let mut fields: Vec<_> = mix::sample(world, mix, trials)?.into_iter().enumerate().collect();
         let own = ranks.part(fields.len());
         let trials = fields.par_drain(own).map(|(number, spec)| {
             let mut random = generator(0, Purpose::Validation, &[number as u64]);
-            let field = Field::scattered(spec.draw(&mut random), &mut random);
+            let field = Field::drawn(spec.world(), spec.draw(&mut random), &mut random);
             let trial = Trial::new(format!("validation/{number}"), field);
-            let ticks = Evaluation::default().play(&snowball, &trial)?.ticks;
+            let ticks = evaluation.play(&baseline, &trial)?.ticks.max(1);
             Ok((trial, ticks))
         });
         Ok(Self { trials: trials.collect::<Result<_>>()?, ranks })
@@ -49,9 +49,9 @@ impl Validation {
     pub fn measure(&self, player: &Player) -> Result<Skill> {
         let play = |(trial, par): &(Trial, u32)| {
             let mut evaluation = Evaluation::default();
-            evaluation.max_ticks = par * ALLOWANCE;
+            evaluation.max_ticks = (par * ALLOWANCE).min(trial.field().world().max_ticks());
             let outcome = evaluation.play(player, trial)?;
-            Ok(((f64::from(outcome.ticks) / f64::from(*par)).ln(), outcome.finished))
+            Ok(((f64::from(outcome.ticks.max(1)) / f64::from(*par)).ln(), outcome.finished))
         };
         let own = self.trials.par_iter().with_max_len(1).map(play).collect::<Result<_>>()?;
         let all = self.ranks.gather(own)?;

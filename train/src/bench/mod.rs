@@ -1,5 +1,6 @@
 //! Speed measurements. Figures that are compared are timed in turns, so that noise hits both.
 
+mod models;
 mod simulator;
 mod training;
 
@@ -10,6 +11,7 @@ use anyhow::{Result, ensure};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 use sheepdog_agents::Player;
+use sheepdog_env::World;
 
 const TURNS: u32 = 5;
 
@@ -17,6 +19,9 @@ const TURNS: u32 = 5;
 #[derive(Serialize)]
 pub struct Benchmark {
     threads: usize,
+    /// Where stepping and training were timed.
+    world: String,
+    sheep_models: Vec<models::Speed>,
     simulator: Vec<simulator::Speed>,
     growth_with_sheep: Vec<simulator::Growth>,
     stepping: training::Stepping,
@@ -25,7 +30,12 @@ pub struct Benchmark {
 
 impl Benchmark {
     /// Spends about `seconds` on each figure. The simulator is timed on states from `herder`'s games.
-    pub fn run(herder: &Player, seconds: f64, announce: impl Fn(&str)) -> Result<Self> {
+    pub fn run(
+        herder: &Player,
+        world: &World,
+        seconds: f64,
+        announce: impl Fn(&str),
+    ) -> Result<Self> {
         ensure!((0.001..=600.0).contains(&seconds), "--seconds must be from 0.001 to 600");
         let time = Duration::from_secs_f64(seconds);
         let threads = rayon::current_num_threads();
@@ -33,11 +43,24 @@ impl Benchmark {
         announce("the simulator");
         let simulator = simulator::speeds(herder, time)?;
         let growth_with_sheep = simulator::growth(time)?;
+        let mut worlds =
+            World::presets().map(|(name, _)| World::named(name)).collect::<Result<Vec<_>>>()?;
+        worlds.extend((!worlds.contains(world)).then(|| world.clone()));
+        let sheep_models =
+            worlds.iter().map(|it| models::speed(it, time)).collect::<Result<_>>()?;
         announce("the vector environment");
-        let stepping = training::stepping(&pools, time)?;
+        let stepping = training::stepping(&pools, world, time)?;
         announce("training");
-        let training = training::speed(&pools, time)?;
-        Ok(Self { threads, simulator, growth_with_sheep, stepping, training })
+        let training = training::speed(&pools, world, time)?;
+        Ok(Self {
+            threads,
+            world: world.label(),
+            sheep_models,
+            simulator,
+            growth_with_sheep,
+            stepping,
+            training,
+        })
     }
 }
 
@@ -78,6 +101,13 @@ impl fmt::Display for Benchmark {
             line("  plain all-pairs reference", rate(speed.plain_ticks))?;
             line("  ratio", times(speed.ticks / speed.plain_ticks))?;
         }
+        for speed in &self.sheep_models {
+            line(
+                &format!("Simulator ticks, {} sheep in {:.24}", models::SHEEP, speed.world),
+                rate(speed.ticks),
+            )?;
+            line("  over the plain reference", times(speed.ticks / speed.plain_ticks))?;
+        }
         for growth in &self.growth_with_sheep {
             let label = format!("Cost of a gym step, 5,000 sheep over 500, {} dog(s)", growth.dogs);
             line(&label, times(growth.steps_with_500 / growth.steps_with_5000))?;
@@ -91,7 +121,10 @@ impl fmt::Display for Benchmark {
         )?;
         let training = &self.training;
         line("Policy decisions", rate(training.decisions))?;
-        line("Training dog-steps, default config", rate(training.steps))?;
+        line(
+            &format!("Training dog-steps, default config in {:.18}", self.world),
+            rate(training.steps),
+        )?;
         line("  environment", share(training.environment_share))?;
         line("  inference", share(training.inference_share))?;
         line("  update", share(training.update_share))?;

@@ -4,12 +4,12 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use burn::tensor::{Device, Tensor};
 use rayon::ThreadPool;
 use serde::Serialize;
 use sheepdog_agents::internal::{Batch, Choice, Network, NetworkSpec, Role};
-use sheepdog_env::{Action, EnvConfig, ObservationV1, VecEnv};
+use sheepdog_env::{Action, Observation, VecEnv, World, built_in_observation};
 
 use super::rates;
 use crate::Ranks;
@@ -48,10 +48,15 @@ pub struct Speed {
 }
 
 /// The default config, with as many rows as give about `fields` fields.
-fn with_fields(fields: usize) -> Result<Config> {
-    let mut config = Settings::new().config()?;
-    config.env.rows = config.env.rows * fields / mix::fields(&config.mix, config.env.rows)?.len();
+fn with_fields(world: &World, fields: usize) -> Result<Config> {
+    let mut config = Settings::new().world(world).config()?;
+    config.env.rows =
+        config.env.rows * fields / mix::fields(&config.world, &config.mix, config.env.rows)?.len();
     Ok(config)
+}
+
+fn observation(config: &Config) -> Result<Arc<dyn Observation>> {
+    built_in_observation(&config.env.observation).context("the config was checked")
 }
 
 /// An environment whose dogs each drive their nearest sheep.
@@ -59,7 +64,11 @@ struct Herding(VecEnv, Vec<Action>);
 
 impl Herding {
     fn new(config: &Config) -> Result<Self> {
-        let env = VecEnv::new(EnvConfig::default(), mix::fields(&config.mix, config.env.rows)?, 0)?;
+        let env = VecEnv::new(
+            env_config(config, observation(config)?, None),
+            mix::fields(&config.world, &config.mix, config.env.rows)?,
+            0,
+        )?;
         let actions = vec![Action::Spot { candidate: 0, angle: 0, distance: 0 }; env.rows()];
         let mut herding = Self(env, actions);
         (0..WARM_UP_TICKS).try_for_each(|_| herding.step().map(drop))?;
@@ -71,8 +80,8 @@ impl Herding {
     }
 }
 
-pub fn stepping([one, all]: &[ThreadPool; 2], time: Duration) -> Result<Stepping> {
-    let (large, small) = (with_fields(FIELDS)?, with_fields(FIELDS / 10)?);
+pub fn stepping([one, all]: &[ThreadPool; 2], world: &World, time: Duration) -> Result<Stepping> {
+    let (large, small) = (with_fields(world, FIELDS)?, with_fields(world, FIELDS / 10)?);
     let (mut alone, mut together, mut tenth) =
         (Herding::new(&large)?, Herding::new(&large)?, Herding::new(&small)?);
     let [observations, observations_on_all_threads, of_a_tenth] = rates(
@@ -100,7 +109,7 @@ impl Learning {
         let learner = Learner::new(
             config,
             0,
-            &env_config(config, Arc::new(ObservationV1), None),
+            &env_config(config, observation(config)?, None),
             spec,
             Ranks::ALONE,
             Engine::cpu(),
@@ -128,9 +137,9 @@ impl Learning {
     }
 }
 
-pub fn speed([one, all]: &[ThreadPool; 2], time: Duration) -> Result<Speed> {
-    let config = Settings::new().config()?;
-    let spec = network_spec(&config, &ObservationV1);
+pub fn speed([one, all]: &[ThreadPool; 2], world: &World, time: Duration) -> Result<Speed> {
+    let config = Settings::new().world(world).config()?;
+    let spec = network_spec(&config, &*observation(&config)?);
     let on_both = |config: &Config| {
         let (mut alone, mut together) =
             (Learning::new(config, &spec)?, Learning::new(config, &spec)?);
@@ -141,7 +150,7 @@ pub fn speed([one, all]: &[ThreadPool; 2], time: Duration) -> Result<Speed> {
         anyhow::Ok((rates, alone.times, alone.candidates))
     };
     let ([steps, steps_on_all_threads], times, candidates) = on_both(&config)?;
-    let ([large, large_on_all_threads], ..) = on_both(&with_fields(FIELDS)?)?;
+    let ([large, large_on_all_threads], ..) = on_both(&with_fields(world, FIELDS)?)?;
 
     let rows = config.ppo.minibatch / config.ppo.shards;
     let (products, multiply_adds) = products(&spec, rows, candidates);

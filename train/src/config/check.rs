@@ -26,6 +26,15 @@ pub fn check(config: &Config) -> Checked {
     require("steps", has_end, "must be at least 1, unless `seconds` is set")?;
     within("env.rows", config.env.rows, 1..=MAX_ROWS)?;
     within("env.max_ticks", config.env.max_ticks, 1..=1_000_000)?;
+    let is_known = sheepdog_env::built_in_observation(&config.env.observation).is_some();
+    require("env.observation", is_known, "must be \"v1\" or \"v2\"")?;
+    let is_near = (1e-3..=1e3).contains(&config.scale().unit_factor);
+    require(
+        "env.unit",
+        config.env.unit >= 0.0 && is_near,
+        "must be 0, or within 1,000 times the world's own",
+    )?;
+    within("env.action_repeat", config.env.action_repeat, 0..=1_000)?;
     mix_and_curriculum(config)?;
     reward(config)?;
     if let Some((part, wanted)) = config.network.sizes().fault() {
@@ -45,13 +54,13 @@ fn mix_and_curriculum(config: &Config) -> Checked {
     require("curriculum", config.curriculum.len() <= MAX_ENTRIES, &too_many)?;
     for (index, entry) in config.mix.iter().enumerate() {
         within(&format!("mix.{index}.share"), entry.share, 1e-6..=1e6)?;
-        games(&format!("mix.{index}"), &entry.games)?;
+        games(config, &format!("mix.{index}"), &entry.games)?;
     }
     for (index, stage) in config.curriculum.iter().enumerate() {
         let key = format!("curriculum.{index}");
         let printable = !stage.name.is_empty() && !stage.name.contains(char::is_control);
         require(&format!("{key}.name"), printable, "must be given, on one line")?;
-        games(&key, &stage.games)?;
+        games(config, &key, &stage.games)?;
         within(&format!("{key}.until_steps"), stage.until_steps, 0..=MAX_STEPS)?;
         within(&format!("{key}.until_ratio"), stage.until_ratio, 0.0..=1e6)?;
         let ends = stage.until_steps > 0 || stage.until_ratio > 0.0;
@@ -60,7 +69,10 @@ fn mix_and_curriculum(config: &Config) -> Checked {
     Ok(())
 }
 
-fn games(entry: &str, games: &Games) -> Checked {
+fn games(config: &Config, entry: &str, games: &Games) -> Checked {
+    let fault =
+        |error| Fault { key: format!("{entry}.vary"), wanted: format!("is not valid: {error:#}") };
+    games.world(&config.world).map_err(fault)?;
     let ranges = [
         ("dogs", games.dogs, MAX_DOGS),
         ("sheep", games.sheep, MAX_SHEEP),
@@ -78,6 +90,7 @@ fn games(entry: &str, games: &Games) -> Checked {
 }
 
 fn reward(config: &Config) -> Checked {
+    within("reward.small_flock", config.reward.small_flock, 1.0..=1e6)?;
     within("reward.own", config.reward.own, 0.0..=1.0)?;
     let terms = toml::Table::try_from(&config.reward).unwrap_or_default();
     terms.iter().try_for_each(|(name, weight)| {

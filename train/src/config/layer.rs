@@ -1,12 +1,14 @@
 //! Laying one piece of TOML over the settings so far, and remembering where each key came from.
 
-use anyhow::{Result, anyhow, bail};
-use sheepdog_env::io;
+use anyhow::{Result, anyhow};
+use sheepdog_env::io::{self, Source, joined};
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
 /// What an entry of `mix` or `curriculum` has for the keys that it leaves out.
-const GAMES: &str = "dogs = [1, 1]\nsheep = [1, 100]\nadvanced = 0.0\nblack = [1, 10000]\n";
+const GAMES: &str =
+    "dogs = [1, 1]\nsheep = [1, 100]\nadvanced = 0.0\nblack = [1, 10000]\nvary = []\n";
+pub const WORLD: &str = "world";
 const MIX_ENTRY: &str = "share = 1.0";
 const STAGE: &str = "name = ''\nuntil_steps = 0\nuntil_ratio = 0.0";
 const RANGES: [&str; 3] = ["dogs", "sheep", "black"];
@@ -16,47 +18,24 @@ pub type Origins = Vec<(String, String)>;
 
 /// A file, or one `key=value`.
 pub struct Layer<'a> {
-    pub source: &'a str,
-    pub is_file: bool,
-    pub text: &'a str,
+    pub source: Source<'a>,
     pub origins: &'a mut Origins,
 }
 
 impl Layer<'_> {
-    /// Changes `settings`, whose keys and types are the only ones allowed.
+    /// Changes `settings`, whose keys and types are the only ones allowed. The world is read apart.
     pub fn lay_over(&mut self, settings: &mut Table) -> Result<()> {
-        let table = DeTable::parse(self.text).map_err(|error| {
-            let start = error.span().map_or(0, |span| span.start);
-            let line = self.text.lines().nth(self.line_at(start) - 1).unwrap_or_default();
-            let line: String = line.trim().chars().take(80).collect();
-            anyhow!("{}: {line:?} is not valid TOML: {}", self.place(start), error.message())
-        })?;
-        self.table("", table.get_ref(), settings)
-    }
-
-    fn line_at(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
-    }
-
-    fn place(&self, offset: usize) -> String {
-        match self.is_file {
-            true => format!("{}, line {}", self.source, self.line_at(offset)),
-            false => self.source.to_owned(),
-        }
+        let mut given = self.source.parse()?;
+        given.remove(WORLD);
+        self.table("", &given, settings)
     }
 
     fn table(&mut self, path: &str, given: &DeTable<'_>, settings: &mut Table) -> Result<()> {
         for (name, value) in given {
-            let key = joined(path, name.get_ref());
             let Some(setting) = settings.get_mut(&**name.get_ref()) else {
-                let nearest = nearest_key(path, name.get_ref(), settings);
-                let place = self.place(name.span().start);
-                bail!(
-                    "{place}: there is no key `{}`; did you mean `{nearest}`?",
-                    key.escape_debug()
-                );
+                return Err(self.source.unknown(path, name, settings));
             };
-            self.value(&key, value, setting)?;
+            self.value(&joined(path, name.get_ref()), value, setting)?;
         }
         Ok(())
     }
@@ -67,11 +46,9 @@ impl Layer<'_> {
         given: &Spanned<DeValue<'_>>,
         setting: &mut Value,
     ) -> Result<()> {
-        let place = self.place(given.span().start);
-        let wrong = |wanted: &str| {
-            let found: String = self.text[given.span()].chars().take(40).collect();
-            anyhow!("{place}: `{key}` must be {wanted}, not {}", found.replace('\n', " "))
-        };
+        let place = self.source.place(given.span().start);
+        let source = self.source;
+        let wrong = |wanted: &str| source.wrong(key, given, wanted);
         match (&mut *setting, given.get_ref()) {
             (Value::Table(settings), DeValue::Table(given)) => {
                 self.table(key, given, settings)?;
@@ -86,6 +63,12 @@ impl Layer<'_> {
             (Value::Array(entries), _) if matches!(key, "mix" | "curriculum") => {
                 self.origins.push((key.to_owned(), place));
                 return self.entries(key, given, entries);
+            }
+            (Value::Array(changes), given) if key.ends_with("vary") => {
+                let texts = given.as_array().and_then(|items| {
+                    items.iter().map(|it| Some(it.get_ref().as_str()?.into())).collect()
+                });
+                *changes = texts.ok_or_else(|| wrong("a list like [\"dogs.speed=3\"]"))?;
             }
             (Value::Array(numbers), given) => {
                 let is_range =
@@ -115,7 +98,7 @@ impl Layer<'_> {
         given: &Spanned<DeValue<'_>>,
         entries: &mut Vec<Value>,
     ) -> Result<()> {
-        let place = self.place(given.span().start);
+        let place = self.source.place(given.span().start);
         let not_a_list = || anyhow!("{place}: `{key}` is a list; start each entry with [[{key}]]");
         match given.get_ref() {
             DeValue::Array(given) => {
@@ -123,7 +106,7 @@ impl Layer<'_> {
                 *entries = vec![Value::Table(blank.parse()?); given.len().min(MAX_ENTRIES + 1)];
                 for (index, (given, entry)) in given.iter().zip(entries).enumerate() {
                     let key = format!("{key}.{index}");
-                    self.origins.push((key.clone(), self.place(given.span().start)));
+                    self.origins.push((key.clone(), self.source.place(given.span().start)));
                     self.value(&key, given, entry)?;
                 }
             }
@@ -148,30 +131,8 @@ impl Layer<'_> {
 /// The most entries in the mix, and the most stages.
 pub const MAX_ENTRIES: usize = 256;
 
-fn joined(path: &str, name: &str) -> String {
-    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
-}
-
-/// The key most like `name`, among those of `settings` and of the tables in it.
-fn nearest_key(path: &str, name: &str, settings: &Table) -> String {
-    let mut keys = Vec::new();
-    for (key, value) in settings {
-        let inner = value.as_table().into_iter().flat_map(Table::keys);
-        keys.extend(inner.map(|inner| (inner, joined(key, inner))));
-        keys.push((key, joined(path, key)));
-    }
-    io::nearest(name, keys, |key| key.0).map(|(_, key)| key).unwrap_or_default()
-}
-
 fn real(value: &DeValue<'_>) -> Option<f64> {
-    let number = match value {
-        DeValue::Float(number) => number.as_str().parse().ok()?,
-        DeValue::Integer(number) => {
-            i64::from_str_radix(number.as_str(), number.radix()).ok()? as f64
-        }
-        _ => return None,
-    };
-    Some(number).filter(|number: &f64| number.is_finite())
+    io::number(value).filter(|number| number.is_finite())
 }
 
 /// `5.0` and `1e6` count as whole.

@@ -2,12 +2,13 @@
 
 mod check;
 mod layer;
+mod recipe;
 mod settings;
 
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 use sheepdog_agents::internal::Sizes;
-use sheepdog_env::{ActionKind, TreeReward};
+use sheepdog_env::{ActionKind, Scale, TreeReward, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -16,6 +17,9 @@ pub struct Config {
     pub seconds: f64,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub init: String,
+    /// [`Config::to_toml`] writes it.
+    #[serde(skip)]
+    pub world: World,
     pub env: Env,
     pub mix: Vec<MixEntry>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -31,6 +35,9 @@ pub struct Env {
     pub rows: usize,
     pub max_ticks: u32,
     pub action: ActionKind,
+    pub observation: String,
+    pub unit: f64,
+    pub action_repeat: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +53,8 @@ pub struct Games {
     pub sheep: [usize; 2],
     pub advanced: f64,
     pub black: [usize; 2],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub vary: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,7 +125,30 @@ impl Config {
     }
 
     pub fn to_toml(&self) -> String {
-        toml::to_string(self).expect("a config holds only what was read from TOML")
+        let own = toml::to_string(self).expect("a config holds only what was read from TOML");
+        let world = world_table(&self.world);
+        if world == world_table(&World::default()) { own } else { format!("{own}\n{world}") }
+    }
+
+    pub fn scale(&self) -> Scale {
+        let mut scale = Scale::default();
+        if self.env.unit > 0.0 {
+            scale.unit_factor = self.env.unit / self.world.typical().geometry.unit;
+        }
+        scale.action_repeat = Some(self.env.action_repeat).filter(|&ticks| ticks > 0);
+        scale
+    }
+}
+
+/// A world's file, as the `[world]` table of a config.
+fn world_table(world: &World) -> String {
+    format!("[world]\n{}", world.to_toml().replace("\n[", "\n[world."))
+}
+
+impl Games {
+    /// The world of these games, in a run on `world`.
+    pub fn world(&self, world: &World) -> anyhow::Result<World> {
+        self.vary.iter().try_fold(world.clone(), |world, change| world.with(change))
     }
 }
 

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
-use sheepdog_env::io::read_text;
-use sheepdog_env::{Configuration, Task};
+use anyhow::{Context, Result, anyhow, ensure};
+use sheepdog_agents::baseline_of;
+use sheepdog_env::internal::Draft;
+use sheepdog_env::io::{Source, assignment, read_text};
+use sheepdog_env::{Configuration, Task, World};
+use toml::de::DeValue;
 use toml::{Table, Value};
 
-use super::Config;
 use super::check::{Fault, check};
-use super::layer::{Layer, Origins};
+use super::layer::{Layer, Origins, WORLD};
+use super::{Config, recipe};
 
 const FILE_LIMIT_MB: u64 = 1;
 const SAVED_DEFAULTS: &str = include_str!("format-1.toml");
@@ -84,6 +87,11 @@ impl Settings {
         self
     }
 
+    /// Trains in `world`, with the defaults that follow from it for whatever no other change sets.
+    pub fn world(self, world: &World) -> Self {
+        self.text("the world", &super::world_table(world))
+    }
+
     /// Replaces the mix by one configuration.
     pub fn only(self, configuration: Configuration) -> Self {
         let (dogs, sheep) = (configuration.dogs(), configuration.sheep());
@@ -110,31 +118,53 @@ impl Settings {
         earlier
     }
 
+    /// The world that these changes give.
+    pub fn resolved_world(&self) -> Result<World> {
+        let mut draft = Draft::of(&World::default());
+        for change in &self.changes {
+            change.read(|source, folder| {
+                let keys = source.parse()?;
+                let Some(given) = keys.get(WORLD) else { return Ok(()) };
+                match given.get_ref() {
+                    DeValue::Table(keys) => draft.lay(source, keys),
+                    DeValue::String(name) => Draft::named(name, folder)
+                        .map(|named| draft = named)
+                        .with_context(|| source.place(given.span().start)),
+                    _ => Err(source.wrong(WORLD, given, "a name, a file or a table of keys")),
+                }
+            })?;
+        }
+        draft.finish()
+    }
+
     pub(crate) fn config(&self) -> Result<Config> {
         let mut table: Table = Self::DEFAULTS.parse()?;
         table.insert("curriculum".into(), Value::Array(Vec::new()));
-        let mut origins = Origins::new();
-        for change in &self.changes {
-            let (source, is_file, text) = match change {
-                Change::File { name, text, .. } => (name, true, text),
-                Change::Assignment(given) => {
-                    (&format!("setting {given:?}"), false, &as_toml(given)?)
+        let (world, mut origins) = (self.resolved_world()?, Origins::new());
+        baseline_of(&world)?;
+        let recipe = recipe::for_world(&world)
+            .into_iter()
+            .fold(Self::new(), |all, it| all.text("the world's defaults", &it));
+        for change in recipe.changes.iter().chain(&self.changes) {
+            change.read(|source, folder| {
+                let earlier = origins.len();
+                Layer { source, origins: &mut origins }.lay_over(&mut table)?;
+                if let Value::String(init) = &mut table["init"]
+                    && !init.is_empty()
+                    && origins[earlier..].iter().any(|(key, _)| key == "init")
+                {
+                    *init = folder.join(&init).display().to_string();
                 }
-            };
-            let earlier = origins.len();
-            Layer { source, is_file, text, origins: &mut origins }.lay_over(&mut table)?;
-            if let (Change::File { folder, .. }, Value::String(init)) = (change, &mut table["init"])
-                && !init.is_empty()
-                && origins[earlier..].iter().any(|(key, _)| key == "init")
-            {
-                *init = folder.join(&init).display().to_string();
-            }
+                Ok(())
+            })?;
         }
         let config = serde_path_to_error::deserialize(table).map_err(|error| Fault {
             key: error.path().to_string().replace('[', ".").replace(']', ""),
             wanted: format!("is not valid: {}", error.inner().message()),
         });
-        let checked = config.and_then(|config| check(&config).map(|()| config));
+        let checked = config
+            .map(|config| Config { world, ..config })
+            .and_then(|config| check(&config).map(|()| config));
         checked.map_err(|Fault { key, wanted }| match origin_of(&key, &origins) {
             Some(place) => anyhow!("{place}: `{key}` {wanted}"),
             None => anyhow!("`{key}` {wanted}"),
@@ -142,14 +172,17 @@ impl Settings {
     }
 }
 
-/// A shell strips quotes, so a bare word is taken as text.
-fn as_toml(assignment: &str) -> Result<String> {
-    let Some((key, value)) = assignment.split_once('=') else {
-        bail!("the setting {assignment:?} has no value; write it as KEY=VALUE");
-    };
-    let is_word =
-        value.trim().starts_with(|first: char| first.is_alphabetic() || "./".contains(first));
-    Ok(if is_word { format!("{key}={}", Value::from(value.trim())) } else { assignment.to_owned() })
+impl Change {
+    /// Calls `read` with its TOML and the folder that its paths are relative to.
+    fn read(&self, read: impl FnOnce(Source<'_>, &Path) -> Result<()>) -> Result<()> {
+        match self {
+            Self::File { name, text, folder } => read(Source { name, is_file: true, text }, folder),
+            Self::Assignment(given) => {
+                let (name, text) = (&format!("setting {given:?}"), &assignment(given)?);
+                read(Source { name, is_file: false, text }, Path::new(""))
+            }
+        }
+    }
 }
 
 /// The last place that set `key`, or else the entry that holds it.
@@ -185,7 +218,8 @@ mod tests {
 
     #[test]
     fn no_saved_config_and_no_shipped_recipe_leans_on_todays_defaults() {
-        assert_eq!(keys(SAVED_DEFAULTS), keys(Settings::DEFAULTS));
+        let frozen = keys(SAVED_DEFAULTS);
+        assert!(keys(Settings::DEFAULTS).iter().all(|key| frozen.contains(key)));
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../checkpoints"));
         let files = folder.unwrap().map(|entry| entry.unwrap().path());
         let recipes: Vec<_> =

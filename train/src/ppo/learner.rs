@@ -103,7 +103,7 @@ impl Learner {
     pub fn replace_fields(&mut self, config: &Config, stage: usize, env: &EnvConfig) -> Result<()> {
         // Freed first, so that two stages never need memory at once.
         self.shards.clear();
-        let fields = mix::fields(&config.mix_of(stage), config.env.rows)?;
+        let fields = mix::fields(&config.world, &config.mix_of(stage), config.env.rows)?;
         self.field_count = fields.len();
         let mut hands: Vec<_> =
             mix::deal(fields, config.ppo.shards).into_iter().enumerate().collect();

@@ -153,7 +153,7 @@ impl RunFolder {
             None => EVENTS.to_owned(),
             Some(last) => format!("{EVENTS}.{:06}", number(last).unwrap_or(0).saturating_add(1)),
         };
-Metrics::open(&metrics_file(&self.path), &self.path.join(name), steps)
+        Metrics::open(&metrics_file(&self.path), &self.path.join(name), steps)
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Figures<'a> {
     pub updates: u64,
     /// Present if the dog was just evaluated.
     pub skill: Option<Skill>,
+    pub baseline: &'a str,
 }
 
 const LIMIT_MB: u64 = 4_096;
@@ -48,8 +49,9 @@ const COLUMNS: &[Column] = &[
     ("train/learning_rate", |f| Some(f.ppo.learning_rate * f.pace)),
     ("train/clip_range", |f| Some(f.ppo.clip)),
     ("train/n_updates", |f| Some(f.updates as f64)),
-    ("eval/ratio_to_snowball", |f| Some(f.skill?.ratio)),
+    ("eval/ratio_to_snowball", |f| Some(f.skill.filter(|_| f.baseline == "snowball")?.ratio)),
     ("eval/success_rate", |f| Some(f.skill?.success_rate)),
+    ("eval/ratio_to_baseline", |f| Some(f.skill?.ratio)),
 ];
 
 impl Figures<'_> {
