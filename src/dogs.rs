@@ -1,18 +1,22 @@
 //! What a `DOG` on the command line can be.
 
 use std::fs;
+use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines};
+use sheepdog_agents::{
+    LearnedDog, OutsideDog, Play, Player, baseline, baselines, published_baselines,
+};
 
-use sheepdog_env::io;
+use sheepdog_env::{World, io};
 
 use crate::signals;
 
 pub const CHAMPION: &str = "champion";
-/// Embedded here because a crate cannot package a file from outside its folder.
-const CHAMPION_FILE: &[u8] = include_bytes!("../checkpoints/champion.safetensors");
+/// The shipped dogs. They are embedded here because a crate cannot package a file from outside its folder.
+const CHAMPIONS: &[(&str, &[u8])] =
+    &[(CHAMPION, include_bytes!("../checkpoints/champion.safetensors"))];
 
 const EXEC: &str = "exec:";
 const JAVA: &str = "java:";
@@ -76,8 +80,8 @@ fn is_outside(dog: &str) -> bool {
 }
 
 pub fn learned(dog: &str) -> Result<LearnedDog> {
-    if dog == CHAMPION {
-        return LearnedDog::from_bytes(CHAMPION_FILE);
+    if let Some((_, file)) = CHAMPIONS.iter().find(|(name, _)| *name == dog) {
+        return LearnedDog::from_bytes(file);
     }
     ensure!(
         baseline(dog).is_none() && !is_outside(dog),
@@ -91,10 +95,39 @@ pub fn learned(dog: &str) -> Result<LearnedDog> {
     LearnedDog::load(dog)
 }
 
-pub fn built_in() -> Vec<String> {
-    [CHAMPION.to_owned()].into_iter().chain(baseline_names()).collect()
+/// The shipped dog of `world`, or of the preset that it was made from.
+pub fn champion_of(world: &World) -> &'static str {
+    let worlds =
+        CHAMPIONS.iter().filter_map(|&(name, _)| Some((name, learned(name).ok()?.world().ok()?)));
+    let likeness = |own: &World| {
+        let is_same_model =
+            discriminant(&own.typical().model) == discriminant(&world.typical().model);
+        (own == world, is_same_model, own.study().quick == world.study().quick)
+    };
+    worlds.rev().max_by_key(|(_, own)| likeness(own)).map_or(CHAMPION, |(name, _)| name)
 }
 
-pub fn baseline_names() -> Vec<String> {
-    baselines().iter().map(|player| player.name().to_owned()).collect()
+/// The world that the learned ones among `dogs` trained in, if there are any.
+pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a str>) -> Result<Option<World>> {
+    let mut found: Option<(&str, World)> = None;
+    for (dog, learned) in dogs.into_iter().filter_map(|dog| Some((dog, learned(dog).ok()?))) {
+        let own = learned.world()?;
+        let (first, world) = found.get_or_insert((dog, own.clone()));
+        ensure!(
+            *world == own,
+            "{first} trained in {} and {dog} in {}; say where they play with --world",
+            world.label(),
+            own.label()
+        );
+    }
+    Ok(found.map(|(_, world)| world))
+}
+
+fn built_in() -> Vec<String> {
+    let baselines = baselines().into_iter().chain(published_baselines());
+    CHAMPIONS
+        .iter()
+        .map(|(name, _)| name.to_string())
+        .chain(baselines.map(|it| it.name().to_owned()))
+        .collect()
 }

@@ -16,7 +16,7 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Train, evaluate and watch dogs that herd sheep through a gate.
+/// Train, evaluate and watch dogs that herd sheep.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {

@@ -35,7 +35,7 @@ impl Meter {
     }
 
     pub fn training(&self, label: &str, progress: &Progress<'_>) {
-        let Progress { steps, planned_steps, seconds, stage, skill, .. } = *progress;
+        let Progress { steps, planned_steps, seconds, stage, skill, baseline, .. } = *progress;
         let speed = steps as f64 / seconds.max(1e-3);
         let mut line = format!("{label}{:.1}M steps, {:.0}k/s", steps as f64 / 1e6, speed / 1e3);
         if planned_steps > 0 && steps > 0 {
@@ -45,7 +45,7 @@ impl Meter {
             line += &format!(", {}:{:02} left", left / 60, left % 60);
         }
         line.extend(stage.map(|stage| format!(", stage {stage}")));
-        line.extend(skill.map(|skill| format!(", {:.2} of snowball's ticks", skill.ratio)));
+        line.extend(skill.map(|skill| format!(", {:.2} of {baseline}'s ticks", skill.ratio)));
         self.say(line);
     }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use sheepdog_agents::Play;
 use sheepdog_train::internal::Benchmark;
 
+use super::options::Where;
 use crate::dogs;
 use crate::terminal::note;
 
@@ -17,13 +18,16 @@ pub struct Args {
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    world: Where,
 }
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let herder = dogs::learned(dogs::CHAMPION)?.player(dogs::CHAMPION, Play::default())?;
-        let benchmark =
-            Benchmark::run(&herder, self.seconds, |part| note(&format!("Measuring {part}...")))?;
+        let benchmark = Benchmark::run(&herder, &self.world.get([])?, self.seconds, |part| {
+            note(&format!("Measuring {part}..."))
+        })?;
         match self.json {
             true => Ok(writeln!(out, "{}", serde_json::to_string_pretty(&benchmark)?)?),
             false => Ok(write!(out, "{benchmark}")?),

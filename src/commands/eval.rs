@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sheepdog_agents::{Player, baseline};
+use sheepdog_agents::{Player, baseline, baselines_for};
+use sheepdog_env::World;
 use sheepdog_env::io::is_stream;
 use sheepdog_eval::internal::Journal;
 use sheepdog_eval::{Comparison, Method, Report, Results, Suite};
@@ -19,11 +20,11 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER. One is compared with the baselines; none means all built-in dogs
+    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER. One is compared with the baselines; none means the world's champion
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     /// The layouts to play [default: quick]
-    #[arg(long, value_name = "NAME", value_parser = Suite::NAMES.to_vec(), conflicts_with_all = ["layouts", "dogs"])]
+    #[arg(long, value_name = "NAME", value_parser = [Suite::NAMES, &["paper"]].concat(), conflicts_with_all = ["layouts", "dogs"])]
     suite: Option<String>,
     /// Play the layouts in this file, one JSON object a line
     #[arg(long, value_name = "FILE", conflicts_with = "dogs")]
@@ -70,8 +71,8 @@ impl Args {
             }
             in_files = in_files.merge(results)?;
         }
-        let merged = in_files.checked(&suite, self.playing.evaluation())?;
-        let methods = self.methods(&merged)?;
+        let merged = in_files.checked(&suite, self.playing.evaluation(suite.world()))?;
+        let methods = self.methods(suite.world(), &merged)?;
         let players = self.players(&methods, &merged)?;
         self.check_outputs(&players)?;
 
@@ -110,7 +111,9 @@ impl Args {
     fn check_outputs(&self, players: &[Player]) -> Result<()> {
         let merged = self.merge.iter().filter(|file| !self.is_csv(file));
         let dogs = players.iter().flat_map(|player| dogs::files(player.name()));
-        let mut outputs = Outputs::of_reader(merged.chain(&self.layouts).cloned().chain(dogs));
+        let mut outputs = Outputs::of_reader(
+            merged.chain(&self.layouts).cloned().chain(dogs).chain(self.playing.world.file()),
+        );
         self.csv.iter().try_for_each(|file| outputs.add(file, &["csv"]))?;
         self.report.iter().try_for_each(|file| outputs.add(file, &["html", "htm"]))
     }
@@ -119,7 +122,7 @@ impl Args {
     fn play(&self, players: &[Player], suite: &Suite) -> Result<(Results, Option<Journal>)> {
         let open = |csv| {
             let dogs: Vec<_> = players.iter().map(|dog| dogs::fingerprint(dog.name())).collect();
-            Journal::open(csv, &format!("{:?} {dogs:?}", self.playing))
+            Journal::open(csv, &format!("{:?} {dogs:?} {}", self.playing, suite.world().to_toml()))
         };
         let csv = self.csv.as_deref().filter(|csv| !is_stream(csv));
         let (journal, kept) = csv.map(open).transpose()?.unzip();
@@ -129,29 +132,28 @@ impl Args {
             note(&format!("Carrying on from the {done} trials that were finished."));
         }
         let meter = Meter::new(all.saturating_sub(done) as u64);
-        let results = self.playing.evaluation().carry_on(players, suite, &kept, |outcome| {
-            meter.trial_done();
-            journal.iter().try_for_each(|journal| journal.add(outcome))
-        });
+        let results =
+            self.playing.evaluation(suite.world()).carry_on(players, suite, &kept, |outcome| {
+                meter.trial_done();
+                journal.iter().try_for_each(|journal| journal.add(outcome))
+            });
         Ok((results?, journal))
     }
 
     fn suite(&self) -> Result<Suite> {
+        let grouped =
+            self.group.iter().filter_map(|it| it.split_once('=')).flat_map(|it| it.1.split(','));
+        let world = self.playing.world.get(self.named.iter().map(String::as_str).chain(grouped))?;
+        let (trials, seed) = (self.trials, self.playing.seed);
         match (&self.layouts, self.only.get()?) {
-            (Some(file), _) => Suite::read(file, self.trials),
-            (_, Some(configuration)) => {
-                Suite::generated(&[configuration], self.trials, self.playing.seed)
-            }
-            _ => Suite::named(
-                self.suite.as_deref().unwrap_or("quick"),
-                self.trials,
-                self.playing.seed,
-            ),
+            (Some(file), _) => Suite::read_in(&world, file, trials),
+            (_, Some(configuration)) => Suite::generated_in(&world, &[configuration], trials, seed),
+            _ => Suite::named_in(&world, self.suite.as_deref().unwrap_or("quick"), trials, seed),
         }
     }
 
     /// The dogs named, the groups, the baselines if they are wanted, then the rest of `merged`.
-    fn methods(&self, merged: &Results) -> Result<Vec<Method>> {
+    fn methods(&self, world: &World, merged: &Results) -> Result<Vec<Method>> {
         let alone = |dog: &str| {
             if baseline(dog).is_some() { Method::baseline(dog) } else { Method::single(dog) }
         };
@@ -164,10 +166,10 @@ impl Args {
         }
         let mut more = Vec::new();
         if methods.is_empty() {
-            more.push(dogs::CHAMPION.to_owned());
+            more.push(dogs::champion_of(world).to_owned());
         }
         if self.baselines || (methods.len() <= 1 && !self.no_baselines) {
-            more.extend(dogs::baseline_names());
+            more.extend(baselines_for(world).iter().map(|it| it.name().to_owned()));
         }
         for dog in more.iter().map(String::as_str).chain(merged.players()) {
             if !methods.iter().flat_map(Method::runs).any(|run| run == dog) {
@@ -200,7 +202,7 @@ impl Args {
             }
         }
         if !players.is_empty() {
-            report.add_replays(self.playing.evaluation(), players, suite, results)?;
+            report.add_replays(self.playing.evaluation(suite.world()), players, suite, results)?;
         }
         Ok(report)
     }

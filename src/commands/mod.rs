@@ -11,6 +11,7 @@ mod sweep;
 mod tournament;
 mod train;
 mod watch;
+mod world;
 
 use std::io::Write;
 
@@ -24,6 +25,8 @@ pub enum Command {
     Eval(eval::Args),
     /// Replay dogs side by side, as a web page or a GIF
     Watch(watch::Args),
+    /// List the worlds, or check, explain and draw one
+    World(world::Args),
     /// Write a learned dog as a dog file, an ONNX model or a Java player
     Export(export::Args),
     /// Show what a dog file is and how it was trained
@@ -46,6 +49,7 @@ impl Command {
             Self::Train(args) => args.run(out),
             Self::Eval(args) => args.run(out),
             Self::Watch(args) => args.run(out),
+            Self::World(args) => args.run(out),
             Self::Export(args) => args.run(out),
             Self::Info(args) => args.run(out),
             Self::Sweep(args) => args.run(out),

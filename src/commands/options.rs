@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use sheepdog_agents::{OutsideDog, Play, Player};
-use sheepdog_env::rules::DEFAULT_MAX_TICKS;
-use sheepdog_env::{Configuration, Task};
+use sheepdog_env::internal::Draft;
+use sheepdog_env::{Configuration, Task, World};
 use sheepdog_eval::Evaluation;
 use sheepdog_train::Settings;
 
@@ -35,13 +35,53 @@ impl OneConfiguration {
 }
 
 #[derive(Debug, clap::Args)]
+pub struct Where {
+    /// A preset or a world file; `sheepdog world` lists the presets [default: the one that the dogs trained in, or trials]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub world: Option<String>,
+    /// Change one key of the world, such as world.dogs.speed=3
+    #[arg(long, value_name = "world.KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Where {
+    /// The world in which `dogs` are to play.
+    pub fn get<'a>(&self, dogs: impl IntoIterator<Item = &'a str>) -> Result<World> {
+        let world = match &self.world {
+            Some(name) => World::named(name)?,
+            None => dogs::world_of(dogs)?.unwrap_or_default(),
+        };
+        changed(&world, &self.set)
+    }
+
+    /// The file that it may be read from.
+    pub fn file(&self) -> Option<PathBuf> {
+        self.world.as_ref().map(PathBuf::from)
+    }
+}
+
+/// `world` after some `world.KEY=VALUE`.
+pub fn changed(world: &World, assignments: &[String]) -> Result<World> {
+    if let Some(other) = assignments.iter().find(|it| !it.trim_start().starts_with("world.")) {
+        bail!("only the world can be set here; write it like --set world.{other}");
+    }
+    let mut draft = Draft::of(world);
+    for assignment in assignments {
+        draft.set(&assignment.trim_start()["world.".len()..])?;
+    }
+    draft.finish()
+}
+
+#[derive(Debug, clap::Args)]
 pub struct Playing {
+    #[command(flatten)]
+    pub world: Where,
     /// Draws the layouts, and any random choices of the dogs
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// The tick at which a trial times out
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_TICKS, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
-    max_ticks: u32,
+    /// The tick at which a trial times out [default: the world's; 10000 in trials]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    max_ticks: Option<u32>,
     #[command(flatten)]
     pub choosing: Choosing,
     /// Outside dogs' think time for each move (RoboCup's is 20); a late move takes effect a tick later
@@ -53,9 +93,10 @@ pub struct Playing {
 }
 
 impl Playing {
-    pub fn evaluation(&self) -> Evaluation {
+    pub fn evaluation(&self, world: &World) -> Evaluation {
         let mut evaluation = Evaluation::default();
-        (evaluation.seed, evaluation.max_ticks) = (self.seed, self.max_ticks);
+        (evaluation.seed, evaluation.max_ticks) =
+            (self.seed, self.max_ticks.unwrap_or(world.max_ticks()));
         evaluation
     }
 
@@ -115,7 +156,10 @@ pub struct Configuring {
     /// A TOML file of settings; `train --print-config` explains them all
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Change one setting, such as ppo.learning_rate=1e-3
+    /// A preset or a world file; `sheepdog world` lists the presets [default: trials]
+    #[arg(long, value_name = "NAME|FILE")]
+    world: Option<String>,
+    /// Change one setting, such as ppo.learning_rate=1e-3 or world.dogs.speed=3
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// Dog-steps to train for, such as 5000000 or 5e6
@@ -131,6 +175,9 @@ pub struct Configuring {
 impl Configuring {
     pub fn settings(&self) -> Result<Settings> {
         let mut settings = self.config.iter().try_fold(Settings::new(), Settings::file)?;
+        if let Some(name) = &self.world {
+            settings = settings.world(&World::named(name)?);
+        }
         if let Some(seconds) = self.seconds {
             settings = settings.set(format!("seconds={seconds:?}")).set("steps=0");
         }

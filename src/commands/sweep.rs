@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = part)]
     shard: (usize, usize),
     /// The layouts to rank on [default: quick, or the configuration trained on]
-    #[arg(long, value_name = "NAME", value_parser = ["quick", "tournament"])]
+    #[arg(long, value_name = "NAME", value_parser = ["quick", "paper", "tournament"])]
     suite: Option<String>,
     /// Layouts of each configuration [default: 10]
     #[arg(long, value_name = "N")]
@@ -44,14 +44,19 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         check_run_folder(&self.out)?;
-        let sweep = Sweep::new(&self.out, &self.configuring.settings()?, &self.grid, self.seeds)?;
+        let settings = self.configuring.settings()?;
+        let sweep = Sweep::new(&self.out, &settings, &self.grid, self.seeds)?;
+        let world = sweep.world();
         let suite = match (&self.suite, self.configuring.only.get()?) {
             (None, Some(configuration)) => {
-                Suite::generated(&[configuration], self.trials, RANKING_SEED)?
+                Suite::generated_in(world, &[configuration], self.trials, RANKING_SEED)?
             }
-            (name, _) => {
-                Suite::named(name.as_deref().unwrap_or("quick"), self.trials, RANKING_SEED)?
-            }
+            (name, _) => Suite::named_in(
+                world,
+                name.as_deref().unwrap_or("quick"),
+                self.trials,
+                RANKING_SEED,
+            )?,
         };
         let meter = Meter::new(1);
         sweep.train(self.shard, &stop_flag()?, |run, progress| {

@@ -41,7 +41,8 @@ impl Args {
         let entries: Vec<_> = self.named.iter().map(|entry| name_and_dog(entry)).collect();
         let names: Vec<_> = entries.iter().map(|(name, _)| (*name).to_owned()).collect();
         let (play, think_ms) = (self.playing.choosing.flag(), self.playing.think_ms);
-        let terms = Terms { evaluation: self.playing.evaluation(), play, think_ms };
+        let world = self.playing.world.get(entries.iter().map(|(_, dog)| *dog))?;
+        let terms = Terms { evaluation: self.playing.evaluation(&world), world, play, think_ms };
         let mut tournament = match self.file == Path::new(ROUND_ROBIN) {
             true => Tournament::round_robin(&names, terms)?,
             false => Tournament::read(&self.file, &names, terms)?,
@@ -56,7 +57,11 @@ impl Args {
         );
         let results = self.out.clone().unwrap_or_else(|| self.results_file(&tournament));
         let competition = (!tournament.is_record()).then(|| self.file.clone());
-        let inputs = entries.iter().flat_map(|(_, dog)| dogs::files(dog)).chain(competition);
+        let inputs = entries
+            .iter()
+            .flat_map(|(_, dog)| dogs::files(dog))
+            .chain(competition)
+            .chain(self.playing.world.file());
         Outputs::of_reader(inputs).add(&results, &["sexp"])?;
         if results.is_file() && !is_stream(&results) {
             tournament = tournament.carried_on(&results, self.force)?;

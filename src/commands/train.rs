@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
-use sheepdog_agents::{LearnedDog, Play, baselines};
+use sheepdog_agents::{LearnedDog, Play, baselines_for};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 use sheepdog_train::{Device, Ranks, Settings, Trained, Training};
 
@@ -69,10 +69,11 @@ impl Args {
             return Ok(writeln!(out, "  sheepdog train --resume --out {name}")?);
         }
         writeln!(out, "Trained for {millions:.1}M dog-steps in {seconds:.0} s.\n")?;
+        let world = trained.best.world()?;
         if !self.no_comparison {
             let suite = match self.configuring.only.get()? {
-                Some(configuration) => Suite::generated(&[configuration], None, 0)?,
-                None => Suite::named("quick", None, 0)?,
+                Some(configuration) => Suite::generated_in(&world, &[configuration], None, 0)?,
+                None => Suite::named_in(&world, "quick", None, 0)?,
             };
             writeln!(out, "{}", beside_baselines(&trained.best, &suite)?)?;
         }
@@ -81,8 +82,9 @@ impl Args {
             "The dog is {}. To try next:\n",
             folder.join(LearnedDog::BEST_OF_RUN).display()
         )?;
-        writeln!(out, "  sheepdog watch {name} snowball")?;
-        writeln!(out, "  sheepdog eval {name} --suite course --report report.html")?;
+        writeln!(out, "  sheepdog watch {name} {}", world.study().baseline)?;
+        let suite = if world.is_course() { " --suite course" } else { "" };
+        writeln!(out, "  sheepdog eval {name}{suite} --report report.html")?;
         Ok(writeln!(out, "  tensorboard --logdir {name}")?)
     }
 
@@ -130,12 +132,13 @@ fn with_meter(training: Training, folder: &Path) -> Result<Trained> {
 fn beside_baselines(dog: &LearnedDog, suite: &Suite) -> Result<Comparison> {
     let (mut players, mut methods) =
         (vec![dog.player("new dog", Play::default())?], vec![Method::single("new dog")]);
-    for baseline in baselines() {
+    for baseline in baselines_for(suite.world()) {
         methods.push(Method::baseline(baseline.name()));
         players.push(baseline);
     }
     let meter = Meter::new((players.len() * suite.trials().len()) as u64);
-    let results = Evaluation::default().run(&players, suite, || meter.trial_done())?;
+    let results =
+        Evaluation::for_world(suite.world()).run(&players, suite, || meter.trial_done())?;
     Comparison::new(suite, &results, &methods)
 }
 

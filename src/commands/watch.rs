@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::{Replay, Suite};
 use sheepdog_train::internal::Outputs;
 
@@ -14,8 +13,8 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER
-    #[arg(value_name = "DOG", default_values = [dogs::CHAMPION, "snowball"])]
+    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER [default: the world's champion and baseline]
+    #[arg(value_name = "DOG")]
     named: Vec<String>,
     #[command(flatten)]
     only: OneConfiguration,
@@ -45,15 +44,18 @@ impl Args {
         };
         let inputs = self.named.iter().flat_map(|dog| dogs::files(dog)).chain(self.layouts.clone());
         Outputs::of_reader(inputs).add(&file, &["html", "htm", "gif"])?;
-        let players = self.named.iter().map(|dog| self.playing.player(dog));
         let suite = self.suite()?;
+        let usual =
+            [dogs::champion_of(suite.world()).to_owned(), suite.world().study().baseline.clone()];
+        let named = if self.named.is_empty() { &usual[..] } else { &self.named };
+        let players = named.iter().map(|dog| self.playing.player(dog));
         let count = suite.trials().len();
         let trial = suite.trials().get(self.trial);
         let trial =
             trial.with_context(|| format!("there are {count} layouts; --trial counts from 0"))?;
 
         let replay = Replay::record(
-            self.playing.evaluation(),
+            self.playing.evaluation(suite.world()),
             &players.collect::<Result<Vec<_>>>()?,
             trial,
         )?;
@@ -74,11 +76,16 @@ impl Args {
     }
 
     fn suite(&self) -> Result<Suite> {
+        let world = self.playing.world.get(self.named.iter().map(String::as_str))?;
         if let Some(file) = &self.layouts {
-            return Suite::read(file, None);
+            return Suite::read_in(&world, file, None);
         }
-        let configuration =
-            self.only.get()?.map_or_else(|| Configuration::new(Task::Basic, 3, 100), Ok)?;
-        Suite::generated(&[configuration], Some(self.trial.saturating_add(1)), self.playing.seed)
+        let configuration = self.only.get()?.unwrap_or(world.study().watch);
+        Suite::generated_in(
+            &world,
+            &[configuration],
+            Some(self.trial.saturating_add(1)),
+            self.playing.seed,
+        )
     }
 }

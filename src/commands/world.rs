@@ -1,0 +1,56 @@
+//! `sheepdog world`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use sheepdog_agents::baseline_of;
+use sheepdog_env::World;
+use sheepdog_eval::{Suite, draw_world};
+use sheepdog_train::internal::Outputs;
+
+use super::options::changed;
+use crate::terminal::note;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A preset or a world file to check, and to print with every key explained
+    #[arg(value_name = "NAME|FILE")]
+    world: Option<String>,
+    /// Change one key, such as world.dogs.speed=3
+    #[arg(long, value_name = "world.KEY=VALUE", requires = "world")]
+    set: Vec<String>,
+    /// Draw the start of the game that `watch` shows
+    #[arg(long, value_name = "FILE.svg", requires = "world")]
+    out: Option<PathBuf>,
+    /// Draws that game
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Args {
+    pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let Some(name) = &self.world else {
+            World::presets()
+                .try_for_each(|(name, summary)| writeln!(out, "{name:<10}{summary}"))?;
+            return Ok(writeln!(
+                out,
+                "\n`sheepdog world NAME` prints one as a file to start from."
+            )?);
+        };
+        let world = changed(&World::named(name)?, &self.set)?;
+        baseline_of(&world)?;
+        if let Some(file) = &self.out {
+            Outputs::of_reader([name.into()]).add(file, &["svg"])?;
+            let suite = Suite::generated_in(&world, &[world.study().watch], Some(1), self.seed)?;
+            draw_world(suite.trials()[0].field(), file)?;
+            note(&format!("The picture is {}.", file.display()));
+        }
+        let (unit, repeat) = (world.typical().geometry.unit, world.typical().action_repeat());
+        writeln!(
+            out,
+            "# A learned dog measures in units of {unit}, and acts every {repeat} tick(s)."
+        )?;
+        Ok(write!(out, "{world}")?)
+    }
+}
