@@ -15,6 +15,7 @@ pub struct Goal {
     pub region: Shape,
     /// The part where a sheep needs no more herding: the region, less a margin along open edges.
     pub core: Shape,
+    pub margin: f64,
     pub centre: Point,
     /// Points on open edges, each with its outward direction.
     pub openings: Vec<(Point, Point)>,
@@ -34,12 +35,14 @@ impl Goal {
                 && !barriers.separate(inside, outside)
         };
         let open = SIDES.map(|side| probes(shape, side, unit).filter(is_open).collect::<Vec<_>>());
-        let margin = margin.min((most.x - least.x).min(most.y - least.y) / 4.0);
+        let margin = if open.iter().all(Vec::is_empty) {
+            0.0
+        } else {
+            margin.min((most.x - least.x).min(most.y - least.y) / 4.0)
+        };
         let inset = open.each_ref().map(|side| if side.is_empty() { 0.0 } else { margin });
         let (region, core) = match shape {
-            Shape::Circle([x, y, radius]) => {
-                (shape, Shape::Circle([x, y, radius - inset.into_iter().fold(0.0, f64::max)]))
-            }
+            Shape::Circle([x, y, radius]) => (shape, Shape::Circle([x, y, radius - margin])),
             Shape::Rectangle(edges) => {
                 let walls = barriers.size.map_or([f64::NAN; 4], |size| [0.0, 0.0, size.x, size.y]);
                 let outward = |at: usize| SIDES[at].x + SIDES[at].y;
@@ -58,7 +61,7 @@ impl Goal {
             side.iter().copied().skip(stride / 2).step_by(stride).collect::<Vec<_>>()
         };
         let centre = barriers.confined(shape.centre());
-        Self { region, core, centre, openings: open.iter().flat_map(spaced).collect() }
+        Self { region, core, margin, centre, openings: open.iter().flat_map(spaced).collect() }
     }
 
     pub fn is_open(&self) -> bool {

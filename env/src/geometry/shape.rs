@@ -26,7 +26,7 @@ impl Shape {
             Self::Rectangle([x0, y0, x1, y1]) => {
                 (x0..=x1).contains(&point.x) && (y0..=y1).contains(&point.y)
             }
-            Self::Circle([x, y, radius]) => point.distance(Point::new(x, y)) <= radius,
+            Self::Circle([x, y, radius]) => squared_distance(point, x, y) <= radius * radius,
         }
     }
 
@@ -37,7 +37,7 @@ impl Shape {
             Self::Rectangle([x0, y0, x1, y1]) => {
                 x0 < point.x && point.x < x1 && y0 < point.y && point.y < y1
             }
-            Self::Circle([x, y, radius]) => point.distance(Point::new(x, y)) < radius,
+            Self::Circle([x, y, radius]) => squared_distance(point, x, y) < radius * radius,
         }
     }
 
@@ -145,6 +145,11 @@ impl Shape {
         // A circle smaller than the spacing of floats may hold none of them.
         points.by_ref().take(100).find(|&point| self.contains(point)).unwrap_or(self.centre())
     }
+}
+
+#[inline]
+fn squared_distance(point: Point, x: f64, y: f64) -> f64 {
+    (point.x - x).powi(2) + (point.y - y).powi(2)
 }
 
 /// The least and the greatest corner of the box around `points`.

@@ -43,8 +43,11 @@ enum Reason {
     RearOfPatch,
     InnerOfPatch,
     OuterOfPatch,
+    /// Only for an observation that asks for it, in the slot after the call's.
+    Handy,
 }
 
+/// Those that `v1` knows.
 pub const REASONS: usize = Reason::OuterOfPatch as usize + 1;
 
 /// A sheep that a dog may pick.
@@ -66,6 +69,10 @@ impl Candidate {
         self.sheep
     }
 
+    pub(super) fn is_handy(&self) -> bool {
+        self.reasons >> Reason::Handy as u16 & 1 == 1
+    }
+
     /// Its axes, at the position that it will have after this tick.
     pub fn frame(&self) -> &Frame {
         &self.frame
@@ -80,6 +87,7 @@ pub fn choose(
     scene: &Scene,
     dog: usize,
     previous: Option<usize>,
+    with_handy: bool,
     list: &mut Candidates,
 ) {
     list.clear();
@@ -93,6 +101,7 @@ pub fn choose(
     offers.stray(Reason::Previous, previous.and_then(|sheep| scene.stray_place(sheep)));
     let duties = scene.team.duties[dog];
     offers.stray(Reason::Call, duties.call);
+    offers.stray(Reason::Handy, duties.handy.filter(|_| with_handy).map(|(place, _)| place));
 
     let Candidate { frame, site, .. } = offers.list[0];
     let group = strays.rim(site, &frame, GROUP);

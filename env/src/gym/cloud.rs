@@ -39,13 +39,18 @@ impl Block {
         Self { x: [FAR; LANES], y: [FAR; LANES], to_gate: [FAR; LANES], side: [0.0; LANES] };
 
     #[inline(always)]
-    pub fn seen_from<S: Simd>(&self, simd: S, from: Site) -> Sight<S> {
+    pub fn seen_from<S: Simd>(&self, simd: S, ruler: &Ruler, from: Site) -> Sight<S> {
         let x = f32x16::simd_from(simd, self.x);
         let (dx, dy) = (x - from.x, f32x16::simd_from(simd, self.y) - from.y);
         let to_gate = f32x16::simd_from(simd, self.to_gate);
-        let (via_gate, further) = (to_gate + from.to_gate, to_gate - from.to_gate);
-        let direct = (dx * dx + dy * dy).max(further * further - SLACK);
-        let opposite = (f32x16::simd_from(simd, self.side) * from.side).simd_lt(0.0);
+        let (via_gate, straight) = (to_gate + from.to_gate, dx * dx + dy * dy);
+        let (opposite, direct) = if ruler.has_one_way {
+            ((x * from.x).simd_lt(0.0), straight)
+        } else {
+            let (sides, further) =
+                (f32x16::simd_from(simd, self.side) * from.side, to_gate - from.to_gate);
+            (sides.simd_lt(0.0), straight.max(further * further - SLACK))
+        };
         let path_squared = opposite.select(via_gate * via_gate, direct);
         Sight { dx, dy, to_gate, path_squared }
     }
@@ -141,6 +146,7 @@ impl Cloud {
     }
 
     pub fn copy_from(&mut self, other: &Self) {
+        self.ruler = other.ruler;
         self.blocks.clone_from(&other.blocks);
         self.numbers.clone_from(&other.numbers);
     }
@@ -195,7 +201,7 @@ impl Cloud {
         dispatch!(self.level, simd => {
             let mut nearest = Least::new(simd);
             for (index, block) in self.blocks.iter().enumerate() {
-                let sight = block.seen_from(simd, from);
+                let sight = block.seen_from(simd, &self.ruler, from);
                 let in_ring = sight.to_gate.simd_gt(ring.start) & sight.to_gate.simd_lt(ring.end);
                 nearest.offer(index, sight.path_squared, in_ring & !sight.within(beyond));
             }
@@ -210,7 +216,7 @@ impl Cloud {
             let lanes = u32x16::from_fn(simd, |lane| lane as u32);
             for (index, block) in self.blocks.iter().enumerate() {
                 let other = (lanes + (index * LANES) as u32).simd_ne(place as u32);
-                nearest.offer(index, block.seen_from(simd, from).path_squared, other);
+                nearest.offer(index, block.seen_from(simd, &self.ruler, from).path_squared, other);
             }
             nearest.index()
         })
@@ -221,7 +227,7 @@ impl Cloud {
         dispatch!(self.level, simd => {
             let mut best = Least::new(simd);
             for (index, block) in self.blocks.iter().enumerate() {
-                let sight = block.seen_from(simd, from);
+                let sight = block.seen_from(simd, &self.ruler, from);
                 let cost = sight.path_squared.sqrt() * detour - sight.to_gate;
                 best.offer(index, cost, sight.to_gate.simd_lt(FAR));
             }
@@ -236,7 +242,7 @@ impl Cloud {
             for block in &self.blocks {
                 let (mut best, mut place) = (f32x16::splat(simd, FAR), u32x16::splat(simd, 0));
                 for other in 0..others.len() {
-                    let sight = block.seen_from(simd, others.site(other));
+                    let sight = block.seen_from(simd, &self.ruler, others.site(other));
                     let squared = match by {
                         Distance::Path => sight.path_squared,
                         Distance::Straight => sight.dx * sight.dx + sight.dy * sight.dy,
@@ -256,7 +262,7 @@ impl Cloud {
             let zero = f32x16::splat(simd, 0.0);
             let (mut count, mut dx, mut dy) = (zero, zero, zero);
             for block in &self.blocks {
-                let sight = block.seen_from(simd, from);
+                let sight = block.seen_from(simd, &self.ruler, from);
                 let near = sight.within(radius);
                 count = near.select(count + 1.0, count);
                 dx = near.select(dx + sight.dx, dx);
@@ -276,7 +282,7 @@ impl Cloud {
             let zero = f32x16::splat(simd, 0.0);
             let (mut back, mut front, mut inner, mut outer) = (zero, zero, zero, zero);
             for block in &self.blocks {
-                let sight = block.seen_from(simd, from);
+                let sight = block.seen_from(simd, &self.ruler, from);
                 let near = sight.within(radius);
                 let ahead = near.select(sight.along(forward), zero);
                 let aside = near.select(sight.along(sideways), zero);
@@ -295,7 +301,7 @@ impl Cloud {
             let (mut rear, mut inner, mut outer) =
                 (Least::new(simd), Least::new(simd), Least::new(simd));
             for (index, block) in self.blocks.iter().enumerate() {
-                let sight = block.seen_from(simd, from);
+                let sight = block.seen_from(simd, &self.ruler, from);
                 let (near, aside) = (sight.within(radius), sight.along(sideways));
                 rear.offer(index, sight.along(forward), near);
                 inner.offer(index, aside, near);
@@ -328,7 +334,7 @@ impl Cloud {
         dispatch!(self.level, simd => {
             let far = f32x16::splat(simd, FAR);
             for block in &mut self.blocks {
-                let sight = block.seen_from(simd, from);
+                let sight = block.seen_from(simd, &self.ruler, from);
                 let (ahead, aside) = (sight.along(inward), sight.along(inward.perpendicular()));
                 let beyond = ahead - ahead.max(0.0).min(reach);
                 let hidden = (beyond * beyond + aside * aside).simd_lt(width * width);

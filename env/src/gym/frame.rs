@@ -12,6 +12,7 @@ pub struct Frame {
     pub(crate) forward: Point,
     pub(crate) sideways: Point,
     pub(crate) unit: f64,
+    per_length: f64,
 }
 
 impl Frame {
@@ -32,7 +33,7 @@ impl Frame {
     pub(crate) fn facing(origin: Point, forward: Point, leg: &Leg, unit: f64) -> Self {
         let across = forward.perpendicular();
         let sideways = if across.dot(leg.away) < 0.0 { across * -1.0 } else { across };
-        Self { origin, forward, sideways, unit }
+        Self { origin, forward, sideways, unit, per_length: 1.0 / unit }
     }
 
     /// The sheep's position.
@@ -48,7 +49,7 @@ impl Frame {
     /// Where `point` is from the sheep, in [units](Field::unit): x is forward and y is sideways.
     #[inline]
     pub fn locate(&self, point: Point) -> Point {
-        self.turn(point - self.origin) / self.unit
+        self.turn(point - self.origin) * self.per_length
     }
 
     /// A direction of the field, in these axes.

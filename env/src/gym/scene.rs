@@ -107,8 +107,7 @@ impl Scene {
 
     /// Surveys `field`, forgetting the one before.
     pub fn survey(&mut self, field: &Field) {
-        let ruler =
-            Ruler { chart: field.geometry().chart, unit: field.unit() * self.scale.unit_factor };
+        let ruler = Ruler::new(field, field.unit() * self.scale.unit_factor);
         let per_step =
             |speed: f64| (speed * f64::from(self.scale.repeat(field)) / ruler.unit) as f32;
         let (dog, sheep) = (field.arena().rules.dogs.speed, field.arena().model.speed());

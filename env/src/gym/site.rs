@@ -38,15 +38,32 @@ impl Site {
 pub struct Ruler {
     pub chart: Chart,
     pub unit: f64,
+    /// Whether the gate is all that is in the way, which spares every question a search.
+    pub has_one_way: bool,
+    /// The depth to which strays are herded into the goal.
+    pub margin: f32,
+    per_length: f64,
 }
 
 impl Default for Ruler {
     fn default() -> Self {
-        Self { chart: Chart { origin: Point::ZERO, axis: Point::new(1.0, 0.0) }, unit: 1.0 }
+        let chart = Chart { origin: Point::ZERO, axis: Point::new(1.0, 0.0) };
+        Self { chart, unit: 1.0, has_one_way: false, margin: 0.0, per_length: 1.0 }
     }
 }
 
 impl Ruler {
+    pub fn new(field: &Field, unit: f64) -> Self {
+        let geometry = field.geometry();
+        Self {
+            chart: geometry.chart,
+            unit,
+            has_one_way: geometry.has_one_way,
+            margin: (geometry.goal.margin / unit) as f32,
+            per_length: 1.0 / unit,
+        }
+    }
+
     /// The site of sheep number `sheep` at `position`.
     #[inline]
     pub fn sheep(&self, field: &Field, sheep: usize, position: Point) -> Site {
@@ -61,19 +78,23 @@ impl Ruler {
 
     #[inline]
     pub fn site(&self, field: &Field, position: Point, leg: impl FnOnce() -> Leg) -> Site {
-        let (geometry, Site { x, y, .. }) = (field.geometry(), self.flat(position));
-        let to_gate = if geometry.has_one_way {
-            (x * x + y * y).sqrt()
-        } else {
-            (leg().length(position) / self.unit) as f32
-        };
-        Site { x, y, to_gate, side: geometry.side(position) as f32 }
+        let Site { x, y, .. } = self.flat(position);
+        if self.has_one_way {
+            return Site {
+                x,
+                y,
+                to_gate: (x * x + y * y).sqrt(),
+                side: f32::from(x > 0.0) - f32::from(x < 0.0),
+            };
+        }
+        let to_gate = (leg().length(position) * self.per_length) as f32;
+        Site { x, y, to_gate, side: field.geometry().side(position) as f32 }
     }
 
     /// A site that is good only for straight distances.
     #[inline]
     pub fn flat(&self, position: Point) -> Site {
-        let at = self.chart.turn(position - self.chart.origin) / self.unit;
+        let at = self.chart.turn(position - self.chart.origin) * self.per_length;
         Site { x: at.x as f32, y: at.y as f32, ..Site::HUB }
     }
 

@@ -20,6 +20,8 @@ pub struct Duties {
     pub worthwhile: Option<(usize, f32)>,
     /// The farthest out of those to which it is the closest dog.
     pub territory: Option<usize>,
+    /// The one of those most worth running to, and its worth.
+    pub handy: Option<(usize, f32)>,
     /// The one it gets when strays, farthest out first, each call the nearest free dog.
     pub call: Option<usize>,
 }
@@ -60,8 +62,12 @@ impl Team {
         strays.closest_of(dogs, Distance::Path, &mut self.keepers);
         if dogs.len() == 1 {
             let farthest = strays.farthest_out(Site::HUB, 0.0);
-            self.duties[0] =
-                Duties { sector: farthest, territory: farthest, call: farthest, worthwhile: None };
+            self.duties[0] = Duties {
+                sector: farthest,
+                territory: farthest,
+                call: farthest,
+                ..Duties::default()
+            };
         } else if strays.len() > 0 {
             self.by_sector(dogs, strays, outline);
             self.by_territory(strays);
@@ -89,8 +95,13 @@ impl Team {
     }
 
     fn by_territory(&mut self, strays: &Cloud) {
-        for (place, &(dog, _)) in self.keepers.iter().enumerate() {
-            keep_farther(&mut self.duties[dog].territory, place, strays);
+        for (place, &(dog, path)) in self.keepers.iter().enumerate() {
+            let (duties, worth) =
+                (&mut self.duties[dog], strays.site(place).to_gate - DETOUR * path);
+            keep_farther(&mut duties.territory, place, strays);
+            if duties.handy.is_none_or(|(_, best)| worth > best) {
+                duties.handy = Some((place, worth));
+            }
         }
     }
 

@@ -47,9 +47,13 @@ impl Viewpoint {
 
     /// Finds the dog's candidates in `field`, of which `scene` must be the survey.
     pub fn look(&mut self, field: &Field, scene: &Scene) -> &[Candidate] {
-        self.repeat = scene.repeat(field);
-        choose(field, scene, self.dog, self.previous, &mut self.candidates);
+        self.find_candidates(field, scene, false);
         &self.candidates
+    }
+
+    fn find_candidates(&mut self, field: &Field, scene: &Scene, with_handy: bool) {
+        self.repeat = scene.repeat(field);
+        choose(field, scene, self.dog, self.previous, with_handy, &mut self.candidates);
     }
 
     /// Looks, and writes the dog's features and slots into `row`, as [`RowShape`] lays them out.
@@ -61,7 +65,7 @@ impl Viewpoint {
         row: &mut [f32],
     ) {
         let (dog, shape) = (self.dog, RowShape::new(observation, false));
-        self.look(field, scene);
+        self.find_candidates(field, scene, observation.offers_handy());
         self.candidates.truncate(observation.most_candidates().max(1));
         let view = View { field, scene, dog, candidates: &self.candidates };
         let (features, slots) = row[..shape.width()].split_at_mut(shape.dog);

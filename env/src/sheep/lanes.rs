@@ -1,5 +1,7 @@
 //! Eight sheep at once. Fast kernels do the plain rule's arithmetic, in its order, on lanes across sheep.
 
+use std::ops::{Add, Sub};
+
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 use crate::Point;
@@ -53,6 +55,12 @@ impl<S: Simd> Lanes<S> {
         Self { x: self.x - point.x, y: self.y - point.y }
     }
 
+    /// These where `wanted`, and else the `other`.
+    #[inline(always)]
+    pub fn or(self, wanted: mask64x8<S>, other: Self) -> Self {
+        Self { x: wanted.select(self.x, other.x), y: wanted.select(self.y, other.y) }
+    }
+
     /// Adds `point` to those that are `wanted`.
     #[inline(always)]
     pub fn add_where(&mut self, wanted: mask64x8<S>, point: Point) {
@@ -79,5 +87,21 @@ impl<S: Simd> Lanes<S> {
             x: moving.select(self.x / length * speed, zero),
             y: moving.select(self.y / length * speed, zero),
         }
+    }
+}
+
+impl<S: Simd> Add for Lanes<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y }
+    }
+}
+
+impl<S: Simd> Sub for Lanes<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y }
     }
 }

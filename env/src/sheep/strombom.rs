@@ -6,7 +6,7 @@ use rand_distr::{Distribution, UnitCircle};
 use serde::{Deserialize, Serialize};
 
 use super::crowding::plain_pushes;
-use super::lanes::{LANES, Lanes};
+use super::lanes::{LANES, Lanes, squared_limit};
 use super::{Herd, Workspace};
 use crate::{Generator, Point};
 
@@ -38,41 +38,20 @@ impl Strombom {
     /// One sheep's new heading before noise, written for reading. It is zero if the sheep grazes.
     pub fn plain_urge(&self, herd: Herd<'_>, index: usize) -> Point {
         let sheep = herd.sheep[index];
-        let centre = || {
-            let others = herd.sheep.iter().enumerate().filter(|&(other, _)| other != index);
-            let squared = |(_, &at): (usize, &Point)| (sheep - at).dot(sheep - at);
-            let mut distances: Vec<_> = others.clone().map(squared).collect();
-            distances.sort_by(f64::total_cmp);
-            let reach = distances[..self.neighbour_count(herd.sheep.len())].last().copied();
-            let near = others.filter(|&other| Some(squared(other)) <= reach);
-            near.fold((Point::ZERO, 0.0), |(sum, count), (_, &at)| (sum + at, count + 1.0))
-        };
         let crowding = plain_pushes(sheep, herd.sheep, self.crowd_radius);
-        self.urge(herd, index, crowding, self.is_afraid(sheep, herd.dogs).then(centre))
-    }
-
-    fn is_afraid(&self, sheep: Point, dogs: &[Point]) -> bool {
-        dogs.iter().any(|&dog| sheep.distance(dog) < self.fear_radius)
-    }
-
-    /// `neighbours` is their summed position and their number, if the sheep is afraid.
-    #[inline(always)]
-    fn urge(
-        &self,
-        herd: Herd<'_>,
-        index: usize,
-        crowding: Point,
-        neighbours: Option<(Point, f64)>,
-    ) -> Point {
-        if neighbours.is_none() && crowding == Point::ZERO {
-            return Point::ZERO;
-        }
         let calm = herd.heading(index) * self.inertia + crowding.unit() * self.repulsion;
-        let Some((sum, count)) = neighbours else { return calm };
-        let sheep = herd.sheep[index];
-        let centre = if count > 0.0 { (sum / count - sheep).unit() } else { Point::ZERO };
+        if !herd.dogs.iter().any(|&dog| sheep.distance(dog) < self.fear_radius) {
+            return if crowding == Point::ZERO { Point::ZERO } else { calm };
+        }
+        // The sheep itself is its own nearest, and changes no direction.
+        let squared = |at: &Point| (sheep - *at).dot(sheep - *at);
+        let mut distances: Vec<_> = herd.sheep.iter().map(squared).collect();
+        let reach = *distances
+            .select_nth_unstable_by(self.neighbour_count(herd.sheep.len()), f64::total_cmp)
+            .1;
+        let near: Vec<_> = herd.sheep.iter().copied().filter(|at| squared(at) <= reach).collect();
         let away = plain_pushes(sheep, herd.dogs, self.fear_radius).unit();
-        calm + centre * self.attraction + away * self.flight
+        calm + (Point::mean(&near) - sheep).unit() * self.attraction + away * self.flight
     }
 
     /// Every sheep's new heading before noise.
@@ -85,60 +64,49 @@ impl Strombom {
         urges: &mut [Point],
     ) {
         room.crowding.sum_pushes(simd, self.crowd_radius, herd.sheep, &mut room.pushes);
-        for (block, group) in herd.sheep.chunks(LANES).enumerate() {
-            let first = block * LANES;
-            let afraid: [bool; LANES] = std::array::from_fn(|lane| {
-                group.get(lane).is_some_and(|&it| self.is_afraid(it, herd.dogs))
-            });
-            let (sums, counts) = match afraid.contains(&true) {
-                true => self.neighbours(simd, room, herd.sheep, first),
-                false => (Lanes::zero(simd), f64x8::splat(simd, 0.0)),
-            };
-            for lane in 0..group.len() {
-                let neighbours = afraid[lane].then_some((sums.get(lane), counts[lane]));
-                urges[first + lane] =
-                    self.urge(herd, first + lane, room.pushes[first + lane], neighbours);
+        let (wanted, limit) =
+            (self.neighbour_count(herd.sheep.len()) + 1, squared_limit(self.fear_radius));
+        let whole_flock = (wanted == herd.sheep.len())
+            .then(|| Lanes::load(simd, &[Point::mean(herd.sheep); LANES]));
+        for (block, urges) in urges.chunks_mut(LANES).enumerate() {
+            let members = block * LANES..block * LANES + urges.len();
+            let sheep = Lanes::load(simd, &herd.sheep[members.clone()]);
+            let heading =
+                (sheep - Lanes::load(simd, &herd.earlier[members.clone()])).scaled_to(self.inertia);
+            let calm = heading
+                + Lanes::load(simd, &room.pushes[members.clone()]).scaled_to(self.repulsion);
+
+            let (mut away, mut afraid) = (Lanes::zero(simd), 0);
+            for &dog in herd.dogs {
+                let offset = sheep.relative_to(dog);
+                let near = offset.length_squared().simd_lt(limit);
+                if near.any_true() {
+                    afraid |= near.to_bitmask();
+                    away = (away + offset.scaled_to(1.0)).or(near, away);
+                }
+            }
+            let mut fleeing = calm;
+            if afraid != 0 {
+                let centre = match whole_flock {
+                    Some(centre) => centre,
+                    None => centres(simd, &mut room.squares, herd.sheep, members.start, wanted),
+                };
+                fleeing = calm
+                    + (centre - sheep).scaled_to(self.attraction)
+                    + away.scaled_to(self.flight);
+            }
+            for (lane, (urge, &crowding)) in urges.iter_mut().zip(&room.pushes[members]).enumerate()
+            {
+                *urge = match afraid >> lane & 1 == 1 {
+                    true => fleeing.get(lane),
+                    false if crowding == Point::ZERO => Point::ZERO,
+                    false => calm.get(lane),
+                };
             }
         }
     }
 
-    /// The summed positions and the numbers of neighbours of the eight sheep from `first` on.
-    #[inline(always)]
-    fn neighbours<S: Simd>(
-        &self,
-        simd: S,
-        room: &mut Workspace,
-        sheep: &[Point],
-        first: usize,
-    ) -> (Lanes<S>, f64x8<S>) {
-        // Spare lanes repeat the last sheep, so that they are no slower to settle.
-        let members: [usize; LANES] =
-            std::array::from_fn(|lane| (first + lane).min(sheep.len() - 1));
-        let (own, mut farthest) =
-            (Lanes::load(simd, &members.map(|it| sheep[it])), f64x8::splat(simd, 0.0));
-        room.squares.resize(sheep.len(), [0.0; LANES]);
-        for (&at, squares) in sheep.iter().zip(&mut room.squares) {
-            let squared = own.relative_to(at).length_squared();
-            (farthest, *squares) = (farthest.max(squared), squared.into());
-        }
-        for (lane, member) in members.into_iter().enumerate() {
-            room.squares[member][lane] = f64::INFINITY;
-        }
-        let wanted = self.neighbour_count(sheep.len());
-        let reach = if wanted + 1 < sheep.len() {
-            reach(simd, &room.squares, wanted, farthest)
-        } else {
-            farthest
-        };
-        let (mut sums, mut counts) = (Lanes::zero(simd), f64x8::splat(simd, 0.0));
-        for (&at, &squares) in sheep.iter().zip(&room.squares) {
-            let near = f64x8::simd_from(simd, squares).simd_le(reach);
-            counts = near.select(counts + 1.0, counts);
-            sums.add_where(near, at);
-        }
-        (sums, counts)
-    }
-
+    #[inline]
     pub fn step(&self, urge: Point, random: Option<&mut Generator>) -> Point {
         let Some(random) = random else { return urge.unit() * self.speed };
         if urge == Point::ZERO && random.random::<f64>() >= self.graze_chance {
@@ -148,6 +116,34 @@ impl Strombom {
         (if urge == Point::ZERO { direction } else { (urge + direction * self.noise).unit() })
             * self.speed
     }
+}
+
+/// For the eight sheep from `first` on, the mean of the `wanted` nearest sheep, itself included.
+#[inline(always)]
+fn centres<S: Simd>(
+    simd: S,
+    squares: &mut Vec<[f64; LANES]>,
+    sheep: &[Point],
+    first: usize,
+    wanted: usize,
+) -> Lanes<S> {
+    // Spare lanes repeat the last sheep, so that they are no slower to settle.
+    let own: [Point; LANES] =
+        std::array::from_fn(|lane| sheep[(first + lane).min(sheep.len() - 1)]);
+    let (own, mut farthest) = (Lanes::load(simd, &own), f64x8::splat(simd, 0.0));
+    squares.resize(sheep.len(), [0.0; LANES]);
+    for (&at, squares) in sheep.iter().zip(&mut *squares) {
+        let squared = own.relative_to(at).length_squared();
+        (farthest, *squares) = (farthest.max(squared), squared.into());
+    }
+    let reach = reach(simd, squares, wanted, farthest);
+    let (mut sums, mut counts) = (Lanes::zero(simd), f64x8::splat(simd, 0.0));
+    for (&at, &squares) in sheep.iter().zip(&*squares) {
+        let near = f64x8::simd_from(simd, squares).simd_le(reach);
+        counts = near.select(counts + 1.0, counts);
+        sums.add_where(near, at);
+    }
+    Lanes { x: sums.x / counts, y: sums.y / counts }
 }
 
 /// For each lane, a square that takes in the `wanted` least of `squares`, found by bisection.

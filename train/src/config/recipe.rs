@@ -18,7 +18,8 @@ run.evaluate_every = 2_000_000
 run.evaluation_trials = 18
 ";
 /// The flock's shape matters little, and its way to the goal much.
-const CENTRE_GOAL: &str = "reward = { tree = 0.1, area = 0, distance = 0.3, stray = 0 }";
+const CENTRE_GOAL: &str =
+    "reward = { tree = 0.1, area = 0, distance = 0.3, stray = 0, own = 0, haste = 0 }";
 /// Merged groups do not stay merged, and the team's cost is mostly noise.
 const RESTLESS_SHEEP: &str =
     "reward = { tree = 0.3, area = 0, distance = 0.5, small_flock = 10000, own = 0.7 }";
@@ -44,13 +45,13 @@ pub fn for_world(world: &World) -> Vec<String> {
     pieces
 }
 
-/// An entry of the mix, with games a little smaller and larger than `configuration`.
+/// An entry of the mix, with games like `configuration`. Smaller flocks are far cheaper, and teach as much.
 fn games_around(configuration: Configuration) -> String {
     let around = |count: usize, limit: usize| {
         format!("[{}, {}]", (2 * count).div_ceil(3), (count * 4 / 3).min(limit))
     };
     let dogs = around(configuration.dogs(), sheepdog_env::rules::MAX_DOGS);
-    let sheep = around(configuration.sheep(), sheepdog_env::rules::MAX_SHEEP);
+    let sheep = format!("[{}, {}]", configuration.sheep().div_ceil(3), configuration.sheep());
     let black = match configuration.task() {
         Task::Basic => String::new(),
         Task::Advanced { black } => {

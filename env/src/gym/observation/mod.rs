@@ -43,6 +43,12 @@ pub trait Observation: Send + Sync {
         MAX_CANDIDATES
     }
 
+    /// Whether the candidates include the stray most worth running to among the dog's closest.
+    #[doc(hidden)]
+    fn offers_handy(&self) -> bool {
+        false
+    }
+
     /// Writes all of `out`, which has [`dog_features`](Self::dog_features) numbers.
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]);
 

@@ -30,6 +30,8 @@ struct DogFeatures {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct SheepFeatures {
+    /// Why it is offered, beyond the reasons of `v1`.
+    handy: f32,
     velocity: Offset,
     in_goal: f32,
     /// The flock's centre, and the direction in which that has to go.
@@ -53,6 +55,10 @@ impl Observation for ObservationV2 {
 
     fn sheep_features(&self) -> usize {
         ObservationV1.sheep_features() + size_of::<SheepFeatures>() / size_of::<f32>()
+    }
+
+    fn offers_handy(&self) -> bool {
+        true
     }
 
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {
@@ -87,6 +93,7 @@ impl Observation for ObservationV2 {
                 offset.unit() * f64::from(closeness(offset.length() as f32, 2.0))
             });
         let features = SheepFeatures {
+            handy: flag(candidate.is_handy()),
             velocity: squash(frame.turn(last_step), field.arena().model.speed() as f32),
             in_goal: flag(geometry.goal.region.contains(frame.origin)),
             centre: squash(frame.locate(scene.centre), 3.0),

@@ -60,13 +60,12 @@ impl Flood {
     /// Sorts the strays into the grid. Returns false if flooding would not pay.
     pub fn start(&mut self, strays: &Cloud) -> bool {
         let count = strays.len();
-        // The grid knows of no detours, and tells the sides by x.
-        let fits = |site: Site| {
-            site.x.abs().max(site.y.abs()) <= SPAN as f32 / 2.0
-                && site.x * site.side > 0.0
-                && site.to_gate == (site.x * site.x + site.y * site.y).sqrt()
-        };
-        if count < FEWEST || !(0..count).all(|place| fits(strays.site(place))) {
+        // The grid knows of no detours.
+        let fits = |site: Site| site.x.abs().max(site.y.abs()) <= SPAN as f32 / 2.0;
+        if count < FEWEST
+            || !strays.ruler.has_one_way
+            || !(0..count).all(|place| fits(strays.site(place)))
+        {
             return false;
         }
         let half_field = (SPAN * SPAN / 2.0) as f32;

@@ -28,6 +28,7 @@ impl Outside {
     pub fn start(&mut self, strays: &Cloud) {
         self.seats.clear();
         self.seats.extend(0..strays.len());
+        self.cloud.ruler = strays.ruler;
         self.cloud.blocks.clone_from(&strays.blocks);
         self.cloud.numbers.clone_from(&self.seats);
         self.best_squared.clear();
@@ -46,7 +47,7 @@ impl Outside {
         let (last, earlier) = match joined.split_last() {
             Some((last, earlier)) => ((last.place, strays.site(last.place as usize)), earlier),
             // From this far off nobody gains a link, and the shortest to the goal is found.
-            None => ((ROOT, Site { x: -FAR, ..Site::HUB }), joined),
+            None => ((ROOT, Site { y: -FAR, ..Site::HUB }), joined),
         };
         for link in earlier {
             self.offer(simd, (link.place, strays.site(link.place as usize)));
@@ -66,7 +67,8 @@ impl Outside {
         let blocks = self.cloud.blocks[..self.cloud.len().div_ceil(LANES)].iter();
         let bests = self.best_squared.iter_mut().zip(&mut self.best_parent);
         for (index, (block, (squared, from))) in blocks.zip(bests).enumerate() {
-            let (sight, known) = (block.seen_from(simd, site), f32x16::simd_from(simd, *squared));
+            let (sight, known) =
+                (block.seen_from(simd, &self.cloud.ruler, site), f32x16::simd_from(simd, *squared));
             let shorter = sight.path_squared.simd_lt(known);
             *from =
                 shorter.select(u32x16::splat(simd, parent), u32x16::simd_from(simd, *from)).into();

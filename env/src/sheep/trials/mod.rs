@@ -86,7 +86,7 @@ impl Trials {
         for ((group, pushes), steps) in groups.zip(steps.chunks_mut(LANES)) {
             let fear = fear::fear(simd, self, out_of_range, group, herd.dogs);
             let crowding = Lanes::load(simd, pushes).scaled_to(self.crowd_speed);
-            let sum = Lanes { x: fear.x + crowding.x, y: fear.y + crowding.y };
+            let sum = fear + crowding;
             for (lane, step) in steps.iter_mut().enumerate() {
                 *step = sum.get(lane);
             }
