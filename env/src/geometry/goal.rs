@@ -15,7 +15,6 @@ pub struct Goal {
     pub region: Shape,
     /// The part where a sheep needs no more herding: the region, less a margin along open edges.
     pub core: Shape,
-    pub margin: f64,
     pub centre: Point,
     /// Points on open edges, each with its outward direction.
     pub openings: Vec<(Point, Point)>,
@@ -61,7 +60,7 @@ impl Goal {
             side.iter().copied().skip(stride / 2).step_by(stride).collect::<Vec<_>>()
         };
         let centre = barriers.confined(shape.centre());
-        Self { region, core, margin, centre, openings: open.iter().flat_map(spaced).collect() }
+        Self { region, core, centre, openings: open.iter().flat_map(spaced).collect() }
     }
 
     pub fn is_open(&self) -> bool {

@@ -46,9 +46,9 @@ pub struct TreeReward {
     /// Costs per sheep are whole up to this many sheep.
     #[serde(default = "small_flock")]
     pub small_flock: f64,
-    /// The part of `distance` that is waived inside the goal, where wandering sheep are still herded.
+    /// The cost of the square of each stray's distance to the gate, times w.
     #[serde(default)]
-    pub leeway: f64,
+    pub square: f64,
 }
 
 impl Default for TreeReward {
@@ -66,7 +66,7 @@ impl Default for TreeReward {
             haste: 1.0,
             own: 0.25,
             small_flock: small_flock(),
-            leeway: 0.0,
+            square: 0.0,
         }
     }
 }
@@ -92,9 +92,8 @@ impl TreeReward {
         let density = 1.0 / (1.0 + (DENSE_FLOCK * field.dogs().len() as f64 / sheep).powi(2));
         self.tree * f64::from(work.tree)
             + self.area * density * f64::from(work.area)
-            + self.distance
-                * weight
-                * (f64::from(work.to_gate) - self.leeway * f64::from(work.in_margin))
+            + self.distance * weight * f64::from(work.to_gate)
+            + self.square * weight * f64::from(work.squares)
             + self.stray * weight.sqrt() * f64::from(work.to_cross)
             + self.white * f64::from(work.slipped)
             + self.white_at_risk * f64::from(work.at_risk)

@@ -40,15 +40,13 @@ pub struct Ruler {
     pub unit: f64,
     /// Whether the gate is all that is in the way, which spares every question a search.
     pub has_one_way: bool,
-    /// The depth to which strays are herded into the goal.
-    pub margin: f32,
     per_length: f64,
 }
 
 impl Default for Ruler {
     fn default() -> Self {
         let chart = Chart { origin: Point::ZERO, axis: Point::new(1.0, 0.0) };
-        Self { chart, unit: 1.0, has_one_way: false, margin: 0.0, per_length: 1.0 }
+        Self { chart, unit: 1.0, has_one_way: false, per_length: 1.0 }
     }
 }
 
@@ -59,7 +57,7 @@ impl Ruler {
             chart: geometry.chart,
             unit,
             has_one_way: geometry.has_one_way,
-            margin: (geometry.goal.margin / unit) as f32,
+
             per_length: 1.0 / unit,
         }
     }

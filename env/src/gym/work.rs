@@ -23,8 +23,8 @@ pub struct Work {
     pub area: f32,
     /// The strays' summed distance to the gate.
     pub to_gate: f32,
-    /// The part of that which is inside the goal, for sheep that wander and must be brought well in.
-    pub in_margin: f32,
+    /// The sum of the squares of those distances.
+    pub squares: f32,
     /// The strays that have yet to cross.
     pub to_cross: f32,
     /// The white sheep that slipped through.
@@ -43,7 +43,6 @@ pub struct Standing {
     pub is_spared: bool,
     must_cross: bool,
     is_in_goal: bool,
-    in_margin: f32,
 }
 
 impl Standing {
@@ -53,15 +52,7 @@ impl Standing {
         let matters = is_stray || field.task() != Task::Basic;
         let site = if matters { ruler.sheep(field, sheep, at) } else { Site::HUB };
         let is_in_goal = field.geometry().goal.region.contains(at);
-        let margin = if must_cross { ruler.margin } else { 0.0 };
-        Self {
-            site,
-            is_stray,
-            is_spared: false,
-            must_cross,
-            is_in_goal,
-            in_margin: site.to_gate.min(margin),
-        }
+        Self { site, is_stray, is_spared: false, must_cross, is_in_goal }
     }
 }
 
@@ -74,7 +65,7 @@ impl Work {
         if is_stray {
             strays.push(sheep, site);
             self.to_gate += site.to_gate;
-            self.in_margin += standing.in_margin;
+            self.squares += site.to_gate * site.to_gate;
             self.to_cross += f32::from(must_cross && !is_in_goal);
             self.slipped += f32::from(!must_cross);
         } else if !must_cross {
@@ -89,7 +80,7 @@ impl Work {
             tree: (self.tree - after.tree) * times,
             area: (self.area - after.area) * times,
             to_gate: (self.to_gate - after.to_gate) * times,
-            in_margin: (self.in_margin - after.in_margin) * times,
+            squares: (self.squares - after.squares) * times,
             to_cross: (self.to_cross - after.to_cross) * times,
             slipped: (self.slipped - after.slipped) * times,
             at_risk: (self.at_risk - after.at_risk) * times,

@@ -5,6 +5,7 @@ pub(crate) mod course;
 pub(crate) mod field;
 pub(crate) mod point;
 mod saved;
+mod start;
 #[cfg(test)]
 mod tests;
 

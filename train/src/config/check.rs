@@ -91,7 +91,6 @@ fn games(config: &Config, entry: &str, games: &Games) -> Checked {
 
 fn reward(config: &Config) -> Checked {
     within("reward.small_flock", config.reward.small_flock, 1.0..=1e6)?;
-    within("reward.leeway", config.reward.leeway, 0.0..=1.0)?;
     within("reward.own", config.reward.own, 0.0..=1.0)?;
     let terms = toml::Table::try_from(&config.reward).unwrap_or_default();
     terms.iter().try_for_each(|(name, weight)| {

@@ -1,6 +1,7 @@
 //! The defaults that follow from a world. They were tuned on generated games.
 
 use sheepdog_env::internal::GoalRule;
+use sheepdog_env::rules::{MAX_DOGS, MAX_SHEEP};
 use sheepdog_env::{Configuration, Task, World};
 
 /// A training game is cut off after this many steps.
@@ -10,26 +11,32 @@ const RESTLESS: f64 = 0.5;
 
 /// Smaller, more frequent updates than the default's, since a new world usually gets a short run.
 const ANY_WORLD: &str = "
-steps = 6_000_000
+steps = 4_000_000
 env.observation = 'v2'
-env.rows = 640
-ppo.learning_rate = 0.003
+env.rows = 256
+ppo = { minibatch = 512, learning_rate = 0.005, gamma = 0.98, lambda = 0.8 }
+reward.own = 0.5
 run.evaluate_every = 2_000_000
 run.evaluation_trials = 18
 ";
 /// The flock's shape matters little, and its way to the goal much.
-const CENTRE_GOAL: &str =
-    "reward = { tree = 0.1, area = 0, distance = 0.3, stray = 0, own = 0, haste = 0 }";
-/// Merged groups do not stay merged, and the team's cost is mostly noise.
-const RESTLESS_SHEEP: &str =
-    "reward = { tree = 0.3, area = 0, distance = 0.5, small_flock = 10000, own = 0.7 }";
+const CENTRE_GOAL: &str = "
+ppo = { learning_rate = 0.003, gamma = 0.99, lambda = 0.9 }
+reward = { tree = 0.1, area = 0, distance = 0.3, stray = 0, own = 0, haste = 0 }
+";
+/// Merged groups do not stay merged, every sheep costs the same, and the farthest should come first.
+const RESTLESS_SHEEP: &str = "
+ppo = { learning_rate = 0.004, gamma = 0.99, lambda = 0.9, entropy = 0.01 }
+reward = { tree = 0.1, area = 0, distance = 0.05, square = 0.018, small_flock = 10000, own = 0.6, haste = 0.3 }
+";
 
 /// Pieces of config to lay over the defaults.
 pub fn for_world(world: &World) -> Vec<String> {
     let (arena, quick) = (world.typical(), &world.study().quick);
+    let is_restless = arena.model.restlessness() > RESTLESS * arena.model.speed();
     let mut pieces = Vec::new();
     if *quick != World::default().study().quick {
-        let entries: Vec<_> = quick.iter().copied().map(games_around).collect();
+        let entries: Vec<_> = quick.iter().map(|&each| games_around(each, is_restless)).collect();
         pieces.push(format!("mix = [{}]", entries.join(", ")));
     }
     if world.is_course() {
@@ -39,19 +46,26 @@ pub fn for_world(world: &World) -> Vec<String> {
     pieces.push(format!("{ANY_WORLD}env.max_ticks = {max_ticks}"));
     if arena.rules.goal.rule == GoalRule::Centre {
         pieces.push(CENTRE_GOAL.to_owned());
-    } else if arena.model.restlessness() > RESTLESS * arena.model.speed() {
+    } else if is_restless {
         pieces.push(RESTLESS_SHEEP.to_owned());
     }
     pieces
 }
 
-/// An entry of the mix, with games like `configuration`. Smaller flocks are far cheaper, and teach as much.
-fn games_around(configuration: Configuration) -> String {
+/// An entry of the mix, with games like `configuration`.
+///
+/// Smaller flocks are far cheaper and teach as much, unless the sheep are restless: then the sheep for
+/// each dog decide the game.
+fn games_around(configuration: Configuration, is_restless: bool) -> String {
     let around = |count: usize, limit: usize| {
         format!("[{}, {}]", (2 * count).div_ceil(3), (count * 4 / 3).min(limit))
     };
-    let dogs = around(configuration.dogs(), sheepdog_env::rules::MAX_DOGS);
-    let sheep = format!("[{}, {}]", configuration.sheep().div_ceil(3), configuration.sheep());
+    let (dogs, flock) = (around(configuration.dogs(), MAX_DOGS), configuration.sheep());
+    let sheep = if is_restless {
+        around(flock, MAX_SHEEP)
+    } else {
+        format!("[{}, {flock}]", flock.div_ceil(3))
+    };
     let black = match configuration.task() {
         Task::Basic => String::new(),
         Task::Advanced { black } => {

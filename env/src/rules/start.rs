@@ -1,0 +1,190 @@
+//! How a game starts: drawn from its world, or with everyone placed.
+
+use anyhow::{Result, bail, ensure};
+use rand::{Rng, RngExt};
+
+use crate::world::{Arena, Start};
+use crate::{Configuration, Field, Point, Purpose, Task, World, generator};
+
+/// Draws of a world that are tried for one in which a layout's animals stand clear.
+const PLACINGS: u64 = 100;
+
+impl Field {
+    /// A field with everyone where given. Fails if anyone is outside it or on the middle fence.
+    pub fn new(task: Task, dogs: Vec<Point>, sheep: Vec<Point>) -> Result<Self> {
+        Self::placed(World::course(), task, dogs, sheep, 0)
+    }
+
+    /// A field with the sheep where given and `dogs` dogs at their starts on the far fence.
+    pub fn with_sheep(task: Task, dogs: usize, sheep: Vec<Point>) -> Result<Self> {
+        Self::placed_sheep(World::course(), task, dogs, sheep, 0)
+    }
+
+    /// A field as the game starts: the sheep uniformly at random in the half x > 50.
+    pub fn scattered(configuration: Configuration, random: &mut impl Rng) -> Self {
+        Self::drawn(World::course(), configuration, random)
+    }
+
+    /// A game of `world` as it starts.
+    pub fn drawn(world: &World, configuration: Configuration, random: &mut impl Rng) -> Self {
+        let mut field = Self::empty(world, 0);
+        field.scatter(world, configuration, random);
+        field
+    }
+
+    /// A game of `world` with everyone where given. `seed` fixes its ranges and its noise.
+    ///
+    /// Fails if anyone is outside the field, on a fence or in an obstacle.
+    pub fn placed(
+        world: &World,
+        task: Task,
+        dogs: Vec<Point>,
+        sheep: Vec<Point>,
+        seed: u64,
+    ) -> Result<Self> {
+        Configuration::new(task, dogs.len(), sheep.len())?;
+        Self::fitted(world, task, &sheep, seed, |_| dogs.clone())
+    }
+
+    /// The same with `dogs` dogs at the world's own starts.
+    pub fn placed_sheep(
+        world: &World,
+        task: Task,
+        dogs: usize,
+        sheep: Vec<Point>,
+        seed: u64,
+    ) -> Result<Self> {
+        Configuration::new(task, dogs, sheep.len())?;
+        Self::fitted(world, task, &sheep, seed, |arena| {
+            starts(arena, arena.rules.dogs.start, dogs, &mut generator(seed, Purpose::World, &[]))
+                .collect()
+        })
+    }
+
+    fn fitted(
+        world: &World,
+        task: Task,
+        sheep: &[Point],
+        seed: u64,
+        dogs: impl Fn(&Arena) -> Vec<Point>,
+    ) -> Result<Self> {
+        let attempt = |number: u64| {
+            let field = Self::empty(world, seed.wrapping_add(number));
+            let dogs = dogs(&field.arena);
+            field.holding(task, dogs, sheep.to_vec(), sheep.to_vec())
+        };
+        let others = 1..if world.needs_seed() { PLACINGS } else { 0 };
+        attempt(0).or_else(|error| others.into_iter().find_map(|it| attempt(it).ok()).ok_or(error))
+    }
+
+    pub(super) fn empty(world: &World, seed: u64) -> Self {
+        let seed = if world.needs_seed() { seed } else { 0 };
+        let (dogs, sheep, earlier_sheep, urges, next_sheep) = Default::default();
+        let (arena, random) = (world.arena(seed), generator(seed, Purpose::Noise, &[]));
+        let (world, task) = (world.clone(), Task::Basic);
+        Self {
+            world,
+            seed,
+            random,
+            task,
+            dogs,
+            sheep,
+            earlier_sheep,
+            tick: 0,
+            arena,
+            urges,
+            next_sheep,
+        }
+    }
+
+    pub(super) fn holding(
+        self,
+        task: Task,
+        dogs: Vec<Point>,
+        sheep: Vec<Point>,
+        earlier_sheep: Vec<Point>,
+    ) -> Result<Self> {
+        Configuration::new(task, dogs.len(), sheep.len())?;
+        ensure!(earlier_sheep.len() == sheep.len(), "the number of sheep has changed");
+        self.check_positions("dog", &dogs)?;
+        self.check_positions("sheep", &sheep)?;
+        let mut field = Self { task, dogs, sheep, earlier_sheep, ..self };
+        field.foresee();
+        Ok(field)
+    }
+
+    /// The next tick of this game, as it was seen rather than played.
+    #[doc(hidden)]
+    pub fn followed_by(self, dogs: Vec<Point>, sheep: Vec<Point>) -> Result<Self> {
+        let (task, earlier) = (self.task, self.sheep.clone());
+        Self { tick: self.tick.saturating_add(1), ..self }.holding(task, dogs, sheep, earlier)
+    }
+
+    /// Starts a new game in this field's memory.
+    pub(crate) fn scatter(
+        &mut self,
+        world: &World,
+        configuration: Configuration,
+        random: &mut impl Rng,
+    ) {
+        self.seed = if world.needs_seed() { random.random() } else { 0 };
+        (self.world, self.arena) = (world.clone(), world.arena(self.seed));
+        self.random = generator(self.seed, Purpose::Noise, &[]);
+        (self.task, self.tick) = (configuration.task, 0);
+        let (arena, rules) = (&*self.arena, &self.arena.rules);
+        self.dogs.clear();
+        self.dogs.extend(starts(arena, rules.dogs.start, configuration.dogs, random));
+        self.sheep.clear();
+        self.sheep.extend(starts(arena, rules.sheep.start, configuration.sheep, random));
+        self.earlier_sheep.clone_from(&self.sheep);
+        self.foresee();
+    }
+
+    /// Makes room for later games of up to `sheep` sheep.
+    pub(crate) fn reserve(&mut self, sheep: usize) {
+        let more = sheep.saturating_sub(self.sheep.len());
+        for each in
+            [&mut self.sheep, &mut self.earlier_sheep, &mut self.urges, &mut self.next_sheep]
+        {
+            each.reserve_exact(more);
+        }
+    }
+
+    fn check_positions(&self, animal: &str, positions: &[Point]) -> Result<()> {
+        let barriers = &self.geometry().barriers;
+        let Some((number, &at)) = (1..).zip(positions).find(|(_, at)| !barriers.is_free(**at))
+        else {
+            return Ok(());
+        };
+        let trouble = match barriers.size {
+            Some(size) if !barriers.in_field(at) => {
+                format!(
+                    "outside the field; x must be from 0 to {} and y from 0 to {}",
+                    size.x, size.y
+                )
+            }
+            _ if !barriers.in_field(at) => "not finite".to_owned(),
+            _ if barriers.obstacles.iter().any(|it| it.contains(at)) => {
+                "inside an obstacle".to_owned()
+            }
+            _ if self.world.is_course() => "on the middle fence; move it to one side".to_owned(),
+            _ => "on a fence; move it to one side".to_owned(),
+        };
+        bail!("{animal} {number} at ({:?}, {:?}) is {trouble}", at.x, at.y)
+    }
+}
+
+fn starts<'a>(
+    arena: &'a Arena,
+    start: Start,
+    count: usize,
+    random: &'a mut impl Rng,
+) -> impl Iterator<Item = Point> + 'a {
+    // The arena was checked to have free starts, so one turns up.
+    (0..count).map(move |index| {
+        std::iter::repeat_with(|| arena.start(start, index, count, random))
+            .flatten()
+            .next()
+            .unwrap_or_default()
+    })
+}
