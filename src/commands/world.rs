@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sheepdog_agents::baseline_of;
 use sheepdog_env::World;
-use sheepdog_eval::{Suite, draw_world};
+use sheepdog_eval::{Evaluation, Replay, Suite, draw_world};
 use sheepdog_train::internal::Outputs;
 
 use super::options::changed;
@@ -20,8 +20,8 @@ pub struct Args {
     /// Change one key, such as world.dogs.speed=3
     #[arg(long, value_name = "world.KEY=VALUE", requires = "world")]
     set: Vec<String>,
-    /// Draw the start of the game that `watch` shows
-    #[arg(long, value_name = "FILE.svg", requires = "world")]
+    /// Draw it: the start of a game as a picture, or its baseline's whole game as a replay
+    #[arg(long, value_name = "FILE.svg|FILE.html|FILE.gif", requires = "world")]
     out: Option<PathBuf>,
     /// Draws that game
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -39,11 +39,17 @@ impl Args {
             )?);
         };
         let world = changed(&World::named(name)?, &self.set)?;
-        baseline_of(&world)?;
+        let baseline = baseline_of(&world)?;
         if let Some(file) = &self.out {
-            Outputs::of_reader([name.into()]).add(file, &["svg"])?;
+            Outputs::of_reader([name.into()]).add(file, &["svg", "html", "htm", "gif"])?;
             let suite = Suite::generated_in(&world, &[world.study().watch], Some(1), self.seed)?;
-            draw_world(suite.trials()[0].field(), file)?;
+            let trial = &suite.trials()[0];
+            let replay = || Replay::record(Evaluation::for_world(&world), &[baseline], trial);
+            match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+                Some("html" | "htm") => replay()?.write_html(file)?,
+                Some("gif") => replay()?.write_gif(file)?,
+                _ => draw_world(trial.field(), file)?,
+            }
             note(&format!("The picture is {}.", file.display()));
         }
         let (unit, repeat) = (world.typical().geometry.unit, world.typical().action_repeat());
