@@ -29,7 +29,6 @@ const TILE: usize = 16;
 #[non_exhaustive]
 pub enum Play {
     /// The likeliest action, but one drawn at random while the last 60 steps have brought no progress.
-    /// In a world with noise, which cannot loop, it is always the likeliest.
     #[default]
     Restless,
     /// Always the likeliest action. The game is deterministic, so this can loop for ever.
@@ -215,7 +214,7 @@ impl Pack for LearnedPack {
         self.ticks_left = self.scene.repeat(field) - 1;
         self.scene.survey(field);
         let samples = match self.play {
-            Play::Restless => !field.arena().model.is_noisy() && self.stall.update(&self.scene),
+            Play::Restless => self.stall.update(&self.scene),
             Play::Greedy => false,
             Play::Sampled => true,
         };

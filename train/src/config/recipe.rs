@@ -27,7 +27,7 @@ reward = { tree = 0.1, area = 0, distance = 0.3, stray = 0, own = 0, haste = 0 }
 /// Merged groups do not stay merged, every sheep costs the same, and the farthest should come first.
 const RESTLESS_SHEEP: &str = "
 ppo = { learning_rate = 0.004, gamma = 0.99, lambda = 0.9, entropy = 0.01 }
-reward = { tree = 0.1, area = 0, distance = 0.05, square = 0.018, small_flock = 10000, own = 0.6, haste = 0.3 }
+reward = { tree = 0.1, area = 0, distance = 0.05, square = 0.018, small_flock = 10000, own = 0.5, haste = 1 }
 ";
 
 /// Pieces of config to lay over the defaults.

@@ -226,9 +226,14 @@ mod tests {
             files.filter(|it| it.extension().is_some_and(|it| it == "toml")).collect();
         assert!(!recipes.is_empty());
         for recipe in recipes {
-            let stated: Table = std::fs::read_to_string(&recipe).unwrap().parse().unwrap();
-            let resolved = Settings::new().file(&recipe).unwrap().resolved().unwrap();
-            assert_eq!(stated, resolved.parse().unwrap(), "{}", recipe.display());
+            let text = std::fs::read_to_string(&recipe).unwrap();
+            let resolved = Settings::new().text("the recipe", &text).resolved().unwrap();
+            assert_eq!(
+                text.parse::<Table>().unwrap(),
+                resolved.parse().unwrap(),
+                "{}",
+                recipe.display()
+            );
         }
     }
 }
