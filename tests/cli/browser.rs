@@ -118,3 +118,26 @@ fn the_report_has_tables_plots_and_replays_and_keeps_names_as_text() {
     );
     assert_eq!(seen["replays"], json!(["Typical trial of <script>", "Worst trial of <script>"]));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_open_field_is_drawn_with_every_animal_in_view() {
+    let desk = Desk::new();
+    desk.run("watch --world strombom");
+    let seen = drive(
+        &desk,
+        "replay.html",
+        r#"
+        const view = new FieldView(data.replays[0], data.replays[0].games[0]);
+        const [corner, side] = view.ground.view;
+        const ticks = Array.from({ length: view.last }, (_, tick) => tick);
+        const shown = (at) => at.every((along, axis) => along > corner[axis] && along < corner[axis] + side);
+        return { names: texts(".name"), title: texts("h2")[0], shown: ticks.every((tick) => shown(view.position(0, tick))) };
+    "#,
+    );
+    assert_eq!(seen["names"], json!(["champion-strombom", "strombom2014"]));
+    assert_eq!(
+        (&seen["title"], &seen["shown"]),
+        (&json!("basic-d1-s50/00 in strombom"), &json!(true))
+    );
+}

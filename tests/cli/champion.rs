@@ -57,3 +57,16 @@ fn a_dog_takes_its_likeliest_action_until_a_game_stalls() {
         (0..600).position(|_| greedy.moves(&field).unwrap() != restless.moves(&field).unwrap());
     assert!(differs.is_some_and(|tick| tick >= 60), "{differs:?}");
 }
+
+#[test]
+fn each_worlds_own_champion_is_clearly_ahead_of_its_baseline() {
+    for (world, baseline) in
+        [("flock", "snowball"), ("strombom", "strombom2014"), ("lama", "lama2024")]
+    {
+        let results = Desk::new()
+            .json(&format!("eval champion-{world} {baseline} --trials 6 --seed 7 --json"));
+        let champion = &results["overall"][0];
+        assert_eq!((&results["world"], &champion["finish_rate"]), (&json!(world), &json!(1.0)));
+        assert!(champion["ratio_to_rival"]["value"].as_f64().unwrap() < 0.92, "{champion}");
+    }
+}

@@ -14,6 +14,7 @@ mod outside;
 mod release;
 mod runs;
 mod tournament;
+mod worlds;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -75,6 +75,12 @@ fn our_dogs_play_alike_from_outside() {
         ("champion", "--dogs 19 --sheep 60"),
         ("planner", "--dogs 3 --sheep 20"),
         ("swarm", "--dogs 3 --sheep 20 --black 4"),
+        ("champion-strombom", "--dogs 1 --sheep 20 --world strombom"),
+        ("lama2024", "--dogs 3 --sheep 4 --world lama"),
+        (
+            "champion-flock",
+            "--dogs 2 --sheep 9 --world flock --set world.field.scattered_obstacles.count=4",
+        ),
     ] {
         desk.figures(
             &[dog, &format!("exec:'{SHEEPDOG}' play {dog}")],
