@@ -15,8 +15,12 @@ use crate::signals;
 
 pub const CHAMPION: &str = "champion";
 /// The shipped dogs. They are embedded here because a crate cannot package a file from outside its folder.
-const CHAMPIONS: &[(&str, &[u8])] =
-    &[(CHAMPION, include_bytes!("../checkpoints/champion.safetensors"))];
+const CHAMPIONS: &[(&str, &[u8])] = &[
+    (CHAMPION, include_bytes!("../checkpoints/champion.safetensors")),
+    ("champion-flock", include_bytes!("../checkpoints/champion-flock.safetensors")),
+    ("champion-strombom", include_bytes!("../checkpoints/champion-strombom.safetensors")),
+    ("champion-lama", include_bytes!("../checkpoints/champion-lama.safetensors")),
+];
 
 const EXEC: &str = "exec:";
 const JAVA: &str = "java:";
