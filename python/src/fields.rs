@@ -35,8 +35,9 @@ impl Fields {
             }
             ensure!(count.saturating_mul(dogs) <= MAX_ROWS, "there may be {MAX_ROWS} dogs in all");
             let mut config = EnvConfig::default();
-            config.observation = built_in_observation(observation)
-                .with_context(|| format!("there is no observation {observation:?}; use \"v1\""))?;
+            config.observation = built_in_observation(observation).with_context(|| {
+                format!("there is no observation {observation:?}; use \"v1\" or \"v2\"")
+            })?;
             (config.max_ticks, config.auto_reset) = (max_ticks, auto_reset);
             VecEnv::new(config, vec![spec; count], 0)
         };
