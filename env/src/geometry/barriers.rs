@@ -84,7 +84,13 @@ impl Barriers {
     #[inline]
     pub fn bounce(&self, from: Point, step: Point) -> Point {
         let to = from + step;
-        if step == Point::ZERO || (self.is_free(to) && self.is_clear(from, to)) {
+        // Most steps stay well on one side of every fence, which one product shows.
+        let is_aside = |fence: &Fence| fence.across(from) * fence.across(to) > 0.0;
+        let is_plain = self.obstacles.is_empty() && self.fences.iter().all(is_aside);
+        if (is_plain && self.in_field(to))
+            || step == Point::ZERO
+            || (self.is_free(to) && self.is_clear(from, to))
+        {
             return to;
         }
         self.rebound(from, to)

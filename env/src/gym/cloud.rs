@@ -321,7 +321,8 @@ impl Cloud {
                 let (x, y) = (f32x16::simd_from(simd, block.x), f32x16::simd_from(simd, block.y));
                 let dot = x * from.x + y * from.y;
                 let farther = to_gate.simd_gt(from.to_gate) & to_gate.simd_lt(FAR);
-                let aligned = dot.simd_gt((x * x + y * y).sqrt() * least);
+                let radius = if self.ruler.has_one_way { to_gate } else { (x * x + y * y).sqrt() };
+                let aligned = dot.simd_gt(radius * least);
                 count = (farther & aligned).select(count + 1.0, count);
             }
             count.reduce_sum()

@@ -46,7 +46,7 @@ pub struct Standing {
 }
 
 impl Standing {
-    #[inline]
+    #[inline(always)]
     pub fn of(field: &Field, ruler: &Ruler, sheep: usize, at: Point) -> Self {
         let (is_stray, must_cross) = (field.is_stray(sheep, at), field.task().must_cross(sheep));
         let matters = is_stray || field.task() != Task::Basic;
@@ -58,7 +58,7 @@ impl Standing {
 
 impl Work {
     /// Counts one sheep, and adds it to `strays` if it is one. Returns whether it is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self, sheep: usize, standing: &Standing, strays: &mut Cloud) -> bool {
         let Standing { site, must_cross, is_in_goal, .. } = *standing;
         let is_stray = standing.is_stray && !standing.is_spared;
@@ -90,9 +90,14 @@ impl Work {
 
 /// Values within about `softness` of the largest add to it. It is 0 if there are none.
 pub fn soft_maximum(values: impl Iterator<Item = f32> + Clone, softness: f32) -> f32 {
-    let top = values.clone().fold(0.0, f32::max);
-    let terms = values.chain([0.0]).map(|value| ((value - top) / softness).exp());
-    top + softness * terms.sum::<f32>().ln()
+    let sum = |top: f32| values.clone().map(|value| ((value - top) / softness).exp()).sum::<f32>();
+    match sum(0.0) {
+        f32::INFINITY => {
+            let top = values.clone().fold(0.0, f32::max);
+            top + softness * sum(top).ln()
+        }
+        sum => softness * sum.ln_1p(),
+    }
 }
 
 /// A soft maximum of the distance to the gate among one dog's strays, and its fall over this tick.
@@ -157,7 +162,9 @@ impl Ledger {
         for dog in 0..dogs.len() {
             let before = self.work_of(dog, standing_before);
             let to_gate = self.rear();
-            let after = self.work_of(dog, |sheep| standings[sheep]);
+            let is_still = linked(self.first[dog], &self.following)
+                .all(|sheep| field.sheep()[sheep] == field.next_sheep()[sheep]);
+            let after = if is_still { before } else { self.work_of(dog, |sheep| standings[sheep]) };
             self.done.push(before.fall(after, repeat));
             self.rears.push(Rear { to_gate, fall: (to_gate - self.rear()) * repeat });
         }
@@ -172,14 +179,16 @@ impl Ledger {
     fn work_of(&mut self, dog: usize, standing: impl Fn(usize) -> Standing) -> Work {
         let mut work = Work::default();
         self.sheep.clear(self.sheep.ruler);
-        let own =
-            std::iter::successors(self.first[dog], |&sheep| self.following[usize::from(sheep)]);
-        for sheep in own.map(usize::from) {
+        for sheep in linked(self.first[dog], &self.following) {
             work.count(sheep, &standing(sheep), &mut self.sheep);
         }
         self.tree.span(&self.sheep);
         Work { tree: self.tree.length, area: self.outline.trace(&self.sheep), ..work }
     }
+}
+
+fn linked(first: Option<u16>, following: &[Option<u16>]) -> impl Iterator<Item = usize> {
+    std::iter::successors(first, |&sheep| following[usize::from(sheep)]).map(usize::from)
 }
 
 #[cfg(test)]

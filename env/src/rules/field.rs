@@ -30,6 +30,7 @@ pub struct Field {
     pub(super) earlier_sheep: Vec<Point>,
     pub(super) tick: u32,
     pub(super) arena: Arc<Arena>,
+    /// Kept only for sheep with noise.
     pub(super) urges: Vec<Point>,
     pub(super) next_sheep: Vec<Point>,
 }
@@ -84,11 +85,15 @@ impl Field {
     pub(super) fn foresee(&mut self) {
         let Arena { model, geometry, level, .. } = &*self.arena;
         let herd = Herd { dogs: &self.dogs, sheep: &self.sheep, earlier: &self.earlier_sheep };
-        self.urges.resize(self.sheep.len(), Point::ZERO);
-        model.urges(*level, herd, &mut self.urges);
-        let next = |(&at, &urge)| geometry.barriers.bounce(at, model.step(urge, None));
-        self.next_sheep.clear();
-        self.next_sheep.extend(self.sheep.iter().zip(&self.urges).map(next));
+        self.next_sheep.resize(self.sheep.len(), Point::ZERO);
+        model.urges(*level, herd, &mut self.next_sheep);
+        if model.is_noisy() {
+            self.urges.clone_from(&self.next_sheep);
+            self.next_sheep.iter_mut().for_each(|urge| *urge = model.step(*urge, None));
+        }
+        for (next, &at) in self.next_sheep.iter_mut().zip(&self.sheep) {
+            *next = geometry.barriers.bounce(at, *next);
+        }
     }
 
     /// The field as a dog may have it: stepping a copy of that tells nothing of this game's noise.
@@ -170,7 +175,7 @@ impl Field {
     /// How many of the sheep to move may stay outside the goal.
     fn spare_sheep(&self) -> usize {
         let (goal, count) = (&self.arena.rules.goal, self.configuration().sheep_to_move());
-        let needed = if goal.rule == GoalRule::All {
+        let needed = if goal.rule == GoalRule::All && goal.share < 1.0 {
             (goal.share * count as f64 - 1e-9).ceil() as usize
         } else {
             count

@@ -143,9 +143,7 @@ impl Field {
     /// Makes room for later games of up to `sheep` sheep.
     pub(crate) fn reserve(&mut self, sheep: usize) {
         let more = sheep.saturating_sub(self.sheep.len());
-        for each in
-            [&mut self.sheep, &mut self.earlier_sheep, &mut self.urges, &mut self.next_sheep]
-        {
+        for each in [&mut self.sheep, &mut self.earlier_sheep, &mut self.next_sheep] {
             each.reserve_exact(more);
         }
     }

@@ -29,6 +29,7 @@ pub struct Arena {
     pub model: Model,
     pub geometry: Geometry,
     pub(crate) level: Level,
+    action_repeat: u32,
 }
 
 impl Arena {
@@ -52,14 +53,15 @@ impl Arena {
         let [least, most] = rules.goal.region.bounds().map(|corner| barriers.confined(corner));
         require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
         let geometry = Geometry::new(barriers, rules.goal.region, bounds, home, unit, margin);
-        let arena = Self { rules, model, geometry, level: Level::new() };
+        let fastest = rules.dogs.speed.max(model.speed());
+        let action_repeat = (unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32;
+        let arena = Self { rules, model, geometry, level: Level::new(), action_repeat };
         arena.check_playable(random).map(|()| arena)
     }
 
     /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit.
     pub fn action_repeat(&self) -> u32 {
-        let fastest = self.rules.dogs.speed.max(self.model.speed());
-        (self.geometry.unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32
+        self.action_repeat
     }
 
     /// Where animal number `index` (from 0) of `count` starts, unless no free place turns up.
