@@ -271,6 +271,11 @@ fn ranges_are_drawn_for_each_game_and_scattered_obstacles_keep_clear() {
         let field = Field::drawn(&world, "basic-d1-s50".parse().unwrap(), &mut random);
         assert_eq!(field.geometry().barriers.obstacles.len(), 12);
         assert!(field.sheep().iter().all(|&sheep| field.geometry().route(sheep, false).is_some()));
+        let barriers = &field.geometry().barriers;
+        for (&from, &to) in field.sheep().iter().zip(&field.sheep()[1..]) {
+            let is_met = barriers.obstacles.iter().any(|it| it.entry(from, to).is_some());
+            assert_eq!(barriers.separate(from, to), is_met);
+        }
         field.arena().rules.field.fences[0].gate
     });
     let (least, most) =

@@ -1,5 +1,6 @@
 //! Walls, fences and obstacles, and what they do to a step.
 
+use super::index::Index;
 use super::{Fence, Shape};
 use crate::Point;
 
@@ -8,10 +9,21 @@ pub struct Barriers {
     /// The far corner of the walls, which start at the origin.
     pub size: Option<Point>,
     pub fences: Vec<Fence>,
+    /// Added to by [`Barriers::add_obstacles`] alone.
     pub obstacles: Vec<Shape>,
+    index: Index,
 }
 
 impl Barriers {
+    pub fn new(size: Option<Point>, fences: Vec<Fence>) -> Self {
+        Self { size, fences, obstacles: Vec::new(), index: Index::default() }
+    }
+
+    pub fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
+        self.obstacles.extend(obstacles);
+        self.index = Index::new(&self.obstacles);
+    }
+
     /// Whether `point` is within the walls or on them. False if it is not finite.
     #[inline]
     pub fn in_field(&self, point: Point) -> bool {
@@ -51,7 +63,8 @@ impl Barriers {
 
     #[inline]
     fn obstruct(&self, from: Point, to: Point) -> bool {
-        self.obstacles.iter().any(|obstacle| obstacle.entry(from, to).is_some())
+        !self.obstacles.is_empty()
+            && self.index.any_along(from, to, |at| self.obstacles[at].entry(from, to).is_some())
     }
 
     /// The nearest point of any fence, gate or obstacle, and the distance to it.
@@ -81,23 +94,19 @@ impl Barriers {
 
     /// Where a sheep ends up after `step`, mirrored in the first thing that it meets and in the walls.
     /// In a corner, where that is not enough, it stays.
-    #[inline]
+    #[inline(always)]
     pub fn bounce(&self, from: Point, step: Point) -> Point {
         let to = from + step;
         // Most steps stay well on one side of every fence, which one product shows.
         let is_aside = |fence: &Fence| fence.across(from) * fence.across(to) > 0.0;
         let is_plain = self.obstacles.is_empty() && self.fences.iter().all(is_aside);
-        if (is_plain && self.in_field(to))
-            || step == Point::ZERO
-            || (self.is_free(to) && self.is_clear(from, to))
-        {
-            return to;
-        }
-        self.rebound(from, to)
+        if is_plain && self.in_field(to) { to } else { self.bounce_near(from, to) }
     }
 
-    #[cold]
-    fn rebound(&self, from: Point, to: Point) -> Point {
+    fn bounce_near(&self, from: Point, to: Point) -> Point {
+        if from == to || (self.is_free(to) && self.is_clear(from, to)) {
+            return to;
+        }
         let fences = self.fences.iter().filter(|it| it.blocks(from, to) || it.touches(to));
         let fences = fences.map(|fence| {
             let (before, after) = (fence.across(from), fence.across(to));

@@ -20,8 +20,8 @@ pub struct Node {
 #[derive(Debug)]
 pub struct Graph {
     pub nodes: Vec<Node>,
-    /// For each node, those in straight reach.
-    links: Vec<Vec<u16>>,
+    /// For each node, those in straight reach, and how far they are.
+    links: Vec<Vec<(usize, f64)>>,
     /// For each node, the distance to every other, worked out when first needed.
     distances: Vec<OnceLock<Vec<f64>>>,
 }
@@ -62,8 +62,8 @@ impl Graph {
         for (first, a) in nodes.iter().enumerate() {
             for (second, b) in nodes[..first].iter().enumerate() {
                 if !barriers.separate_but_for([a.gate, b.gate], a.at, b.at) {
-                    links[first].push(second as u16);
-                    links[second].push(first as u16);
+                    links[first].push((second, a.at.distance(b.at)));
+                    links[second].push((first, a.at.distance(b.at)));
                 }
             }
         }
@@ -77,8 +77,8 @@ impl Graph {
             (0..open.len()).min_by(|&a, &b| lengths[open[a]].total_cmp(&lengths[open[b]]))
         {
             let node = open.swap_remove(at);
-            for other in self.links[node].iter().map(|&other| usize::from(other)) {
-                let length = lengths[node] + self.nodes[node].at.distance(self.nodes[other].at);
+            for &(other, link) in &self.links[node] {
+                let length = lengths[node] + link;
                 if length < lengths[other] {
                     (lengths[other], next[other]) = (length, Some(node));
                 }
@@ -120,6 +120,9 @@ impl Graph {
                 starting.chain(firsts.iter().filter(|_| is_last).map(|&it| (it, node)))
             {
                 let (start, end) = (self.nodes[first].at, self.nodes[last].at);
+                if from.distance(start) + start.distance(end) + end.distance(to) > best.0 {
+                    continue;
+                }
                 let length = from.distance(start) + self.distance(first, last) + end.distance(to);
                 if length < best.0 {
                     best = (length, Some(start));

@@ -4,6 +4,7 @@ mod barriers;
 mod fence;
 mod goal;
 mod graph;
+mod index;
 mod moves;
 mod route;
 mod shape;

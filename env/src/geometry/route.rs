@@ -16,7 +16,7 @@ const UNKNOWN: u16 = u16::MAX;
 const FEW_NODES: usize = 4;
 
 /// The first straight part of a sheep's way.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Leg {
     /// A gate, a corner or a point on the goal's edge.
     pub end: Point,

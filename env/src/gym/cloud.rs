@@ -190,10 +190,10 @@ impl Cloud {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, place: usize) -> Point {
-        let site = self.site(place);
-        self.ruler.position(site.x, site.y)
+        let (block, lane) = (&self.blocks[place / LANES], place % LANES);
+        self.ruler.position(block.x[lane], block.y[lane])
     }
 
     /// The nearest animal that is at least `beyond` away, with its distance to the gate in `ring`.

@@ -47,13 +47,13 @@ impl Frame {
     }
 
     /// Where `point` is from the sheep, in [units](Field::unit): x is forward and y is sideways.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, point: Point) -> Point {
         self.turn(point - self.origin) * self.per_length
     }
 
     /// A direction of the field, in these axes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn turn(&self, step: Point) -> Point {
         Point::new(step.dot(self.forward), step.dot(self.sideways))
     }

@@ -1,5 +1,7 @@
 //! What every dog would work out alike about a field, worked out once.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::cloud::Cloud;
@@ -62,9 +64,7 @@ pub struct Scene {
     pub(super) ledger: Ledger,
     pub(super) ruler: Ruler,
     pub(super) speeds: Speeds,
-    /// The mean position of the sheep to move.
-    pub(super) centre: Point,
-    pub(super) centre_leg: Leg,
+    centre: OnceLock<(Point, Leg)>,
     scale: Scale,
     /// By sheep.
     standings: Vec<Standing>,
@@ -96,8 +96,7 @@ impl Scene {
             ledger: Ledger::with_capacity(dogs, sheep),
             ruler: Ruler::default(),
             speeds: Speeds::default(),
-            centre: Point::ZERO,
-            centre_leg: Leg::default(),
+            centre: OnceLock::new(),
             scale,
             standings: Vec::with_capacity(sheep),
             outline: Outline::with_capacity(sheep),
@@ -112,9 +111,7 @@ impl Scene {
             |speed: f64| (speed * f64::from(self.scale.repeat(field)) / ruler.unit) as f32;
         let (dog, sheep) = (field.arena().rules.dogs.speed, field.arena().model.speed());
         (self.ruler, self.speeds) = (ruler, Speeds { dog: per_step(dog), sheep: per_step(sheep) });
-        self.centre =
-            Point::mean(&field.next_sheep()[..field.configuration().sheep_to_move().max(1)]);
-        self.centre_leg = field.geometry().leg(self.centre, false);
+        self.centre.take();
 
         self.sort_sheep(field);
         self.dogs.clear(ruler);
@@ -130,21 +127,31 @@ impl Scene {
     }
 
     fn sort_sheep(&mut self, field: &Field) {
-        let sheep = field.next_sheep().iter().enumerate();
+        let (ruler, next) = (self.ruler, field.next_sheep());
+        let mut spared = field.spared(|sheep| field.leg(sheep, next[sheep]).length(next[sheep]));
+        spared.sort_unstable();
         self.standings.clear();
-        self.standings
-            .extend(sheep.map(|(sheep, &at)| Standing::of(field, &self.ruler, sheep, at)));
-        for sheep in field.spared(|sheep| self.standings[sheep].site.to_gate.into()) {
-            self.standings[sheep].is_spared = true;
-        }
-        self.strays.clear(self.ruler);
-        self.bystanders.clear(self.ruler);
-        self.work = Work::default();
-        for (sheep, standing) in self.standings.iter().enumerate() {
-            if !self.work.count(sheep, standing, &mut self.strays) && field.task() != Task::Basic {
+        self.strays.clear(ruler);
+        self.bystanders.clear(ruler);
+        let mut work = Work::default();
+        for (sheep, &at) in next.iter().enumerate() {
+            let mut standing = Standing::of(field, &ruler, sheep, at);
+            standing.is_spared = spared.binary_search(&sheep).is_ok();
+            if !work.count(sheep, &standing, &mut self.strays) && field.task() != Task::Basic {
                 self.bystanders.push(sheep, standing.site);
             }
+            self.standings.push(standing);
         }
+        self.work = work;
+    }
+
+    /// The mean position of the sheep to move, and its way to the goal. Only some observations ask.
+    pub(super) fn centre(&self, field: &Field) -> &(Point, Leg) {
+        self.centre.get_or_init(|| {
+            let to_move = field.configuration().sheep_to_move().max(1);
+            let centre = Point::mean(&field.next_sheep()[..to_move]);
+            (centre, field.geometry().leg(centre, false))
+        })
     }
 
     /// The numbers of the sheep that will need herding, in ascending order.

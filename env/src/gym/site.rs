@@ -63,18 +63,18 @@ impl Ruler {
     }
 
     /// The site of sheep number `sheep` at `position`.
-    #[inline]
+    #[inline(always)]
     pub fn sheep(&self, field: &Field, sheep: usize, position: Point) -> Site {
         self.site(field, position, || field.leg(sheep, position))
     }
 
     /// The site of anything else.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, field: &Field, position: Point) -> Site {
         self.site(field, position, || field.geometry().leg_over_edge(position))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn site(&self, field: &Field, position: Point, leg: impl FnOnce() -> Leg) -> Site {
         let Site { x, y, .. } = self.flat(position);
         if self.has_one_way {
@@ -90,13 +90,13 @@ impl Ruler {
     }
 
     /// A site that is good only for straight distances.
-    #[inline]
+    #[inline(always)]
     pub fn flat(&self, position: Point) -> Site {
         let at = self.chart.turn(position - self.chart.origin) * self.per_length;
         Site { x: at.x as f32, y: at.y as f32, ..Site::HUB }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, x: f32, y: f32) -> Point {
         self.chart.origin + self.chart.turn_back(Point::new(x.into(), y.into()) * self.unit)
     }

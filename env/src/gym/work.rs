@@ -182,6 +182,9 @@ impl Ledger {
         for sheep in linked(self.first[dog], &self.following) {
             work.count(sheep, &standing(sheep), &mut self.sheep);
         }
+        if self.sheep.len() == 0 {
+            return work;
+        }
         self.tree.span(&self.sheep);
         Work { tree: self.tree.length, area: self.outline.trace(&self.sheep), ..work }
     }

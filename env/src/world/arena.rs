@@ -136,11 +136,9 @@ fn barriers(rules: &Rules, unit: f64) -> Barriers {
             vec![fence]
         }
     });
-    Barriers {
-        size: rules.size(),
-        fences: fences.collect(),
-        obstacles: rules.field.obstacles.clone(),
-    }
+    let mut barriers = Barriers::new(rules.size(), fences.collect());
+    barriers.add_obstacles(rules.field.obstacles.iter().copied());
+    barriers
 }
 
 /// Circles that touch nothing cannot close a way.
@@ -168,7 +166,7 @@ fn scatter_obstacles(
             centre.is_some(),
             "do not fit with room to pass; use fewer or smaller ones",
         )?;
-        barriers.obstacles.extend(centre.map(|at| Shape::Circle([at.x, at.y, radius])));
+        barriers.add_obstacles(centre.map(|at| Shape::Circle([at.x, at.y, radius])));
     }
     Ok(())
 }

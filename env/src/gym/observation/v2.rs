@@ -66,6 +66,7 @@ impl Observation for ObservationV2 {
         ObservationV1.describe_dog(view, first);
         let View { field, scene, .. } = view;
         let (arena, unit, outside) = (field.arena(), scene.ruler.unit, scene.work().to_cross);
+        let (centre, centre_leg) = scene.centre(field);
         let wandering = arena.model.restlessness() * f64::from(scene.repeat(field)).sqrt();
         let features = DogFeatures {
             speed: scene.speeds.dog.ln_1p(),
@@ -75,7 +76,7 @@ impl Observation for ObservationV2 {
             centre_is_enough: flag(arena.rules.goal.rule == GoalRule::Centre),
             outside: outside / field.configuration().sheep_to_move().max(1) as f32,
             nearly_done: closeness(outside, 2.0),
-            centre_to_goal: closeness((scene.centre_leg.length(scene.centre) / unit) as f32, 8.0),
+            centre_to_goal: closeness((centre_leg.length(*centre) / unit) as f32, 8.0),
         };
         out.copy_from_slice(bytemuck::cast_slice(&[features]));
     }
@@ -86,7 +87,8 @@ impl Observation for ObservationV2 {
         let (View { field, scene, dog, .. }, frame) = (view, &candidate.frame);
         let (dog, geometry) = (field.dogs()[dog], field.geometry());
         let last_step = field.sheep()[candidate.sheep] - field.earlier_sheep()[candidate.sheep];
-        let centre_forward = frame.turn(scene.centre_leg.direction(scene.centre));
+        let (centre, centre_leg) = scene.centre(field);
+        let centre_forward = frame.turn(centre_leg.direction(*centre));
         let barrier =
             geometry.barriers.nearest_with_walls(frame.origin).map_or(Point::ZERO, |at| {
                 let offset = frame.locate(at);
@@ -96,9 +98,9 @@ impl Observation for ObservationV2 {
             handy: flag(candidate.is_handy()),
             velocity: squash(frame.turn(last_step), field.arena().model.speed() as f32),
             in_goal: flag(geometry.goal.region.contains(frame.origin)),
-            centre: squash(frame.locate(scene.centre), 3.0),
+            centre: squash(frame.locate(*centre), 3.0),
             centre_forward: [centre_forward.x as f32, centre_forward.y as f32],
-            dog_from_centre: squash(frame.turn(dog - scene.centre) / frame.unit, 4.0),
+            dog_from_centre: squash(frame.turn(dog - *centre) / frame.unit, 4.0),
             afraid: flag(dog.distance(frame.origin) < field.arena().model.fear_radii()[0]),
             barrier: [barrier.x as f32, barrier.y as f32],
         };
