@@ -5,10 +5,9 @@ use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use sheepdog_agents::{
-    LearnedDog, OutsideDog, Play, Player, baseline, baselines, published_baselines,
-};
+use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines};
 
+use sheepdog_agents::internal::specialists;
 use sheepdog_env::{World, io};
 
 use crate::signals;
@@ -20,18 +19,32 @@ const CHAMPIONS: &[(&str, &[u8])] = &[
     ("champion-flock", include_bytes!("../checkpoints/champion-flock.safetensors")),
     ("champion-strombom", include_bytes!("../checkpoints/champion-strombom.safetensors")),
     ("champion-lama", include_bytes!("../checkpoints/champion-lama.safetensors")),
+    ("champion-farm", include_bytes!("../checkpoints/champion-farm.safetensors")),
 ];
 
 const EXEC: &str = "exec:";
 const JAVA: &str = "java:";
+const TEAM: &str = "team:";
+
+/// The dogs of a `team:`, or else the one dog.
+fn members(dog: &str) -> Vec<&str> {
+    dog.strip_prefix(TEAM)
+        .map_or_else(|| vec![dog], |list| list.split(',').map(str::trim).collect())
+}
 
 /// The player called `name`. Built-in names come first; `./fetch` is a path.
 pub fn player(
     name: &str,
     dog: &str,
     play: Play,
-    timed: impl FnOnce(OutsideDog) -> OutsideDog,
+    timed: &dyn Fn(OutsideDog) -> OutsideDog,
 ) -> Result<Player> {
+    if dog.starts_with(TEAM) {
+        let is_whole = members(dog).iter().all(|it| !it.is_empty() && !it.starts_with(TEAM));
+        ensure!(is_whole, "{dog:?} is not a team; write it like team:champion,fetch");
+        let members = members(dog).into_iter().map(|member| player(member, member, play, timed));
+        return Player::mixed(name, members.collect::<Result<_>>()?);
+    }
     if is_outside(dog) {
         signals::stop_outside_dogs_on_signal()?;
         // Each dog holds three pipes, and macOS starts with room for only 256.
@@ -48,6 +61,10 @@ pub fn player(
 
 /// The files that a dog is read from, as far as its name shows.
 pub fn files(dog: &str) -> Vec<PathBuf> {
+    members(dog).into_iter().flat_map(files_of_one).collect()
+}
+
+fn files_of_one(dog: &str) -> Vec<PathBuf> {
     if let Some(command) = dog.strip_prefix(EXEC) {
         OutsideDog::command(command).map(|dog| dog.files()).unwrap_or_default()
     } else if let Some(folder) = dog.strip_prefix(JAVA) {
@@ -72,6 +89,10 @@ fn java_sources(folder: &Path) -> Vec<PathBuf> {
 
 /// A short name that changes when the dog's weights, command or sources do.
 pub fn fingerprint(dog: &str) -> String {
+    members(dog).into_iter().map(fingerprint_of_one).collect::<Vec<_>>().join(",")
+}
+
+fn fingerprint_of_one(dog: &str) -> String {
     if let Ok(learned) = learned(dog) {
         return learned.fingerprint();
     }
@@ -88,7 +109,7 @@ pub fn learned(dog: &str) -> Result<LearnedDog> {
         return LearnedDog::from_bytes(file);
     }
     ensure!(
-        baseline(dog).is_none() && !is_outside(dog),
+        baseline(dog).is_none() && !is_outside(dog) && !dog.starts_with(TEAM),
         "{dog} has no network that sheepdog can read; name {CHAMPION}, a dog file or a run folder"
     );
     ensure!(
@@ -106,7 +127,8 @@ pub fn champion_of(world: &World) -> &'static str {
     let likeness = |own: &World| {
         let is_same_model =
             discriminant(&own.typical().model) == discriminant(&world.typical().model);
-        (own == world, is_same_model, own.study().quick == world.study().quick)
+        let is_as_flawed = own.typical().dogs_see_all() == world.typical().dogs_see_all();
+        (own == world, is_same_model, is_as_flawed, own.study().quick == world.study().quick)
     };
     worlds.rev().max_by_key(|(_, own)| likeness(own)).map_or(CHAMPION, |(name, _)| name)
 }
@@ -114,7 +136,9 @@ pub fn champion_of(world: &World) -> &'static str {
 /// The world that the learned ones among `dogs` trained in, if there are any.
 pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a str>) -> Result<Option<World>> {
     let mut found: Option<(&str, World)> = None;
-    for (dog, learned) in dogs.into_iter().filter_map(|dog| Some((dog, learned(dog).ok()?))) {
+    for (dog, learned) in
+        dogs.into_iter().flat_map(members).filter_map(|dog| Some((dog, learned(dog).ok()?)))
+    {
         let own = learned.world()?;
         let (first, world) = found.get_or_insert((dog, own.clone()));
         ensure!(
@@ -128,7 +152,7 @@ pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a str>) -> Result<Option<Wo
 }
 
 fn built_in() -> Vec<String> {
-    let baselines = baselines().into_iter().chain(published_baselines());
+    let baselines = baselines().into_iter().chain(specialists());
     CHAMPIONS
         .iter()
         .map(|(name, _)| name.to_string())

@@ -1,13 +1,19 @@
 //! The interface between a dog's program and a game.
 
-use std::fmt;
-use std::ops::Range;
+use std::borrow::Cow;
+use std::iter::Sum;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
+use sheepdog_env::internal::Beliefs;
 use sheepdog_env::{Field, Generator, Point, Purpose, generator};
 
+use crate::packs::{Copies, Entrant, Mixed};
+
 /// A dog's program. Every dog of a team runs it, and none can see another's memory.
+///
+/// Where dogs have short sight or noise, the field that it is given is one dog's
+/// [`Belief`](sheepdog_env::Belief), and each dog has a `Shared` of its own.
 pub trait Dog: Send + Sync + 'static {
     /// What every dog would work out alike from the positions, so that it is worked out once.
     type Shared: Default;
@@ -59,37 +65,60 @@ pub struct Fouls {
     pub unreadable_replies: u64,
 }
 
+impl Sum for Fouls {
+    fn sum<I: Iterator<Item = Self>>(fouls: I) -> Self {
+        fouls.fold(Self::default(), |sum, next| Self {
+            late_moves: sum.late_moves + next.late_moves,
+            unreadable_replies: sum.unreadable_replies + next.unreadable_replies,
+        })
+    }
+}
+
 /// The error by which a team loses its trial, while other trials go on.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Forfeit(pub String);
 
-impl fmt::Display for Forfeit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Forfeit {}
-
 /// The error of a program that does not compile or start, through its author's fault.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Unplayable(pub String);
-
-impl fmt::Display for Unplayable {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Unplayable {}
 
 /// What outside dogs are told about the tournament that a game is part of.
 pub(crate) type Briefing = Arc<serde_json::Value>;
 
-/// The dogs of one game, however they are run.
+/// A game as its dogs perceive it. It holds nothing that no dog knows.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen<'a> {
+    /// As all dogs have it if they see alike, and else as the first does.
+    pub game: &'a Field,
+    pub beliefs: &'a Beliefs,
+}
+
+impl<'a> Seen<'a> {
+    pub fn by(self, dog: usize) -> &'a Field {
+        self.beliefs.field(dog, self.game)
+    }
+
+    pub fn is_shared(self) -> bool {
+        self.beliefs.are_shared()
+    }
+}
+
+/// Some dogs of one game, however they are run. Every call names the same `dogs`, and `out` is by dog.
 pub(crate) trait Pack {
-    /// Adds the move of each of `dogs` to `out`.
-    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()>;
+    /// Writes the kinds that they ask for, if any. Only the rules of `game` may be read.
+    fn ask_for_kinds(
+        &mut self,
+        _game: &Field,
+        _dogs: &[usize],
+        _out: &mut [Option<String>],
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Writes their moves.
+    fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()>;
 
     fn fouls(&self) -> Fouls {
         Fouls::default()
@@ -110,12 +139,15 @@ impl Player {
     /// A player whose dogs all run `dog`.
     pub fn new(name: impl Into<String>, dog: impl Dog) -> Self {
         let dog = Arc::new(dog);
-        Self::from_packs(name.into(), move |seed, _| Copies {
-            dog: Arc::clone(&dog),
-            seed,
-            shared: Default::default(),
-            memories: Vec::new(),
-        })
+        Self::from_packs(name.into(), move |seed, _| Copies::new(Arc::clone(&dog), seed))
+    }
+
+    /// A team of strangers. Ids are dealt to `members` in turn: 1 to the first, 2 to the second, and so on round.
+    pub fn mixed(name: impl Into<String>, members: Vec<Self>) -> Result<Self> {
+        ensure!(!members.is_empty(), "a team needs at least one dog");
+        Ok(Self::from_packs(name.into(), move |seed, briefing| {
+            Mixed(members.iter().map(|member| (member.muster)(seed, briefing)).collect())
+        }))
     }
 
     pub(crate) fn from_packs<P: Pack + 'static>(
@@ -156,22 +188,53 @@ impl Player {
     /// Fresh dogs for one game. `seed` fixes any random choices that they make.
     pub fn team(&self, seed: u64) -> Team {
         let pack = (self.muster)(seed, self.briefing.as_ref());
-        Team { pack, intents: Vec::new(), moves: Vec::new() }
+        Team {
+            pack,
+            beliefs: Beliefs::default(),
+            dogs: Vec::new(),
+            intents: Vec::new(),
+            moves: Vec::new(),
+        }
     }
 }
 
 /// A player's dogs in one game.
 pub struct Team {
     pack: Box<dyn Pack>,
+    beliefs: Beliefs,
+    /// Those that it plays.
+    dogs: Vec<usize>,
     intents: Vec<Intent>,
     moves: Vec<Point>,
 }
 
 impl Team {
-    /// Each dog's next position. Call it once a tick, with the same game each time.
+    /// Lets outside dogs ask for their kinds, before the first tick. Returns how many were refused.
+    pub fn choose_kinds(&mut self, field: &mut Field) -> Result<usize> {
+        if field.arena().bodies.len() == 1 || field.tick() > 0 {
+            return Ok(0);
+        }
+        let dogs = Vec::from_iter(0..field.dogs().len());
+        let mut kinds = vec![None; dogs.len()];
+        self.pack.ask_for_kinds(field, &dogs, &mut kinds)?;
+        field.ask_for_kinds(&kinds.iter().map(Option::as_deref).collect::<Vec<_>>())
+    }
+
+    /// Each dog's next position, from what it perceives of `field`. Call it once a tick, with the same game each time.
     pub fn moves(&mut self, field: &Field) -> Result<&[Point]> {
-        self.intents.clear();
-        self.pack.decide(&field.perceived(), 0..field.dogs().len(), &mut self.intents)?;
+        self.beliefs.update(field);
+        let game = match self.beliefs.are_shared() {
+            true => field.perceived(),
+            false => Cow::Borrowed(self.beliefs.field(0, field)),
+        };
+        self.dogs.clear();
+        self.dogs.extend(0..field.dogs().len());
+        self.intents.resize(self.dogs.len(), Point::ZERO.into());
+        self.pack.decide(
+            Seen { game: &game, beliefs: &self.beliefs },
+            &self.dogs,
+            &mut self.intents,
+        )?;
         self.moves.clear();
         self.moves.extend(self.intents.iter().map(|intent| intent.position));
         Ok(&self.moves)
@@ -182,56 +245,29 @@ impl Team {
         self.intents.get(dog)?.sheep
     }
 
+    /// What a dog believed when it last moved, unless all dogs see everything.
+    pub fn belief(&self, dog: usize) -> Option<&Field> {
+        self.beliefs.own(dog)
+    }
+
     #[doc(hidden)]
     pub fn fouls(&self) -> Fouls {
         self.pack.fouls()
     }
 
-    /// The next position of one dog, whose team-mates are played elsewhere.
+    /// The next position of one dog, which believes `field`, and whose team-mates are played elsewhere.
     pub(crate) fn move_of(&mut self, field: &Field, dog: usize) -> Result<Point> {
-        self.intents.clear();
-        self.pack.decide(field, dog..dog + 1, &mut self.intents)?;
-        Ok(self.intents.first().context("the dog made no move")?.position)
+        self.intents.resize(field.dogs().len(), Point::ZERO.into());
+        self.pack.decide(
+            Seen { game: field, beliefs: &self.beliefs },
+            &[dog],
+            &mut self.intents,
+        )?;
+        Ok(self.intents[dog].position)
     }
 }
 
 /// The generator of one dog's own choices.
 pub(crate) fn dog_generator(seed: u64, dog: usize) -> Generator {
     generator(seed, Purpose::Play, &[dog as u64])
-}
-
-struct Entrant(Result<Box<dyn Pack>, Unplayable>);
-
-impl Pack for Entrant {
-    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
-        let pack = self.0.as_mut().map_err(|reason| Forfeit(reason.to_string()))?;
-        pack.decide(field, dogs, out).map_err(|error| match error.downcast() {
-            Ok(Unplayable(reason)) => Forfeit(reason).into(),
-            Err(error) => error,
-        })
-    }
-
-    fn fouls(&self) -> Fouls {
-        self.0.as_ref().map(|pack| pack.fouls()).unwrap_or_default()
-    }
-}
-
-struct Copies<D: Dog> {
-    dog: Arc<D>,
-    seed: u64,
-    shared: D::Shared,
-    memories: Vec<D::Memory>,
-}
-
-impl<D: Dog> Pack for Copies<D> {
-    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
-        for dog in self.memories.len()..dogs.end {
-            self.memories.push(self.dog.memory(dog_generator(self.seed, dog)));
-        }
-        self.dog.survey(field, &mut self.shared);
-        for dog in dogs {
-            out.push(self.dog.decide(field, &self.shared, dog, &mut self.memories[dog]));
-        }
-        Ok(())
-    }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use sheepdog_env::{Observation, ObservationV2, Scale, World};
+use sheepdog_env::{Observation, ObservationV1, Scale, World, built_in_observation};
 
 use crate::network::spec::NetworkSpec;
 use crate::tensor_file::{floats, one_key_file, read_one_key_file};
@@ -45,7 +45,9 @@ pub struct Origin {
 
 impl Header {
     pub fn new(observation: &str, network: NetworkSpec, origin: Origin) -> Self {
-        let format = if observation == ObservationV2.name() { FORMAT } else { 1 };
+        let is_later =
+            observation != ObservationV1.name() && built_in_observation(observation).is_some();
+        let format = if is_later { FORMAT } else { 1 };
         let (observation, world, scale) = (observation.into(), None, None);
         Self { format, observation, action_version: 1, network, origin, world, scale }
     }

@@ -1,17 +1,16 @@
 //! A trained network as a dog.
 
 use std::fmt;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
 use sheepdog_env::{
-    Field, Generator, Observation, RowShape, Scene, Viewpoint, World, built_in_observation,
+    Generator, Observation, RowShape, Scene, Viewpoint, World, built_in_observation,
 };
 
-use crate::dog::{Intent, Pack, Player, dog_generator};
+use crate::dog::{Intent, Pack, Player, Seen, dog_generator};
 use crate::dog_file::{self, Header};
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;
@@ -117,9 +116,7 @@ impl LearnedDog {
                 seed,
                 scene: Scene::with_scale(dog.header.scale.unwrap_or_default()),
                 ticks_left: 0,
-                stall: Stall::default(),
-                viewpoints: Vec::new(),
-                generators: Vec::new(),
+                minds: Vec::new(),
                 row: vec![0.0; shape.width()],
                 batch: Batch::with_capacity(shape, 0),
             }
@@ -192,49 +189,60 @@ struct LearnedPack {
     scene: Scene,
     /// Of the step in progress.
     ticks_left: u32,
-    stall: Stall,
-    viewpoints: Vec<Viewpoint>,
-    generators: Vec<Generator>,
+    minds: Vec<Mind>,
     row: Vec<f32>,
     batch: Batch,
 }
 
+/// What one dog keeps.
+struct Mind {
+    viewpoint: Viewpoint,
+    stall: Stall,
+    random: Generator,
+}
+
 impl Pack for LearnedPack {
-    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
-        for dog in self.viewpoints.len()..dogs.end {
-            self.viewpoints.push(Viewpoint::new(dog));
-            self.generators.push(dog_generator(self.seed, dog));
+    fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
+        for &dog in dogs.iter().skip(self.minds.len()) {
+            let (viewpoint, random) = (Viewpoint::new(dog), dog_generator(self.seed, dog));
+            self.minds.push(Mind { viewpoint, stall: Stall::default(), random });
         }
         if self.ticks_left > 0 {
             self.ticks_left -= 1;
-            let carry_on = |it: &Viewpoint| Intent::new(it.carry_on(field), it.picked());
-            out.extend(self.viewpoints[dogs].iter().map(carry_on));
+            for (&dog, Mind { viewpoint, .. }) in dogs.iter().zip(&self.minds) {
+                out[dog] = Intent::new(viewpoint.carry_on(seen.by(dog)), viewpoint.picked());
+            }
             return Ok(());
         }
-        self.ticks_left = self.scene.repeat(field) - 1;
-        self.scene.survey(field);
-        let samples = match self.play {
-            Play::Restless => self.stall.update(&self.scene),
-            Play::Greedy => false,
-            Play::Sampled => true,
-        };
+        self.ticks_left = self.scene.repeat(seen.game) - 1;
+        if seen.is_shared() {
+            self.scene.survey(seen.game);
+        }
         // The tile depends on the number of dogs alone, which each of them knows.
-        let team = field.dogs().len();
+        let team = seen.game.dogs().len();
         let tile = team.div_ceil(team.div_ceil(TILE));
-        let generators = self.generators[dogs.clone()].chunks_mut(tile);
-        let tiles = self.viewpoints[dogs].chunks_mut(tile).zip(generators);
-        for (viewpoints, generators) in tiles {
+        for (dogs, minds) in dogs.chunks(tile).zip(self.minds.chunks_mut(tile)) {
             self.batch.clear();
-            for viewpoint in viewpoints.iter_mut() {
-                viewpoint.observe(field, &self.scene, &*self.observation, &mut self.row);
+            let mut generators = Vec::with_capacity(tile);
+            for (&dog, Mind { viewpoint, stall, random }) in dogs.iter().zip(minds.iter_mut()) {
+                if !seen.is_shared() {
+                    self.scene.survey(seen.by(dog));
+                }
+                viewpoint.observe(seen.by(dog), &self.scene, &*self.observation, &mut self.row);
                 self.batch.push(&self.row);
+                let samples = match self.play {
+                    Play::Restless => stall.update(&self.scene),
+                    Play::Greedy => false,
+                    Play::Sampled => true,
+                };
+                generators.push(samples.then_some(random));
             }
-            let mut choice =
-                if samples { Choice::SampledPerRow(generators) } else { Choice::Greedy };
             let input = self.batch.tile(tile, &Device::flex());
-            let decisions = self.network.decide(&input, &mut choice, false);
-            for (viewpoint, decision) in viewpoints.iter_mut().zip(decisions) {
-                out.push(Intent::new(viewpoint.act(field, decision.action)?, viewpoint.picked()));
+            let decisions = self.network.decide(&input, &mut Choice::PerRow(generators), false);
+            for ((&dog, Mind { viewpoint, .. }), decision) in dogs.iter().zip(minds).zip(decisions)
+            {
+                out[dog] =
+                    Intent::new(viewpoint.act(seen.by(dog), decision.action)?, viewpoint.picked());
             }
         }
         Ok(())

@@ -30,6 +30,7 @@ mod learned;
 #[cfg(feature = "learned")]
 mod network;
 mod outside;
+mod packs;
 #[cfg(feature = "learned")]
 mod stall;
 #[cfg(feature = "learned")]
@@ -44,6 +45,7 @@ pub use outside::OutsideDog;
 /// What the other sheepdog crates share. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::baselines::specialists;
     pub use crate::dog::{Forfeit, Fouls, Unplayable};
     pub use crate::outside::{serve, stop_outside_dogs};
     #[cfg(feature = "learned")]

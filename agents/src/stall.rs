@@ -8,10 +8,11 @@ const PATIENCE: u32 = 60;
 const PROGRESS: f32 = 0.5;
 
 /// The game is deterministic, so a dog that always takes its likeliest action can circle for ever.
-/// This depends on the sheep alone, and so every dog works out the same.
+/// This depends on the sheep alone, as one dog believes them to be.
 #[derive(Default)]
 pub struct Stall {
     least_work: Option<f32>,
+    least_missing: usize,
     ticks_since: u32,
 }
 
@@ -19,8 +20,15 @@ impl Stall {
     /// Looks at one more tick, and says whether the work left has long been at no new low.
     pub fn update(&mut self, scene: &Scene) -> bool {
         let work = scene.work().tree + scene.strays().len() as f32;
-        if self.least_work.is_none_or(|least| work < least - PROGRESS) {
-            *self = Self { least_work: Some(work), ticks_since: 0 };
+        // Finding sheep adds to the work that a dog knows of, and is progress too.
+        let has_found = scene.missing() < self.least_missing;
+        if has_found || self.least_work.is_none_or(|least| work < least - PROGRESS) {
+            let least_missing = if has_found || self.least_work.is_none() {
+                scene.missing()
+            } else {
+                self.least_missing
+            };
+            *self = Self { least_work: Some(work), least_missing, ticks_since: 0 };
         }
         self.ticks_since = self.ticks_since.saturating_add(1);
         self.ticks_since > PATIENCE

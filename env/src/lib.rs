@@ -21,6 +21,8 @@ mod geometry;
 mod gym;
 #[doc(hidden)]
 pub mod io;
+#[allow(missing_docs, reason = "partly exported only through `internal`")]
+mod perception;
 pub mod rules;
 mod seed;
 #[allow(missing_docs, reason = "exported only through `internal`")]
@@ -32,7 +34,7 @@ pub use gym::action::{Action, ActionKind};
 pub use gym::candidates::{Candidate, MAX_CANDIDATES};
 pub use gym::frame::Frame;
 pub use gym::observation::{
-    Observation, ObservationV1, ObservationV2, RowShape, View, built_in_observation,
+    Observation, ObservationV1, ObservationV2, ObservationV3, RowShape, View, built_in_observation,
 };
 pub use gym::reward::{Reward, TreeReward};
 pub use gym::scene::{Scale, Scene};
@@ -41,6 +43,7 @@ pub use gym::state::{STATE_SIZE, global_state};
 pub use gym::vector::{EnvConfig, Episode, Snapshot, VecEnv};
 pub use gym::viewpoint::Viewpoint;
 pub use gym::work::Work;
+pub use perception::{Belief, Sighting};
 pub use rules::configuration::{Configuration, Task};
 pub use rules::course::{run_to_spot, run_towards};
 pub use rules::field::Field;
@@ -52,6 +55,7 @@ pub use world::{Study, World};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::geometry::{Geometry, Leg, Shape, bounds_of};
+    pub use crate::perception::Beliefs;
     pub use crate::sheep::{Herd, Model};
-    pub use crate::world::{Arena, Draft, GoalRule, Start};
+    pub use crate::world::{Arena, Body, Draft, GoalRule, Start};
 }

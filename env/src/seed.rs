@@ -27,6 +27,8 @@ pub enum Purpose {
     World = 8,
     /// The sheep's random steps in one game.
     Noise = 9,
+    /// The errors in what a dog sees.
+    Sensing = 10,
 }
 
 /// The stream for `purpose` and `path` (a field's number, say) under `seed`.

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
-use sheepdog_env::internal::{Herd, Shape};
+use sheepdog_env::internal::Shape;
 use sheepdog_env::*;
 
 /// A playable world of any model and scale, with slanted fences, obstacles and ranges.
@@ -46,8 +46,19 @@ fn random_world(random: &mut Generator) -> World {
         ];
         let size =
             if random.random_bool(0.7) { format!("[{side}, {side}]") } else { "'open'".into() };
+        let flaws = [
+            String::new(),
+            format!(
+                ", kinds = [{{ name = 'big', fear = 1.7, speed = {step}, most = 1 }}, {{ name = 'shy', fear = 0.6, most = 2 }}], failure = 0.02"
+            ),
+            format!(
+                ", sight = {far}, noise = {}, failure = 0.02, kinds = [{{ name = 'keen', sight = inf, most = 1 }}]",
+                step / 2.0
+            ),
+        ];
+        let flaws = &flaws[random.random_range(0..flaws.len())];
         let text = format!(
-            "goal.region = {goal}\ndogs = {{ start = {{ rectangle = [0, 0, {side}, {side}] }}, speed = {{ between = [{step}, {far}] }} }}
+            "goal.region = {goal}\ndogs = {{ start = {{ rectangle = [0, 0, {side}, {side}] }}, speed = {{ between = [{step}, {far}] }}{flaws} }}
              [field]\nsize = {size}\nfences = [{}]\nobstacles = [{block}, {pond}]
              [sheep]\nstart = {{ rectangle = [0, 0, {side}, {side}] }}\n{}",
             fences[..random.random_range(0..=3)].join(", "),
@@ -77,12 +88,12 @@ fn any_action(random: &mut Generator) -> Action {
 
 /// Every dog's row, and the move that a random action becomes.
 fn turn(field: &Field, random: &mut Generator) -> (Vec<f32>, Vec<Point>) {
-    let (mut scene, width) = (Scene::default(), RowShape::new(&ObservationV2, false).width());
+    let (mut scene, width) = (Scene::default(), RowShape::new(&ObservationV3, false).width());
     scene.survey(field);
     let mut rows = vec![f32::NAN; width * field.dogs().len()];
     let moves = rows.chunks_mut(width).enumerate().map(|(dog, row)| {
         let mut viewpoint = Viewpoint::new(dog);
-        viewpoint.observe(field, &scene, &ObservationV2, row);
+        viewpoint.observe(field, &scene, &ObservationV3, row);
         viewpoint.act(field, any_action(random)).unwrap()
     });
     let moves = moves.collect();
@@ -116,7 +127,7 @@ proptest! {
             field = placed.unwrap_or(field);
         }
         for _ in 0..12 {
-            let herd = Herd { dogs: field.dogs(), sheep: field.sheep(), earlier: field.earlier_sheep() };
+            let herd = field.herd();
             let model = &field.arena().model;
             let plain: Vec<_> = (0..herd.sheep.len()).map(|sheep| model.plain_urge(herd, sheep)).collect();
             for level in [fearless_simd::Level::new(), fearless_simd::Level::baseline()] {
@@ -183,7 +194,7 @@ proptest! {
         prop_assume!(field.arena().model.is_noisy());
         let mut saved = serde_json::to_string(&field).unwrap();
         // The noise's generator is the last number.
-        let digit = saved.rfind(|letter: char| letter.is_ascii_digit()).unwrap() - 3;
+        let digit = saved[..saved.find("\"crew\"").unwrap()].rfind(|letter: char| letter.is_ascii_digit()).unwrap() - 3;
         saved.replace_range(digit..=digit, if &saved[digit..=digit] == "1" { "2" } else { "1" });
         let mut other: Field = serde_json::from_str(&saved).unwrap();
         let (rows, moves) = turn(&field, &mut random.clone());
@@ -199,7 +210,7 @@ proptest! {
     #[test]
     fn a_damaged_world_is_read_or_refused_by_line(
         at in any::<prop::sample::Index>(),
-        preset in 0..4_usize,
+        preset in 0..World::presets().count(),
         length in 0..6_usize,
         scrap in prop::sample::select(vec!["", "0", "-", "1e308", "1e-300", "nan", "[", "{", "'", "\n", ".", "é", "inf", "{between=[0,9]}"]),
     ) {
@@ -227,7 +238,7 @@ fn threads_and_snapshots_change_nothing() {
     let specs: Vec<_> = (0..60).map(spec).collect();
     let play = |threads: usize, saves: bool| {
         let mut config = EnvConfig::default();
-        (config.max_ticks, config.observation) = (25, built_in_observation("v2").unwrap());
+        (config.max_ticks, config.observation) = (25, built_in_observation("v3").unwrap());
         let (mut env, mut random) =
             (VecEnv::new(config, specs.clone(), 1).unwrap(), generator(1, Purpose::Play, &[]));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -241,6 +252,7 @@ fn threads_and_snapshots_change_nothing() {
             }
             let actions: Vec<_> = (0..env.rows()).map(|_| any_action(&mut random)).collect();
             pool.install(|| env.step(&actions)).unwrap();
+            assert!(env.observations().iter().all(|number| number.abs() < 1e3));
             rewards.extend(env.rewards());
         }
         assert!(rewards.iter().all(|reward: &f32| reward.is_finite()));
@@ -315,6 +327,14 @@ fn a_bad_or_unplayable_world_is_named_by_line_and_key() {
             "line 1: `field.scattered_obstacles` do not fit",
         ),
         ("study.quick = ['big']", "line 1: `study.quick` is not valid"),
+        ("dogs.kinds = [{ name = 'a', sped = 3 }]", "line 1: `dogs.kinds.0.sped` is not valid"),
+        ("dogs.kinds = [{ name = 'a' },\n{ name = 'a' }]", "line 2: `dogs.kinds.1.name` is taken"),
+        (
+            "dogs.kinds = [{ name = 'a', start = { circle = [500, 500, 3] } }]",
+            "line 1: `dogs.kinds.0.start` is outside",
+        ),
+        ("dogs.failure = 2", "line 1: `dogs.failure` must be from 0 to 1"),
+        ("dogs.sight = 0", "line 1: `dogs.sight` must be above 0"),
         (&many, "line 1: `field.fences` may have at most 32"),
     ] {
         let error = format!("{:#}", World::parse("my.toml", text).unwrap_err());

@@ -42,3 +42,21 @@ pub fn render(columns: &[Column], names: usize) -> String {
 pub fn indented(text: &str) -> String {
     text.lines().map(|line| name(line, usize::MAX)).collect::<Vec<_>>().join("\n    ")
 }
+
+/// `columns` beside the `fixed` ones. Those that do not fit in `room` go into a further block.
+pub fn side_by_side(
+    fixed: &[Column],
+    columns: impl Iterator<Item = Column>,
+    room: usize,
+) -> String {
+    let mut blocks = vec![fixed.to_vec()];
+    for next in columns {
+        let fits = |block: &Vec<Column>| {
+            block.iter().chain([&next]).map(|each| width(each) + GAP).sum::<usize>() <= room + GAP
+        };
+        let mut block = blocks.pop_if(|block| fits(block)).unwrap_or_else(|| fixed.to_vec());
+        block.push(next);
+        blocks.push(block);
+    }
+    blocks.iter().map(|block| render(block, 1)).collect::<Vec<_>>().join("\n")
+}

@@ -28,7 +28,7 @@ mod table;
 mod tournament;
 mod trial;
 
-pub use comparison::{Comparison, Estimate, Method, Overall};
+pub use comparison::{Comparison, Estimate, Method, Overall, Variation};
 pub use replay::{Replay, draw_world};
 pub use report::Report;
 pub use results::{Outcome, Results};

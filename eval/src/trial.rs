@@ -136,20 +136,20 @@ impl Evaluation {
         let path: Vec<_> = trial.name.bytes().map(u64::from).collect();
         let mut team = player.team(generator(self.seed, Purpose::Play, &path).random());
         let (mut field, mut illegal_moves) = (trial.field.clone(), 0);
+        let kinds = team.choose_kinds(&mut field);
         watch(&field, &team);
-        let mut forfeit = None;
-        while !field.is_solved() && field.tick() < self.max_ticks {
-            match team.moves(&field) {
-                Ok(moves) => illegal_moves += field.step(moves)? as u64,
-                Err(error) => {
-                    let failed = format!("{} failed in trial {}", player.name(), trial.name);
-                    let reason = error.downcast::<Forfeit>().map_err(|error| error.context(failed));
-                    forfeit = Some(reason?.0);
-                    break;
-                }
+        let played = kinds.and_then(|refused| {
+            illegal_moves += refused as u64;
+            while !field.is_solved() && field.tick() < self.max_ticks {
+                illegal_moves += field.step(team.moves(&field)?)? as u64;
+                watch(&field, &team);
             }
-            watch(&field, &team);
-        }
+            Ok(())
+        });
+        let failed = || format!("{} failed in trial {}", player.name(), trial.name);
+        let forfeit =
+            played.err().map(|error| error.downcast().map_err(|error| error.context(failed())));
+        let forfeit = forfeit.transpose()?.map(|Forfeit(reason)| reason);
         Ok(Outcome {
             ticks: if forfeit.is_some() { self.max_ticks } else { field.tick() },
             late_moves: team.fouls().late_moves,

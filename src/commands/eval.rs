@@ -4,23 +4,23 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use sheepdog_agents::{Player, baseline, baselines_for};
 use sheepdog_env::World;
 use sheepdog_env::io::is_stream;
 use sheepdog_eval::internal::Journal;
-use sheepdog_eval::{Comparison, Method, Report, Results, Suite};
-use sheepdog_train::internal::{Outputs, is_same};
+use sheepdog_eval::{Comparison, Method, Report, Results, Suite, Variation};
+use sheepdog_train::internal::{Outputs, is_same, listed_values};
 use sheepdog_train::metrics_file;
 
-use super::options::{OneConfiguration, Playing};
+use super::options::{OneConfiguration, Playing, changed};
 use crate::dogs;
 use crate::progress::Meter;
 use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER. One is compared with the baselines; none means the world's champion
+    /// Built-in names, dog files, run folders, exec:COMMAND, java:FOLDER or team:DOG,DOG. One is compared with the baselines; none means the world's champion
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     /// The layouts to play [default: quick]
@@ -42,6 +42,9 @@ pub struct Args {
     /// Add the dogs of a results CSV made elsewhere on the same layouts
     #[arg(long, value_name = "FILE")]
     merge: Vec<PathBuf>,
+    /// Play at each of these values of one key of the world, such as world.dogs.noise=0,0.5,1
+    #[arg(long, value_name = "world.KEY=A,B...", conflicts_with = "merge")]
+    vary: Option<String>,
     /// Add the baselines, however many dogs are named
     #[arg(long)]
     baselines: bool,
@@ -61,7 +64,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let suite = self.suite()?;
+        let world = self.world()?;
+        if let Some(varied) = &self.vary {
+            return self.run_varied(&world, varied, out);
+        }
+        let suite = self.suite(&world)?;
         let (mut in_files, mut in_csv) = (Results::default(), Results::default());
         for file in &self.merge {
             let results = Results::read_csv(file)?;
@@ -72,12 +79,12 @@ impl Args {
             in_files = in_files.merge(results)?;
         }
         let merged = in_files.checked(&suite, self.playing.evaluation(suite.world()))?;
-        let methods = self.methods(suite.world(), &merged)?;
+        let methods = self.methods(&world, &world, &merged)?;
         let players = self.players(&methods, &merged)?;
         self.check_outputs(&players)?;
 
-        let (played, journal) = self.play(&players, &suite)?;
-        let results = played.merge(merged.clone())?;
+        let (mut played, journal) = self.play(&players, &[(String::new(), &suite)])?;
+        let results = played.remove(0).merge(merged.clone())?;
         let mut comparison = Comparison::new(&suite, &results, &methods)?;
         let asked: HashSet<_> = methods[..self.named.len() + self.group.len()]
             .iter()
@@ -103,6 +110,41 @@ impl Args {
         Ok(shown?)
     }
 
+    fn run_varied(&self, world: &World, varied: &str, out: &mut dyn Write) -> Result<()> {
+        let (key, values) = listed_values(varied)?;
+        let twice = (1..values.len()).find(|&at| values[..at].contains(&values[at]));
+        twice.map_or(Ok(()), |at| Err(anyhow!("the value {:?} is given twice", values[at])))?;
+        let suite_at = |value| self.suite(&changed(world, &[format!("{key}={value}")])?);
+        let suites = values.iter().map(suite_at).collect::<Result<Vec<_>>>()?;
+        // Some baselines are only for some of the worlds, and all must play in each.
+        let mut methods = Vec::new();
+        for suite in &suites {
+            let mut more = self.methods(world, suite.world(), &Results::default())?;
+            more.retain(|method| !methods.contains(method));
+            methods.extend(more);
+        }
+        let players = self.players(&methods, &Results::default())?;
+        self.check_outputs(&players)?;
+        let suffixes = values.iter().map(|value| format!(" at {key}={value}"));
+        let suites: Vec<_> = suffixes.zip(&suites).collect();
+        let (played, journal) = self.play(&players, &suites)?;
+
+        let (mut variation, mut all) = (Variation::new(key, &methods), Results::default());
+        for ((value, (suffix, suite)), results) in values.iter().zip(&suites).zip(played) {
+            variation.add(value, suite, &results)?;
+            all = all.merge(results.renamed(|trial| Some(format!("{trial}{suffix}"))))?;
+        }
+        self.playing.caveat().into_iter().for_each(|caveat| variation.note(caveat));
+        let shown = match self.json {
+            true => writeln!(out, "{}", serde_json::to_string_pretty(&variation)?),
+            false => write!(out, "{variation}"),
+        };
+        self.csv.iter().try_for_each(|file| all.write_csv(file))?;
+        journal.map_or(Ok(()), Journal::close)?;
+        self.report.iter().try_for_each(|file| variation.write_report(file))?;
+        Ok(shown?)
+    }
+
     fn is_csv(&self, file: &Path) -> bool {
         self.csv.as_ref().is_some_and(|csv| is_same(csv, file))
     }
@@ -119,41 +161,55 @@ impl Args {
     }
 
     /// With a CSV to write, each trial is kept as it ends, and the same command carries on from there.
-    fn play(&self, players: &[Player], suite: &Suite) -> Result<(Results, Option<Journal>)> {
+    /// Each suite comes with what the CSV adds to the names of its trials.
+    fn play(
+        &self,
+        players: &[Player],
+        suites: &[(String, &Suite)],
+    ) -> Result<(Vec<Results>, Option<Journal>)> {
         let open = |csv| {
             let dogs: Vec<_> = players.iter().map(|dog| dogs::fingerprint(dog.name())).collect();
-            Journal::open(csv, &format!("{:?} {dogs:?} {}", self.playing, suite.world().to_toml()))
+            let worlds: String = suites.iter().map(|(_, suite)| suite.world().to_toml()).collect();
+            Journal::open(csv, &format!("{:?} {dogs:?} {worlds}", self.playing))
         };
         let csv = self.csv.as_deref().filter(|csv| !is_stream(csv));
         let (journal, kept) = csv.map(open).transpose()?.unzip();
         let kept = kept.unwrap_or_default();
-        let (all, done) = (players.len() * suite.trials().len(), kept.outcomes().len());
+        let trials: usize = suites.iter().map(|(_, suite)| suite.trials().len()).sum();
+        let done = kept.outcomes().len();
         if done > 0 {
             note(&format!("Carrying on from the {done} trials that were finished."));
         }
-        let meter = Meter::new(all.saturating_sub(done) as u64);
-        let results =
+        let meter = Meter::new((players.len() * trials).saturating_sub(done) as u64);
+        let play = |(suffix, suite): &(String, &Suite)| {
+            let kept = kept.renamed(|trial| trial.strip_suffix(suffix).map(str::to_owned));
             self.playing.evaluation(suite.world()).carry_on(players, suite, &kept, |outcome| {
                 meter.trial_done();
-                journal.iter().try_for_each(|journal| journal.add(outcome))
-            });
-        Ok((results?, journal))
+                let mut outcome = outcome.clone();
+                outcome.trial += suffix;
+                journal.iter().try_for_each(|journal| journal.add(&outcome))
+            })
+        };
+        Ok((suites.iter().map(play).collect::<Result<_>>()?, journal))
     }
 
-    fn suite(&self) -> Result<Suite> {
+    fn world(&self) -> Result<World> {
         let grouped =
             self.group.iter().filter_map(|it| it.split_once('=')).flat_map(|it| it.1.split(','));
-        let world = self.playing.world.get(self.named.iter().map(String::as_str).chain(grouped))?;
+        self.playing.world.get(self.named.iter().map(String::as_str).chain(grouped))
+    }
+
+    fn suite(&self, world: &World) -> Result<Suite> {
         let (trials, seed) = (self.trials, self.playing.seed);
         match (&self.layouts, self.only.get()?) {
-            (Some(file), _) => Suite::read_in(&world, file, trials),
-            (_, Some(configuration)) => Suite::generated_in(&world, &[configuration], trials, seed),
-            _ => Suite::named_in(&world, self.suite.as_deref().unwrap_or("quick"), trials, seed),
+            (Some(file), _) => Suite::read_in(world, file, trials),
+            (_, Some(configuration)) => Suite::generated_in(world, &[configuration], trials, seed),
+            _ => Suite::named_in(world, self.suite.as_deref().unwrap_or("quick"), trials, seed),
         }
     }
 
     /// The dogs named, the groups, the baselines if they are wanted, then the rest of `merged`.
-    fn methods(&self, world: &World, merged: &Results) -> Result<Vec<Method>> {
+    fn methods(&self, world: &World, changed: &World, merged: &Results) -> Result<Vec<Method>> {
         let alone = |dog: &str| {
             if baseline(dog).is_some() { Method::baseline(dog) } else { Method::single(dog) }
         };
@@ -169,7 +225,7 @@ impl Args {
             more.push(dogs::champion_of(world).to_owned());
         }
         if self.baselines || (methods.len() <= 1 && !self.no_baselines) {
-            more.extend(baselines_for(world).iter().map(|it| it.name().to_owned()));
+            more.extend(baselines_for(changed).iter().map(|it| it.name().to_owned()));
         }
         for dog in more.iter().map(String::as_str).chain(merged.players()) {
             if !methods.iter().flat_map(Method::runs).any(|run| run == dog) {

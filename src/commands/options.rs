@@ -108,7 +108,7 @@ impl Playing {
         let budget = self.think_ms.map(|budget| Duration::from_secs_f64(budget / 1e3));
         let patience = Duration::from_secs_f64(self.hang_seconds) + budget.unwrap_or_default();
         let timed = |dog: OutsideDog| dog.think_time(budget).patience(patience);
-        dogs::player(name, dog, self.choosing.play(), timed)
+        dogs::player(name, dog, self.choosing.play(), &timed)
     }
 
     /// What must be said beside any result.

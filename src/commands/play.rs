@@ -20,7 +20,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let player = dogs::player(&self.dog, &self.dog, self.choosing.play(), |dog| dog)?;
+        let player = dogs::player(&self.dog, &self.dog, self.choosing.play(), &|dog| dog)?;
         if io::stdin().is_terminal() {
             note("Waiting for a simulator's messages. To see the dog play, use `sheepdog watch`.");
         }

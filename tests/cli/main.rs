@@ -12,6 +12,7 @@ mod mpi;
 #[cfg(unix)]
 mod outside;
 mod release;
+mod robots;
 mod runs;
 mod tournament;
 mod worlds;

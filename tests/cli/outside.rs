@@ -76,6 +76,9 @@ fn our_dogs_play_alike_from_outside() {
         ("planner", "--dogs 3 --sheep 20"),
         ("swarm", "--dogs 3 --sheep 20 --black 4"),
         ("champion-strombom", "--dogs 1 --sheep 20 --world strombom"),
+        ("champion-farm", "--dogs 4 --sheep 12 --world farm --set world.dogs.failure=0.004"),
+        ("patrol", "--dogs 3 --sheep 3 --world lama --set world.dogs.sight=30"),
+        ("planner", "--dogs 3 --sheep 9 --set world.dogs.failure=0.01"),
         ("lama2024", "--dogs 3 --sheep 4 --world lama"),
         (
             "champion-flock",
@@ -88,6 +91,20 @@ fn our_dogs_play_alike_from_outside() {
         );
         desk.assert_same_rows();
     }
+}
+
+#[test]
+fn an_outside_dog_asks_for_a_kind_and_is_told_only_what_it_sees() {
+    let desk = Desk::new();
+    let script = r#"echo $$ >>pids; read start; echo "$start" >start; echo '{"protocol":2,"kind":"lookout"}'
+        read view; echo "$view" >view; echo '{"tick":0,"move":null}'"#;
+    let figures = desk.script(script, "--dogs 3 --max-ticks 1 --threads 1 --world farm --set world.dogs.sight=1 --set world.dogs.kinds.2.sight=1");
+    // In each of two trials: three moves that are null, and two requests for a kind that is used up.
+    assert_eq!(figures["illegal_moves"], 10);
+    let [start, view] = ["start", "view"].map(|file| desk.text(file).parse::<Value>().unwrap());
+    assert_eq!(start["world"]["dogs"]["kinds"][2]["most"], 1);
+    assert_eq!(view["kinds"], serde_json::json!(["lookout", "standard", "standard"]));
+    assert_eq!(view["sheep"], serde_json::json!([null, null]));
 }
 
 #[test]

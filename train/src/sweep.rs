@@ -165,32 +165,30 @@ impl Run {
 fn combinations(grid: &[String], most: u64) -> Result<Vec<Vec<String>>> {
     let (mut combinations, mut keys) = (vec![Vec::new()], HashSet::new());
     for axis in grid {
-        let (key, values) = axis
-            .split_once('=')
-            .with_context(|| format!("write the grid {axis:?} as KEY=VALUE,VALUE"))?;
-        ensure!(keys.insert(key.trim()), "the grid has `{key}` twice; list all its values at once");
-        let values = split_outside_brackets(values);
+        let (key, values) = listed_values(axis)?;
+        ensure!(keys.insert(key), "the grid has `{key}` twice; list all its values at once");
         ensure!(
             (combinations.len() * values.len()) as u64 <= most,
             "a sweep may have {MAX_RUNS} runs at most"
         );
         let extended = combinations.iter().flat_map(|before: &Vec<String>| {
-            values.iter().map(move |value| {
-                [&before[..], &[format!("{}={}", key.trim(), value.trim())]].concat()
-            })
+            values.iter().map(move |value| [&before[..], &[format!("{key}={value}")]].concat())
         });
         combinations = extended.collect();
     }
     Ok(combinations)
 }
 
-fn split_outside_brackets(values: &str) -> Vec<&str> {
+/// The key and the values of `KEY=VALUE,VALUE`. Commas within brackets are part of a value.
+pub fn listed_values(list: &str) -> Result<(&str, Vec<&str>)> {
+    let (key, values) =
+        list.split_once('=').with_context(|| format!("write {list:?} as KEY=VALUE,VALUE"))?;
     let mut depth = 0;
     let is_separator = |letter| {
         depth += i32::from(matches!(letter, '[' | '{')) - i32::from(matches!(letter, ']' | '}'));
         letter == ',' && depth == 0
     };
-    values.split(is_separator).collect()
+    Ok((key.trim(), values.split(is_separator).map(str::trim).collect()))
 }
 
 /// Legal on every file system, and free of the commas that `eval --group` splits at.

@@ -169,15 +169,15 @@ impl Training {
             None => (network.random_weights(config.seed), 0),
             Some(dog) => {
                 let header = dog.header();
-                ensure!(
-                    header.network == network && header.observation == observation.name(),
+                // Each built-in observation begins with the features of the one before.
+                let extends = self.observation.is_none()
+                    && built_in_observation(&header.observation).is_some();
+                let is_same = header.observation == observation.name() && header.network == network;
+                let weights = network.widened(&header.network, dog.weights()).filter(|_| is_same || extends).context(
                     "the dog to start from has another network, action or observation than this \
                      run; leave `network`, `env.action` and `env.observation` unset to take the dog's own"
-                );
-                (
-                    dog.weights().to_vec(),
-                    header.origin.steps.saturating_add(header.origin.earlier_steps),
-                )
+                )?;
+                (weights, header.origin.steps.saturating_add(header.origin.earlier_steps))
             }
         };
         let tally = Tally {

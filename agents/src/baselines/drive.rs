@@ -25,6 +25,9 @@ const CROSSING: f64 = 1.0;
 /// The weights of the driven sheep and of a bystander, against 1 for any other stray.
 const DRIVEN_WEIGHT: f64 = 2.0;
 const BYSTANDER_WEIGHT: f64 = 0.6;
+/// A dog stands at least this many times its noise behind a sheep, up to a limit.
+const NOISE_BACKING: f64 = 4.0;
+const MOST_BACKING: f64 = 1.4;
 
 /// One dog about to move.
 pub struct Driver<'a> {
@@ -57,7 +60,7 @@ impl Dog for Reflex {
 impl<'a> Driver<'a> {
     /// This dog's part of [`Roster::charge`].
     pub fn charge(&self, grip: f64) -> impl Iterator<Item = &'a Stray> + Clone + use<'a> {
-        self.roster.charge(self.dog, self.field.dogs().len(), grip)
+        self.roster.charge(self.dog, self.field, grip)
     }
 
     pub fn place(&self) -> Place {
@@ -78,6 +81,9 @@ impl<'a> Driver<'a> {
     /// Pushes `stray` along `direction` from `distance` behind it.
     pub fn push(self, stray: &Stray, direction: Point, distance: f64) -> Intent {
         let (field, dog, sheep, unit) = (self.field, self.dog, stray.position, self.field.unit());
+        // An error in the sheep's position turns the push, and less so from farther back.
+        let (noise, fierceness) = (field.body(dog).noise / unit, field.fierceness(dog));
+        let distance = distance.max((NOISE_BACKING * noise).min(MOST_BACKING)) * fierceness;
         let stand = |turn: f64, distance: f64| {
             let (sin, cos) = turn.sin_cos();
             let spot = sheep - (direction * cos + direction.perpendicular() * sin) * distance;
@@ -100,9 +106,12 @@ impl<'a> Driver<'a> {
         Intent::new(position, Some(stray.sheep))
     }
 
-    /// Keeps clear of the gate, or out of an open goal, where an idle dog would turn sheep back.
+    /// Looks for missing sheep, or else keeps clear of the gate, or out of an open goal, where an idle dog would turn sheep back.
     pub fn stand_by(self) -> Intent {
         let (field, unit, dog) = (self.field, self.field.unit(), self.field.dogs()[self.dog]);
+        if let Some(place) = field.place_to_search() {
+            return field.run_towards(self.dog, place).into();
+        }
         let geometry = field.geometry();
         if geometry.goal.is_open() && geometry.goal.region.encloses(dog) {
             return field.run_towards(self.dog, geometry.leg(dog, true).aim).into();
@@ -132,7 +141,7 @@ impl<'a> Driver<'a> {
     /// The sheep that this dog could set running near the gate, if not all of them are strays.
     fn mixed_company(&self, stray: &Stray) -> Option<Vec<Neighbour>> {
         let (field, unit) = (self.field, self.field.unit());
-        let in_reach = RUN_RADIUS + field.arena().rules.dogs.speed / unit;
+        let in_reach = RUN_RADIUS + field.speed(self.dog) / unit;
         if field.task() == Task::Basic
             || stray.to_gate > CAREFUL_WITHIN
             || self.place().position.distance(stray.position) > in_reach

@@ -30,15 +30,28 @@ impl Dog for Fetch {
     fn survey(&self, field: &Field, Errands { roster, targets }: &mut Errands) {
         roster.survey(field);
         targets.resize(field.dogs().len(), None);
+        if !field.arena().dogs_see_all() {
+            // Each dog's list would differ from the others', so each keeps to the sheep that it is the closest to.
+            for (dog, target) in targets.iter_mut().enumerate() {
+                let is_kept = |&sheep: &usize| {
+                    roster.strays.iter().any(|it| (it.sheep, it.keeper) == (sheep, dog))
+                };
+                *target =
+                    target.filter(is_kept).or_else(|| Some(roster.unattended(field, dog)?.sheep));
+            }
+            return;
+        }
         let mut claimed = vec![false; field.sheep().len()];
-        for target in targets.iter_mut() {
-            target.take_if(|&mut sheep| roster.strays.iter().all(|stray| stray.sheep != sheep));
+        for (dog, target) in targets.iter_mut().enumerate() {
+            target.take_if(|&mut sheep| {
+                !field.is_at_work(dog) || roster.strays.iter().all(|stray| stray.sheep != sheep)
+            });
             target.inspect(|&sheep| claimed[sheep] = true);
         }
         while targets.contains(&None) {
             let unclaimed = roster.strays.iter().filter(|stray| !claimed[stray.sheep]);
             let Some(stray) = best_by(unclaimed, |stray| stray.to_gate) else { break };
-            let free = (0..targets.len()).filter(|&dog| targets[dog].is_none());
+            let free = field.dogs_at_work().filter(|&dog| targets[dog].is_none());
             let Some(dog) = best_by(free, |&dog| -roster.dogs[dog].path_to(stray.place)) else {
                 break;
             };

@@ -2,6 +2,7 @@
 
 mod drive;
 mod fetch;
+mod patrol;
 mod planner;
 mod published;
 mod random;
@@ -17,6 +18,8 @@ use drive::Reflex;
 use sheepdog_env::World;
 
 use crate::Player;
+
+const PATROL: &str = "patrol";
 
 /// The hand-written dogs of the default world.
 pub fn baselines() -> Vec<Player> {
@@ -40,9 +43,17 @@ pub fn published_baselines() -> Vec<Player> {
     ]
 }
 
-/// The hand-written dogs worth comparing with in `world`: its own baseline, and those that play anywhere.
+/// The hand-written dogs that are made for other worlds than the default one.
+pub fn specialists() -> Vec<Player> {
+    published_baselines().into_iter().chain([Player::new(PATROL, Reflex(patrol::decide))]).collect()
+}
+
+/// The hand-written dogs worth comparing with in `world`: its own baseline, `patrol` if dogs do not see everything, and those that play anywhere.
 pub fn baselines_for(world: &World) -> Vec<Player> {
-    let own = published_baselines().into_iter().filter(|it| it.name() == world.study().baseline);
+    let is_own = |name: &str| {
+        name == world.study().baseline || (name == PATROL && !world.typical().dogs_see_all())
+    };
+    let own = specialists().into_iter().filter(|it| is_own(it.name()));
     // `random` is there to show how little the course's candidates do unaided, and always times out.
     own.chain(baselines().into_iter().filter(|it| world.is_course() || it.name() != "random"))
         .collect()
@@ -50,7 +61,7 @@ pub fn baselines_for(world: &World) -> Vec<Player> {
 
 /// The hand-written dog called `name`.
 pub fn baseline(name: &str) -> Option<Player> {
-    baselines().into_iter().chain(published_baselines()).find(|player| player.name() == name)
+    baselines().into_iter().chain(specialists()).find(|player| player.name() == name)
 }
 
 /// The baseline that `world` names as the one to beat.

@@ -58,7 +58,11 @@ impl Dog for Planner {
         plan.roster.survey(field);
         plan.owners.resize(field.sheep().len(), None);
         plan.age += 1;
-        let has_orphan = plan.roster.strays.iter().any(|stray| plan.owners[stray.sheep].is_none());
+        let has_orphan = plan
+            .roster
+            .strays
+            .iter()
+            .any(|stray| plan.owners[stray.sheep].is_none_or(|dog| !field.is_at_work(dog)));
         if has_orphan || plan.age >= RENEWAL * field.arena().action_repeat() {
             plan.renew(field);
         }
@@ -69,7 +73,10 @@ impl Dog for Planner {
         let own = roster.strays.iter().filter(|stray| owners[stray.sheep] == Some(dog));
         let driver = Driver { field, roster, dog, random };
         if own.clone().next().is_none() {
-            return driver.stand_by();
+            return match roster.unattended(field, dog) {
+                Some(stray) => merge_inward(driver, std::iter::once(stray)),
+                None => driver.stand_by(),
+            };
         }
         merge_inward(driver, own)
     }
@@ -92,7 +99,7 @@ impl Plan {
                 let near = self.roster.dogs[dog].path_to(centre) * DISTANCE_WEIGHT;
                 rounds[dog].ticks + extra[dog] * DELAY_WEIGHT - kept + near
             };
-            let dog = best_by(0..rounds.len(), |dog| -cost(dog)).unwrap_or(0);
+            let dog = best_by(field.dogs_at_work(), |dog| -cost(dog)).unwrap_or(0);
             rounds[dog].ticks += extra[dog];
             rounds[dog].centres.push(centre);
             strays.iter().for_each(|stray| owners[stray.sheep] = Some(dog));

@@ -28,9 +28,15 @@ impl Dog for Strombom2014 {
 
     fn decide(&self, field: &Field, (): &(), dog: usize, random: &mut Generator) -> Intent {
         let (here, range) = (field.dogs()[dog], field.arena().model.crowd_radius());
-        let flock = &field.sheep()[..field.configuration().sheep_to_move()];
-        let (centre, count) = (Point::mean(flock), flock.len() as f64);
+        let known: Vec<_> = (0..field.configuration().sheep_to_move())
+            .filter(|&it| !field.is_missing(it))
+            .collect();
+        let flock: Vec<_> = known.iter().map(|&sheep| field.sheep()[sheep]).collect();
+        let (centre, count) = (Point::mean(&flock), flock.len() as f64);
         let farthest = best_by(0..flock.len(), |&sheep| flock[sheep].distance(centre));
+        if let (None, Some(place)) = (farthest, field.place_to_search()) {
+            return field.run_towards(dog, place).into();
+        }
         let is_too_near = flock.iter().any(|sheep| sheep.distance(here) < 3.0 * range);
         let Some(farthest) = farthest.filter(|_| !is_too_near) else { return here.into() };
 
@@ -40,8 +46,8 @@ impl Dog for Strombom2014 {
             false => flock[farthest] + (flock[farthest] - centre).unit() * range,
         };
         let noise = Point::from(Distribution::<[f64; 2]>::sample(&UnitCircle, random)) * NOISE;
-        let step = ((target - here).unit() + noise).unit() * field.arena().rules.dogs.speed;
-        Intent::new(field.mover(dog).step(step), (!is_collected).then_some(farthest))
+        let step = ((target - here).unit() + noise).unit() * field.speed(dog);
+        Intent::new(field.mover(dog).step(step), (!is_collected).then_some(known[farthest]))
     }
 }
 
@@ -49,7 +55,7 @@ impl Dog for Strombom2014 {
 pub struct Lama2024;
 
 impl Dog for Lama2024 {
-    /// For each dog, the sheep farthest from the goal's centre among those that it is the closest to.
+    /// For each dog, the sheep in sight that is farthest from the goal's centre among those that it is the closest to.
     type Shared = Vec<Option<usize>>;
     type Memory = ();
 
@@ -59,7 +65,11 @@ impl Dog for Lama2024 {
         let (dogs, sheep, centre) = (field.dogs(), field.sheep(), field.geometry().goal.centre);
         *targets = vec![None; dogs.len()];
         for (number, &at) in sheep[..field.configuration().sheep_to_move()].iter().enumerate() {
-            let closest = best_by(0..dogs.len(), |&dog| -(dogs[dog] - at).dot(dogs[dog] - at));
+            if field.last_seen(number) != Some(0) {
+                continue;
+            }
+            let closest =
+                best_by(field.dogs_at_work(), |&dog| -(dogs[dog] - at).dot(dogs[dog] - at));
             let target = &mut targets[closest.unwrap_or(0)];
             if target.is_none_or(|other| at.distance(centre) > sheep[other].distance(centre)) {
                 *target = Some(number);
@@ -79,7 +89,7 @@ impl Dog for Lama2024 {
             // The paper's offset is half the fear radius, which is the unit.
             Some(sheep) => (sheep + (sheep - goal.centre).unit() * field.unit() - here) * GAIN,
             None if goal.region.contains(here) => Point::ZERO,
-            None => (goal.centre - here).unit() * field.arena().rules.dogs.speed,
+            None => (goal.centre - here).unit() * field.speed(dog),
         };
         Intent::new(field.mover(dog).step(step), targets[dog])
     }

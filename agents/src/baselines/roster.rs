@@ -6,6 +6,8 @@ use sheepdog_env::{Field, Frame, Point};
 const ATTENDED: f64 = 2.5;
 /// What a unit from the gate adds to a stray's claim on an idle dog.
 const URGENCY: f64 = 0.5;
+/// What a unit of running costs, against a unit that a sheep is farther out.
+pub const DETOUR: f64 = 0.8;
 
 /// A position, with the length of the way from there over the goal's edge.
 #[derive(Clone, Copy)]
@@ -65,9 +67,9 @@ pub struct Roster {
     /// In order of bearing, if there is more than one dog.
     pub strays: Vec<Stray>,
     pub dogs: Vec<Place>,
-    /// Ticks since there were last fewer strays, or strays nearer the gate, than ever before.
+    /// Ticks since there were last fewer sheep missing, fewer strays, or strays nearer the gate, than ever before.
     pub stalled: u32,
-    record: Option<(usize, f64)>,
+    record: Option<(usize, usize, f64)>,
 }
 
 impl Roster {
@@ -79,13 +81,13 @@ impl Roster {
         let way = |sheep: usize| field.leg(sheep, next[sheep]).length(next[sheep]);
         let spared = field.spared(way);
         for (sheep, &at) in next.iter().enumerate() {
-            if field.is_stray(sheep, at) && !spared.contains(&sheep) {
+            if field.is_stray(sheep, at) && !field.is_missing(sheep) && !spared.contains(&sheep) {
                 let place = Place {
                     position: at / unit,
                     to_gate: way(sheep) / unit,
                     side: field.geometry().side(at),
                 };
-                let paths = self.dogs.iter().map(|dog| dog.path_to(place)).enumerate();
+                let paths = field.dogs_at_work().map(|dog| (dog, self.dogs[dog].path_to(place)));
                 let (keeper, keeper_path) = best_by(paths, |&(_, path)| -path).unwrap_or_default();
                 self.strays.push(Stray {
                     sheep,
@@ -101,16 +103,17 @@ impl Roster {
         }
         let (count, total) = (self.strays.len(), self.strays.iter().map(|s| s.to_gate).sum());
         self.stalled += 1;
-        if self.record.is_none_or(|record| (count, total + 1.0) < record) {
-            (self.record, self.stalled) = (Some((count, total)), 0);
+        let missing = (0..next.len()).filter(|&sheep| field.is_missing(sheep)).count();
+        if self.record.is_none_or(|record| (missing, count, total + 1.0) < record) {
+            (self.record, self.stalled) = (Some((missing, count, total)), 0);
         }
     }
 
     /// The places of one dog's strays when all are split equally by angle. Empty only if all are.
-    fn share(&self, dog: usize, dogs: usize) -> std::ops::Range<usize> {
+    fn share(&self, (rank, dogs): (usize, usize)) -> std::ops::Range<usize> {
         let count = self.strays.len();
-        let start = dog * count / dogs;
-        start..((dog + 1) * count / dogs).max(start + 1).min(count)
+        let start = rank * count / dogs;
+        start..((rank + 1) * count / dogs).max(start + 1).min(count)
     }
 
     /// A dog's strays: those within `grip` to which it is the closest dog, and those of its share
@@ -118,15 +121,22 @@ impl Roster {
     pub fn charge(
         &self,
         dog: usize,
-        dogs: usize,
+        field: &Field,
         grip: f64,
-    ) -> impl Iterator<Item = &Stray> + Clone {
-        let share = self.share(dog, dogs);
+    ) -> impl Iterator<Item = &Stray> + Clone + use<'_> {
+        let share = self.share(field.rank(dog));
         let is_own = move |&(place, stray): &(usize, &Stray)| match stray.keeper_path < grip {
             true => stray.keeper == dog,
             false => share.contains(&place),
         };
         self.strays.iter().enumerate().filter(is_own).map(|(_, stray)| stray)
+    }
+
+    /// Dogs that see differently make different plans, so each falls back on the farthest
+    /// stray to which it is the closest.
+    pub fn unattended(&self, field: &Field, dog: usize) -> Option<&Stray> {
+        let own = self.strays.iter().filter(|stray| stray.keeper == dog);
+        rearmost(own.filter(|_| !field.arena().dogs_see_all()), self.dogs[dog], DETOUR)
     }
 
     /// For a dog with nothing to do: the stray that its closest dog is furthest from, if this dog

@@ -48,16 +48,7 @@ impl Dog for Swarm {
 
     fn decide(&self, field: &Field, roster: &Roster, dog: usize, temper: &mut Temper) -> Intent {
         let (here, unit) = (roster.dogs[dog].position, field.unit());
-        // A sheep attracts a dog less the nearer it is to another.
-        let appeal = |stray: &&Stray| {
-            let own_path = roster.dogs[dog].path_to(stray.place);
-            let taken = if stray.keeper == dog {
-                0.0
-            } else {
-                TAKEN / (1.0 + stray.keeper_path / TAKEN_REACH)
-            };
-            stray.to_gate - DETOUR * own_path - taken
-        };
+        let appeal = |stray: &&Stray| appeal(roster, dog, stray);
         let stray = temper
             .whim(here, roster, PATIENCE * field.arena().action_repeat())
             .or_else(|| best_by(&roster.strays, appeal));
@@ -66,12 +57,8 @@ impl Dog for Swarm {
             return driver.stand_by();
         };
 
-        let mates = field
-            .dogs()
-            .iter()
-            .enumerate()
-            .filter(|&(mate, _)| mate != dog)
-            .map(|(_, &at)| at / unit);
+        let mates =
+            field.dogs_at_work().filter(|&mate| mate != dog).map(|mate| field.dogs()[mate] / unit);
         let whites =
             field.next_sheep().iter().enumerate().filter(|&(sheep, &at)| {
                 !field.task().must_cross(sheep) && !field.is_stray(sheep, at)
@@ -83,6 +70,13 @@ impl Dog for Swarm {
             + push_from_nearest(whites.map(|(_, &at)| at / unit), here, WHITE_REACH) * WHITE_PUSH;
         driver.push(stray, on_ring.unit() * -1.0, RING)
     }
+}
+
+/// A sheep attracts a dog less the nearer it is to another.
+pub fn appeal(roster: &Roster, dog: usize, stray: &Stray) -> f64 {
+    let taken =
+        if stray.keeper == dog { 0.0 } else { TAKEN / (1.0 + stray.keeper_path / TAKEN_REACH) };
+    stray.to_gate - DETOUR * roster.dogs[dog].path_to(stray.place) - taken
 }
 
 impl Temper {

@@ -16,8 +16,10 @@ const WALKING_STAND_OFF: f64 = 2.05;
 
 /// A dog holds a fixed part of the arc. It walks the sheep there, and runs only those that lag.
 pub fn decide(driver: Driver<'_>) -> Intent {
-    let (here, roster, dogs) = (driver.place(), driver.roster, driver.field.dogs().len() as f64);
-    let middle = (2.0 * driver.dog as f64 + 1.0) / dogs - 1.0;
+    let (here, roster, (rank, dogs)) =
+        (driver.place(), driver.roster, driver.field.rank(driver.dog));
+    let dogs = dogs as f64;
+    let middle = (2.0 * rank as f64 + 1.0) / dogs - 1.0;
     let part =
         roster.strays.iter().filter(|stray| (stray.bearing - middle).abs() <= OVERLAP / dogs);
     let stray = rearmost(part, here, DETOUR).or_else(|| roster.neglected(here));

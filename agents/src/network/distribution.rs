@@ -17,8 +17,8 @@ pub enum Choice<'a> {
     Greedy,
     /// At random, from one generator.
     Sampled(&'a mut Generator),
-    /// At random, each row from its own generator.
-    SampledPerRow(&'a mut [Generator]),
+    /// At random in each row that has a generator, and else the likeliest.
+    PerRow(Vec<Option<&'a mut Generator>>),
 }
 
 impl Choice<'_> {
@@ -26,7 +26,7 @@ impl Choice<'_> {
         match self {
             Self::Greedy => None,
             Self::Sampled(random) => Some(random),
-            Self::SampledPerRow(generators) => Some(&mut generators[row]),
+            Self::PerRow(generators) => generators[row].as_deref_mut(),
         }
     }
 }

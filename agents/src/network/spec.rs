@@ -144,6 +144,28 @@ impl NetworkSpec {
         self.layers().last().map_or(0, |last| last.bias.end)
     }
 
+    /// The same policy and critic for rows that have more features after the `earlier` network's.
+    ///
+    /// The new features start with weights of 0. It is `None` if the networks differ in any other way.
+    pub fn widened(&self, earlier: &Self, weights: &[f32]) -> Option<Vec<f32>> {
+        let (old, new) = (earlier.row, self.row);
+        let is_alike =
+            (&self.sizes, self.action, new.state) == (&earlier.sizes, earlier.action, old.state);
+        if !is_alike || new.dog < old.dog || new.slot < old.slot {
+            return None;
+        }
+        let mut wide = Vec::with_capacity(self.weight_count());
+        for (narrow, layer) in earlier.layers().into_iter().zip(self.layers()) {
+            let features = if layer.role == Role::Context { old.dog } else { old.slot };
+            let own = &weights[narrow.weight.start..narrow.bias.end];
+            let (before, after) = own.split_at(features.min(narrow.inputs) * layer.outputs);
+            wide.extend(before);
+            wide.resize(wide.len() + layer.weight.len() - narrow.weight.len(), 0.0);
+            wide.extend(after);
+        }
+        Some(wide)
+    }
+
     /// Multiply-adds in one forward pass, with `candidates` filled slots.
     pub fn multiply_adds(&self, candidates: f64) -> f64 {
         let uses = |layer: &Layer| if layer.role == Role::Sheep { candidates } else { 1.0 };

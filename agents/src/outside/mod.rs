@@ -6,6 +6,7 @@ mod pack;
 mod process;
 mod protocol;
 mod serve;
+mod tracker;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -1,17 +1,16 @@
 //! The processes of one game, kept in lock-step.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rand::seq::SliceRandom;
-use sheepdog_env::{Field, Generator, Point, Purpose, Task, generator};
+use sheepdog_env::{Field, Generator, Point, Purpose, Sighting, Task, generator};
 
 use super::OutsideDog;
 use super::process::{Failure, GRACE, Process, printable};
 use super::protocol::{COURSE_VERSION, Message, Reply, Start, TaskName, View, WORLD_VERSION};
-use crate::dog::{Briefing, Forfeit, Fouls, Intent, Pack};
+use crate::dog::{Briefing, Forfeit, Fouls, Intent, Pack, Seen};
 
 /// No dog may go here, so the field counts an illegal move.
 const NOWHERE: Point = Point::new(f64::NAN, f64::NAN);
@@ -25,6 +24,10 @@ pub struct Processes {
 }
 
 struct Remote {
+    /// In the field, from 0.
+    number: usize,
+    /// The one that it asked for.
+    kind: Option<String>,
     process: Process,
     fouls: Fouls,
     first_unreadable: Option<String>,
@@ -41,7 +44,7 @@ impl Processes {
     }
 
     /// One at a time, so that many slow starts do not add up to a hang.
-    fn start_dogs(&mut self, field: &Field) -> Result<()> {
+    fn start_dogs(&mut self, field: &Field, dogs: &[usize]) -> Result<()> {
         let (task, black) = match field.task() {
             Task::Basic => (TaskName::Basic, 0),
             Task::Advanced { black } => (TaskName::Advanced, black),
@@ -51,7 +54,7 @@ impl Processes {
             protocol == COURSE_VERSION || self.program.classes.is_none(),
             "a `java:` player knows only the world `trials`; use `exec:` and protocol 2 in others"
         );
-        for dog in self.dogs.len()..field.dogs().len() {
+        for (index, &dog) in dogs.iter().enumerate().skip(self.dogs.len()) {
             let start = Message::Start(Box::new(Start {
                 protocol,
                 world: (protocol == WORLD_VERSION).then(|| describe(field)).transpose()?,
@@ -65,6 +68,8 @@ impl Processes {
                 tournament: self.briefing.as_deref().cloned(),
             }));
             self.dogs.push(Remote {
+                number: dog,
+                kind: None,
                 process: Process::start(&self.program.words)?,
                 fouls: Fouls::default(),
                 first_unreadable: None,
@@ -72,14 +77,14 @@ impl Processes {
                 late_move: None,
             });
             let greeted =
-                self.dogs[dog].greet(start.line()?.into(), protocol, self.program.patience);
-            greeted.map_err(|failure| self.forfeit(dog, "at the start", failure))?;
+                self.dogs[index].greet(start.line()?.into(), protocol, self.program.patience);
+            greeted.map_err(|failure| self.forfeit(index, "at the start", failure))?;
         }
         Ok(())
     }
 
-    fn forfeit(&self, dog: usize, when: &str, failure: Failure) -> Forfeit {
-        let Remote { process, first_unreadable, .. } = &self.dogs[dog];
+    fn forfeit(&self, index: usize, when: &str, failure: Failure) -> Forfeit {
+        let Remote { number, process, first_unreadable, .. } = &self.dogs[index];
         let what = match failure {
             Failure::Ended => match process.ending_by(Instant::now() + GRACE) {
                 Some(ending) => format!("crashed or ended ({ending})"),
@@ -91,7 +96,7 @@ impl Processes {
                 format!("asked for another protocol than version {version}")
             }
         };
-        let mut message = format!("dog {} {what} {when}.", dog + 1);
+        let mut message = format!("dog {} {what} {when}.", number + 1);
         if let Some(line) = first_unreadable {
             message += &format!(" Its first unreadable line was `{line}`.");
         }
@@ -103,45 +108,68 @@ impl Processes {
     }
 }
 
+/// The keys of a world file for this game, with every kind spelt out.
 fn describe(field: &Field) -> Result<serde_json::Value> {
-    let mut world = serde_json::to_value(&field.arena().rules)?;
+    let arena = field.arena();
+    let mut world = serde_json::to_value(&arena.rules)?;
     world["name"] = field.world().name().into();
+    world["max_ticks"] = field.world().max_ticks().into();
+    world["dogs"]["kinds"] = serde_json::to_value(&arena.bodies[1..])?;
     // JSON has no infinity, and a key that is left out means that.
-    world["sheep"].as_object_mut().into_iter().for_each(|keys| keys.retain(|_, it| !it.is_null()));
+    for part in ["sheep", "dogs"] {
+        world[part].as_object_mut().into_iter().for_each(|keys| keys.retain(|_, it| !it.is_null()));
+    }
     Ok(world)
 }
 
+fn view(game: &Field, Sighting { dogs, sheep, stopped, .. }: Sighting) -> Result<Arc<[u8]>> {
+    let with_kinds = 0..if game.arena().bodies.len() > 1 { dogs.len() } else { 0 };
+    let kinds = with_kinds.map(|dog| game.kind(dog).to_owned()).collect();
+    let stopped = stopped.into_iter().map(|dog| dog + 1).collect();
+    Ok(Message::View(View { tick: game.tick(), dogs, sheep, stopped, kinds }).line()?.into())
+}
+
 impl Pack for Processes {
-    fn decide(&mut self, field: &Field, dogs: Range<usize>, out: &mut Vec<Intent>) -> Result<()> {
-        self.start_dogs(field)?;
-        let (tick, here) = (field.tick(), field.dogs());
-        let view = View { tick, dogs: here.to_vec(), sheep: field.sheep().to_vec() };
-        let line: Arc<[u8]> = Message::View(view).line()?.into();
-        let mut order: Vec<_> = dogs.clone().collect();
+    fn ask_for_kinds(
+        &mut self,
+        game: &Field,
+        dogs: &[usize],
+        out: &mut [Option<String>],
+    ) -> Result<()> {
+        self.start_dogs(game, dogs)?;
+        self.dogs.iter().for_each(|remote| out[remote.number].clone_from(&remote.kind));
+        Ok(())
+    }
+
+    fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
+        self.start_dogs(seen.game, dogs)?;
+        let (game, tick) = (seen.game, seen.game.tick());
+        let shared = seen.is_shared().then(|| view(game, Sighting::of(game, 0))).transpose()?;
+        let mut order = Vec::from_iter(0..dogs.len());
         order.shuffle(&mut self.shuffler);
 
         // Under a budget dogs think in turn, so that none is late for want of a core.
         let at_once = if self.program.think_time.is_some() { 1 } else { order.len() };
-        let (mut moves, when) = (here.to_vec(), format!("on tick {tick}"));
+        let when = format!("on tick {tick}");
         for turn in order.chunks(at_once) {
-            for &dog in turn {
-                let sent = self.dogs[dog].process.send(Arc::clone(&line));
-                sent.map_err(|failure| self.forfeit(dog, &when, failure))?;
+            for &index in turn {
+                let own =
+                    || view(game, seen.beliefs.sighting(dogs[index]).cloned().unwrap_or_default());
+                let sent = self.dogs[index].process.send(shared.clone().map_or_else(own, Ok)?);
+                sent.map_err(|failure| self.forfeit(index, &when, failure))?;
             }
-            for &dog in turn {
-                let answer = self.dogs[dog].next_move(tick, here[dog], &self.program);
-                moves[dog] = answer.map_err(|failure| self.forfeit(dog, &when, failure))?;
+            for &index in turn {
+                let dog = dogs[index];
+                let answer =
+                    self.dogs[index].next_move(tick, seen.by(dog).dogs()[dog], &self.program);
+                out[dog] = answer.map_err(|failure| self.forfeit(index, &when, failure))?.into();
             }
         }
-        out.extend(moves[dogs].iter().copied().map(Intent::from));
         Ok(())
     }
 
     fn fouls(&self) -> Fouls {
-        self.dogs.iter().fold(Fouls::default(), |sum, dog| Fouls {
-            late_moves: sum.late_moves + dog.fouls.late_moves,
-            unreadable_replies: sum.unreadable_replies + dog.fouls.unreadable_replies,
-        })
+        self.dogs.iter().map(|dog| dog.fouls).sum()
     }
 }
 
@@ -164,15 +192,12 @@ impl Remote {
     ) -> Result<(), Failure> {
         self.process.send(start)?;
         let version = |reply| match reply {
-            Reply::Ready { protocol } => Some(protocol),
+            Reply::Ready { protocol, kind } => Some((protocol, kind)),
             Reply::Move { .. } => None,
         };
-        match self.reply(patience, version)? {
-            Some((version, _)) if version != f64::from(protocol) => {
-                Err(Failure::Protocol(protocol))
-            }
-            _ => Ok(()),
-        }
+        let Some(((version, kind), _)) = self.reply(patience, version)? else { return Ok(()) };
+        self.kind = kind;
+        if version == f64::from(protocol) { Ok(()) } else { Err(Failure::Protocol(protocol)) }
     }
 
     fn next_move(&mut self, now: u32, here: Point, terms: &OutsideDog) -> Result<Point, Failure> {

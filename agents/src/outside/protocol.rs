@@ -45,11 +45,18 @@ pub enum TaskName {
     Advanced,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct View {
     pub tick: u32,
-    pub dogs: Vec<Point>,
-    pub sheep: Vec<Point>,
+    /// Null for one that is out of sight.
+    pub dogs: Vec<Option<Point>>,
+    pub sheep: Vec<Option<Point>>,
+    /// The ids of the dogs in sight that have broken down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stopped: Vec<usize>,
+    /// By dog, in a world with kinds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<String>,
 }
 
 /// From a dog to the field. Numbers are floats because many languages write `5.0` for 5.
@@ -64,6 +71,8 @@ pub enum Reply {
     },
     Ready {
         protocol: f64,
+        /// The kind that it asks for.
+        kind: Option<String>,
     },
 }
 
@@ -134,9 +143,9 @@ mod tests {
         #[test]
         fn positions_cross_the_wire_bit_for_bit(x in 0.0..100.0, y in 0.0..1e-3) {
             let at = Point::new(x, y);
-            let line = Message::View(View { tick: 0, dogs: vec![at], sheep: vec![] }).line()?;
+            let line = Message::View(View { tick: 0, dogs: vec![Some(at)], ..View::default() }).line()?;
             let Message::View(view) = serde_json::from_slice(&line)? else { unreachable!() };
-            prop_assert_eq!(view.dogs[0], at);
+            prop_assert_eq!(view.dogs[0], Some(at));
             let reply = serde_json::json!({ "tick": 0, "move": at }).to_string();
             prop_assert_eq!(Reply::parse(&reply), Some(Reply::Move { tick: 0.0, position: Some(at) }));
         }

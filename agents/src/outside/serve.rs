@@ -1,35 +1,48 @@
 //! The dog's end of the protocol, so that any player can herd in another simulator.
 
-use std::io::{BufRead, Write};
+use std::io::{BufRead, ErrorKind, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use sheepdog_env::io::whole;
-use sheepdog_env::rules::{FENCE_X, on_fence};
-use sheepdog_env::{Configuration, Field, Point, Task, World};
+use sheepdog_env::{Belief, Configuration, Field, Point, Purpose, Task, World, generator};
 
 use super::protocol::{COURSE_VERSION, Message, Start, TaskName, View, WORLD_VERSION, read_line};
+use super::tracker::sighting;
 use crate::{Player, Team};
 
 /// Room for the largest tournament file in a briefing.
 const LINE_LIMIT: u64 = 64 << 20;
 
 struct Game {
-    configuration: Configuration,
-    world: World,
-    /// The last view, which shows how the sheep were heading.
-    field: Option<Field>,
+    /// The rules, with the animals anywhere.
+    rules: Field,
+    /// From the first view on.
+    belief: Option<Belief>,
     dog: usize,
     team: Team,
 }
 
 /// Answers each line of `input` as one dog of `player`, until it ends.
+///
+/// A bad line is answered with `{"error": REASON}`, and changes nothing.
 pub fn serve(player: &Player, mut input: impl BufRead, output: &mut dyn Write) -> Result<()> {
     let mut game = None;
     for number in 1_u64.. {
-        let place = || format!("standard input, message {number}");
-        let Some(line) = read_line(&mut input, LINE_LIMIT).with_context(place)? else { break };
-        let reply = answer(player, &mut game, &line).with_context(place)?;
+        let reply = match read_line(&mut input, LINE_LIMIT) {
+            Ok(None) => break,
+            Ok(Some(line)) => answer(player, &mut game, &line),
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
+                input.skip_until(b'\n')?;
+                Err(error.into())
+            }
+            Err(error) => return Err(error).context("cannot read standard input"),
+        };
+        let reply = reply.unwrap_or_else(|error| {
+            let reason = format!("standard input, message {number}: {error:#}");
+            log::warn!("{reason}");
+            json!({ "error": reason })
+        });
         output.write_all(format!("{reply}\n").as_bytes())?;
         output.flush()?;
     }
@@ -77,26 +90,22 @@ impl Game {
                 start.world.as_ref().context("protocol 2 needs a `world`")?,
             )?,
         };
-        Ok(Self { configuration, world, field: None, dog: id - 1, team: player.team(start.seed) })
+        let rules = Field::drawn(&world, configuration, &mut generator(0, Purpose::Play, &[]));
+        Ok(Self { rules, belief: None, dog: id - 1, team: player.team(start.seed) })
     }
 
-    fn next_move(&mut self, View { dogs, sheep, .. }: View) -> Result<Point> {
-        let (task, is_course) = (self.configuration.task(), self.world.is_course());
-        let clear = |points: Vec<Point>| {
-            points.into_iter().map(|at| if is_course { off_the_fence(at) } else { at }).collect()
-        };
-        let (seen, started) =
-            (Configuration::new(task, dogs.len(), sheep.len())?, self.configuration);
-        ensure!(seen == started, "the view is of {seen}, but the game started as {started}");
-        let field = match self.field.take() {
-            Some(earlier) => earlier.followed_by(clear(dogs), clear(sheep))?,
-            None => Field::placed(&self.world, task, clear(dogs), clear(sheep), 0)?,
-        };
-        self.team.move_of(self.field.insert(field), self.dog)
+    fn next_move(&mut self, view: View) -> Result<Point> {
+        if self.belief.is_none() && !view.kinds.is_empty() {
+            let kinds: Vec<_> = view.kinds.iter().map(|kind| Some(kind.as_str())).collect();
+            let mut rules = self.rules.clone();
+            ensure!(
+                rules.ask_for_kinds(&kinds)? == 0,
+                "`kinds` are not those that the world allows"
+            );
+            self.rules = rules;
+        }
+        let mut belief = self.belief.clone().unwrap_or_else(|| Belief::new(&self.rules, self.dog));
+        belief.update(&sighting(view, belief.field(), self.dog)?)?;
+        self.team.move_of(self.belief.insert(belief).field(), self.dog)
     }
-}
-
-/// The course's simulator lets an animal stand on the middle fence, and counts it as across.
-fn off_the_fence(at: Point) -> Point {
-    if on_fence(at) { Point::new(FENCE_X.next_down(), at.y) } else { at }
 }

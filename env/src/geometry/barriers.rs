@@ -1,8 +1,12 @@
 //! Walls, fences and obstacles, and what they do to a step.
 
 use super::index::Index;
+use super::shape::SIDES;
 use super::{Fence, Shape};
 use crate::Point;
+
+/// So few are quicker to try than to look up.
+const FEW_OBSTACLES: usize = 6;
 
 #[derive(Clone, Debug)]
 pub struct Barriers {
@@ -63,8 +67,11 @@ impl Barriers {
 
     #[inline]
     fn obstruct(&self, from: Point, to: Point) -> bool {
-        !self.obstacles.is_empty()
-            && self.index.any_along(from, to, |at| self.obstacles[at].entry(from, to).is_some())
+        let meets = |at: usize| self.obstacles[at].entry(from, to).is_some();
+        match self.obstacles.len() {
+            few @ ..=FEW_OBSTACLES => (0..few).any(meets),
+            _ => self.index.any_along(from, to, meets),
+        }
     }
 
     /// The nearest point of any fence, gate or obstacle, and the distance to it.
@@ -90,6 +97,28 @@ impl Barriers {
         self.size.map_or(point, |size| {
             Point::new(point.x.clamp(0.0, size.x), point.y.clamp(0.0, size.y))
         })
+    }
+
+    /// `point`, or else a place close to it where an animal may stand, `clearance` from what is there.
+    #[inline]
+    pub fn freed(&self, point: Point, clearance: f64) -> Point {
+        let point = self.confined(point);
+        if self.is_free(point) {
+            return point;
+        }
+        // Rings that widen by half find a way out of an obstacle of any size in a few dozen tries.
+        let radii = std::iter::successors(Some(clearance), |radius| Some(radius * 1.5));
+        let around = |radius: f64| SIDES.map(|side| self.confined(point + side * radius));
+        radii.take(80).flat_map(around).find(|&at| self.is_free(at)).unwrap_or(point)
+    }
+
+    /// `to`, drawn back to `clearance` from any fence on the way, or else `from` if something is still in the way.
+    #[inline]
+    pub fn stopped_short(&self, from: Point, to: Point, clearance: f64) -> Point {
+        let to = self.confined(to);
+        let fence = self.fences.iter().find(|fence| fence.blocks(from, to));
+        let to = fence.map_or(to, |fence| fence.on_side_of(from, to, clearance));
+        if self.is_free(to) && (fence.is_none() || self.is_clear(from, to)) { to } else { from }
     }
 
     /// Where a sheep ends up after `step`, mirrored in the first thing that it meets and in the walls.

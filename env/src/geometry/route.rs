@@ -10,7 +10,7 @@ use crate::Point;
 /// Sheep are aimed this many units beyond a gate or an edge, so that they go through it.
 const BEYOND: f64 = 0.5;
 /// Cells along each side of the grid that remembers which node to head for.
-const GRID: usize = 64;
+const GRID: usize = 48;
 const UNKNOWN: u16 = u16::MAX;
 /// So few nodes are quicker to try than to look up.
 const FEW_NODES: usize = 4;
@@ -46,7 +46,8 @@ impl Leg {
 #[derive(Debug)]
 pub struct Flow {
     paths: Paths,
-    /// By cell: the best node from its centre. Any thread that fills one finds the same.
+    nearest_first: Vec<usize>,
+    /// By corner of the grid's cells: the node to head for from there. Any thread that fills one finds the same.
     hints: Vec<AtomicU16>,
 }
 
@@ -76,10 +77,18 @@ impl Geometry {
     pub fn route(&self, point: Point, leaving: bool) -> Option<Leg> {
         self.straight_leg(point, leaving, None).or_else(|| {
             let flow = self.flows[usize::from(leaving)].get_or_init(|| self.flow(leaving));
-            let mut node = self.hint(flow, point).or_else(|| self.best_node(flow, point))?;
-            while let Some(next) = flow.paths.next[node].filter(|&next| self.sees(point, next)) {
-                node = next;
-            }
+            let node = match self.hints(flow, point) {
+                Some([Some(node), rest @ ..]) if rest == [Some(node); 3] => node,
+                hints => {
+                    let mut hints = hints.into_iter().flatten().flatten();
+                    let hint = hints.find(|&node| self.sees(point, node));
+                    self.farthest_in_sight(
+                        flow,
+                        point,
+                        hint.or_else(|| self.best_node(flow, point))?,
+                    )
+                }
+            };
             Some(self.leg_to(node, flow.paths.lengths[node], point))
         })
     }
@@ -133,9 +142,12 @@ impl Geometry {
             let leg = self.straight_leg(node.at, leaving, node.gate);
             leg.map_or(f64::INFINITY, |leg| leg.end.distance(node.at))
         });
-        let cells = if self.graph.nodes.len() > FEW_NODES { GRID * GRID } else { 0 };
+        let cells = if self.graph.nodes.len() > FEW_NODES { (GRID + 1).pow(2) } else { 0 };
         let hints = (0..cells).map(|_| AtomicU16::new(UNKNOWN)).collect();
-        Flow { paths: self.graph.paths(remaining.collect()), hints }
+        let paths = self.graph.paths(remaining.collect());
+        let mut nearest_first = Vec::from_iter(0..paths.lengths.len());
+        nearest_first.sort_by(|&a, &b| paths.lengths[a].total_cmp(&paths.lengths[b]));
+        Flow { paths, nearest_first, hints }
     }
 
     fn sees(&self, point: Point, node: usize) -> bool {
@@ -143,24 +155,44 @@ impl Geometry {
         !self.barriers.separate_but_for([node.gate, None], point, node.at)
     }
 
-    fn hint(&self, flow: &Flow, point: Point) -> Option<usize> {
+    fn farthest_in_sight(&self, flow: &Flow, point: Point, mut node: usize) -> usize {
+        while let Some(next) = flow.paths.next[node].filter(|&next| self.sees(point, next)) {
+            node = next;
+        }
+        node
+    }
+
+    /// The nodes to head for from the corners of the cell that holds `point`. Where they agree, the cell does too.
+    #[inline]
+    fn hints(&self, flow: &Flow, point: Point) -> Option<[Option<usize>; 4]> {
         let [least, most] = self.bounds;
         let size = (most - least) / GRID as f64;
-        let [x, y] = [(point.x - least.x) / size.x, (point.y - least.y) / size.y]
-            .map(|at| (at as usize).min(GRID - 1));
-        let hint = flow.hints.get(y * GRID + x)?;
-        let mut node = usize::from(hint.load(Ordering::Relaxed));
-        if node == usize::from(UNKNOWN) {
-            let centre = least + Point::new((x as f64 + 0.5) * size.x, (y as f64 + 0.5) * size.y);
-            node = self.best_node(flow, centre).unwrap_or(self.graph.nodes.len());
-            hint.store(node as u16, Ordering::Relaxed);
+        let at = [(point.x - least.x) / size.x, (point.y - least.y) / size.y];
+        if flow.hints.is_empty() || !at.iter().all(|at| (0.0..=GRID as f64).contains(at)) {
+            return None;
         }
-        (node < self.graph.nodes.len() && self.sees(point, node)).then_some(node)
+        let ([x, y], none) = (at.map(|at| (at as usize).min(GRID - 1)), self.graph.nodes.len());
+        Some([(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].map(|(x, y)| {
+            let hint = &flow.hints[y * (GRID + 1) + x];
+            let mut node = usize::from(hint.load(Ordering::Relaxed));
+            if node == usize::from(UNKNOWN) {
+                let corner = least + Point::new(x as f64 * size.x, y as f64 * size.y);
+                let best = self.barriers.is_free(corner).then(|| self.best_node(flow, corner));
+                node = best.flatten().unwrap_or(none);
+                hint.store(node as u16, Ordering::Relaxed);
+            }
+            (node < none).then_some(node)
+        }))
     }
 
     fn best_node(&self, flow: &Flow, point: Point) -> Option<usize> {
         let mut best = (f64::INFINITY, None);
-        for (index, (node, rest)) in self.graph.nodes.iter().zip(&flow.paths.lengths).enumerate() {
+        // Nodes near the goal come first, since one of those in sight rules most others out.
+        for &index in &flow.nearest_first {
+            let (node, rest) = (&self.graph.nodes[index], flow.paths.lengths[index]);
+            if rest >= best.0 {
+                break;
+            }
             let length = point.distance(node.at) + rest;
             if length < best.0 && self.sees(point, index) {
                 best = (length, Some(index));

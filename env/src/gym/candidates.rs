@@ -61,6 +61,8 @@ pub struct Candidate {
     pub(super) reasons: u16,
     /// Its place among the strays, unless it is a bystander.
     pub(super) stray: Option<usize>,
+    /// Whether it is the place to search, offered under the number of a missing sheep.
+    pub(super) is_place: bool,
 }
 
 impl Candidate {
@@ -79,6 +81,15 @@ impl Candidate {
     }
 }
 
+/// The candidates that an observation asks for beyond those of `v1`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    /// The stray most worth running to among those to which the dog is the closest.
+    pub handy: bool,
+    /// The place to search. A dog that knows of no stray is offered that in any case.
+    pub place: bool,
+}
+
 pub type Candidates = ArrayVec<Candidate, MAX_CANDIDATES>;
 
 /// Fills `list` for one dog. It is never empty, and starts with the nearest stray if there is one.
@@ -87,21 +98,28 @@ pub fn choose(
     scene: &Scene,
     dog: usize,
     previous: Option<usize>,
-    with_handy: bool,
+    extras: Extras,
     list: &mut Candidates,
 ) {
     list.clear();
     let mut offers = Offers { field, scene, list };
-    let (strays, here) = (&scene.strays, scene.dogs.site(dog));
+    let (strays, here) = (&scene.strays, scene.dog_sites[dog]);
     let Some(nearest) = strays.nearest(here, 0.0, ANYWHERE) else {
-        // The game ends with this tick, whatever the dog does.
-        return offers.sheep(Reason::Bystander, 0, None);
+        offers.place();
+        if offers.list.is_empty() {
+            // As far as the dog knows, the game ends with this tick whatever it does.
+            offers.sheep(Reason::Bystander, 0, None);
+        }
+        return;
     };
     offers.stray(Reason::Nearest, Some(nearest));
     offers.stray(Reason::Previous, previous.and_then(|sheep| scene.stray_place(sheep)));
     let duties = scene.team.duties[dog];
     offers.stray(Reason::Call, duties.call);
-    offers.stray(Reason::Handy, duties.handy.filter(|_| with_handy).map(|(place, _)| place));
+    offers.stray(Reason::Handy, duties.handy.filter(|_| extras.handy).map(|(place, _)| place));
+    if extras.place {
+        offers.place();
+    }
 
     let Candidate { frame, site, .. } = offers.list[0];
     let group = strays.rim(site, &frame, GROUP);
@@ -137,6 +155,16 @@ impl Offers<'_> {
         }
     }
 
+    fn place(&mut self) {
+        let (field, ruler) = (self.field, &self.scene.ruler);
+        let Some(at) = field.place_to_search() else { return };
+        let sheep = (0..field.sheep().len()).find(|&sheep| field.is_missing(sheep)).unwrap_or(0);
+        let leg = field.geometry().leg_over_edge(at);
+        let (frame, site) = (Frame::along(at, &leg, ruler.unit), ruler.site(field, at, || leg));
+        let reasons = if self.list.is_empty() { 1 << Reason::Nearest as u16 } else { 0 };
+        self.list.push(Candidate { sheep, frame, site, leg, reasons, stray: None, is_place: true });
+    }
+
     fn bystander(&mut self, dog: Site) {
         let bystanders = &self.scene.bystanders;
         if let Some(place) = bystanders.nearest(dog, 0.0, ANYWHERE.start..AT_RISK)
@@ -150,7 +178,7 @@ impl Offers<'_> {
     /// Forward leans from the gate towards the next group along the spanning tree, the more so the
     /// more strays each dog has to bring. Driving a group then looks alike wherever it is bound.
     fn heading(&self, position: Point, leg: &Leg, place: usize) -> Frame {
-        let Scene { tree, strays, dogs, ruler, .. } = self.scene;
+        let Scene { tree, strays, ruler, .. } = self.scene;
         let to_gate = Frame::along(position, leg, ruler.unit);
         let base = tree.last_within(strays, place, place, GROUP);
         let barriers = &self.field.geometry().barriers;
@@ -161,7 +189,7 @@ impl Offers<'_> {
         let Some(parent) = tree.parent(base).filter(is_in_reach) else {
             return to_gate;
         };
-        let load = strays.len() as f64 / dogs.len() as f64;
+        let load = strays.len() as f64 / self.field.rank(0).1 as f64;
         let lean = MOST_LEAN * load / (load + HALF_LEAN_LOAD);
         let gap = f64::from(tree.branches[base].link).powi(4);
         let lean = lean * gap / (gap + HALF_LEAN_GAP.powi(4));
@@ -185,7 +213,7 @@ impl Offers<'_> {
                 None => Frame::facing(position, leg.direction(position) * -1.0, &leg, ruler.unit),
             };
             let site = ruler.site(self.field, position, || leg);
-            self.list.push(Candidate { sheep, frame, site, leg, reasons, stray });
+            self.list.push(Candidate { sheep, frame, site, leg, reasons, stray, is_place: false });
         }
     }
 }

@@ -12,6 +12,12 @@ pub trait Reward: Send + Sync {
 
     /// Writes each dog's reward for the tick just played, over which the cost fell by `fall`.
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]);
+
+    /// What a short-sighted dog gets besides, for closing in on its
+    /// [place to search](Field::place_to_search) by `units`.
+    fn for_searching(&self, _units: f64) -> f64 {
+        0.0
+    }
 }
 
 /// The default reward: the shrinking of the strays' spanning tree, which teaches dogs to merge them.
@@ -49,6 +55,9 @@ pub struct TreeReward {
     /// The cost of the square of each stray's distance to the gate, times w.
     #[serde(default)]
     pub square: f64,
+    /// The reward for each metre that a short-sighted dog closes in on its place to search.
+    #[serde(default)]
+    pub search: f64,
 }
 
 impl Default for TreeReward {
@@ -67,6 +76,7 @@ impl Default for TreeReward {
             own: 0.25,
             small_flock: small_flock(),
             square: 0.0,
+            search: 0.0,
         }
     }
 }
@@ -101,6 +111,10 @@ impl TreeReward {
 }
 
 impl Reward for TreeReward {
+    fn for_searching(&self, units: f64) -> f64 {
+        self.scale * self.search * units
+    }
+
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
         let dogs = field.dogs().len() as f64;
         let stragglers = if dogs > 1.0 { (dogs - 1.0) * scene.last_stray_ticks() } else { 0.0 };
@@ -122,7 +136,7 @@ impl Reward for TreeReward {
         let load = scene.work().tree / dogs as f32 / (LIGHT_LOAD * rearmost);
         let haste = self.haste / f64::from(1.0 + load * load);
         for (dog, (reward, rear)) in rewards.iter_mut().zip(rears).enumerate() {
-            let company = scene.dogs.crowd(scene.dogs.site(dog), COMPANY).count;
+            let company = scene.dogs.crowd(scene.dog_sites[dog], COMPANY).count.max(1.0);
             let own = f64::from(*reward / company);
             let urgency = ((rear.to_gate - rearmost) / LEAD).exp() / company.sqrt();
             // The rear jumps when a sheep crosses the gate, and no sheep runs faster than this.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::state::global_state;
 use super::vector::{EnvConfig, Episode};
+use crate::perception::{Beliefs, SavedBelief};
 use crate::{Action, Field, FieldSpec, Generator, Point, RowShape, Scene, Viewpoint};
 
 /// A run of rows in each of the vector environment's buffers.
@@ -45,6 +46,8 @@ pub struct SavedRunner {
     reward_so_far: f64,
     #[serde(default)]
     latest: Option<LatestGame>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    beliefs: Vec<SavedBelief>,
 }
 
 /// A game's ticks, whether it finished, and its reward.
@@ -53,7 +56,7 @@ pub type LatestGame = (u32, bool, f64);
 impl SavedRunner {
     pub fn starting(self, field: Field) -> Self {
         let previous_picks = vec![None; field.dogs().len()];
-        Self { field, previous_picks, reward_so_far: 0.0, ..self }
+        Self { field, previous_picks, reward_so_far: 0.0, beliefs: Vec::new(), ..self }
     }
 }
 
@@ -64,6 +67,7 @@ pub struct Runner {
     pub ended: Option<Episode>,
     latest: Option<LatestGame>,
     random: Generator,
+    beliefs: Beliefs,
     viewpoints: Vec<Viewpoint>,
     moves: Vec<Point>,
     cost: f64,
@@ -74,8 +78,11 @@ impl Runner {
     pub fn new(spec: FieldSpec, mut random: Generator) -> Self {
         let mut field = Field::drawn(spec.world(), spec.draw(&mut random), &mut random);
         field.reserve(spec.most_sheep());
+        let mut beliefs = Beliefs::default();
+        beliefs.update(&field);
         Self {
             field,
+            beliefs,
             ended: None,
             latest: None,
             random,
@@ -94,6 +101,7 @@ impl Runner {
             previous_picks: self.viewpoints.iter().map(|viewpoint| viewpoint.previous).collect(),
             reward_so_far: self.reward_so_far,
             latest: self.latest,
+            beliefs: self.beliefs.save(),
         }
     }
 
@@ -105,6 +113,7 @@ impl Runner {
             spec.dogs()
         );
         let mut runner = Self {
+            beliefs: Beliefs::restored(&saved.field, saved.beliefs)?,
             field: saved.field,
             random: saved.random.clone(),
             reward_so_far: saved.reward_so_far,
@@ -149,17 +158,18 @@ impl Runner {
             return rows.rewards.fill(0.0);
         }
         for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
-            self.moves[dog] = viewpoint.carry_out(&self.field, rows.actions[dog]);
+            self.moves[dog] =
+                viewpoint.carry_out(self.beliefs.field(dog, &self.field), rows.actions[dog]);
         }
-        self.field.advance(&self.moves);
+        self.advance();
         for _ in 1..scene.repeat(&self.field) {
             if self.is_over(config) {
                 break;
             }
-            for (viewpoint, next) in self.viewpoints.iter().zip(&mut self.moves) {
-                *next = viewpoint.carry_on(&self.field);
+            for (dog, viewpoint) in self.viewpoints.iter().enumerate() {
+                self.moves[dog] = viewpoint.carry_on(self.beliefs.field(dog, &self.field));
             }
-            self.field.advance(&self.moves);
+            self.advance();
         }
         let finished = self.field.is_solved();
         let timed_out = !finished && self.field.tick() >= config.max_ticks;
@@ -170,6 +180,9 @@ impl Runner {
         let cost = if finished { 0.0 } else { config.reward.cost(&self.field, scene) };
         config.reward.pay(&self.field, scene, self.cost - cost, rows.rewards);
         self.cost = cost;
+        for (reward, progress) in rows.rewards.iter_mut().zip(self.beliefs.take_search_progress()) {
+            *reward += config.reward.for_searching(progress / scene.ruler.unit) as f32;
+        }
         let paid: f64 = rows.rewards.iter().copied().map(f64::from).sum();
         self.reward_so_far += paid / rows.rewards.len() as f64;
 
@@ -191,17 +204,29 @@ impl Runner {
         }
     }
 
+    fn advance(&mut self) {
+        self.field.advance(&self.moves);
+        self.beliefs.update(&self.field);
+    }
+
     fn start_next_game(&mut self) {
         self.field.scatter(self.spec.world(), self.spec.draw(&mut self.random), &mut self.random);
+        self.beliefs.forget();
+        self.beliefs.update(&self.field);
         for viewpoint in &mut self.viewpoints {
             viewpoint.previous = None;
         }
     }
 
-    fn observe(&mut self, config: &EnvConfig, scene: &Scene, shape: RowShape, out: &mut [f32]) {
+    /// `scene` must be the survey of the true field. Dogs with beliefs of their own overwrite it.
+    fn observe(&mut self, config: &EnvConfig, scene: &mut Scene, shape: RowShape, out: &mut [f32]) {
         let state = config.with_state.then(|| global_state(&self.field));
-        for (viewpoint, row) in self.viewpoints.iter_mut().zip(out.chunks_mut(shape.width())) {
-            viewpoint.observe(&self.field, scene, &*config.observation, row);
+        for (dog, row) in out.chunks_mut(shape.width()).enumerate() {
+            let field = self.beliefs.field(dog, &self.field);
+            if !self.beliefs.are_shared() {
+                scene.survey(field);
+            }
+            self.viewpoints[dog].observe(field, scene, &*config.observation, row);
             if let Some(state) = &state {
                 row[shape.width() - shape.state..].copy_from_slice(state);
             }

@@ -56,7 +56,10 @@ pub struct Scene {
     pub(super) strays: Cloud,
     /// The other sheep, in the advanced task, where they are in the way.
     pub(super) bystanders: Cloud,
+    /// Those that are not at work are hidden.
     pub(super) dogs: Cloud,
+    /// By dog, at work or not.
+    pub(super) dog_sites: Vec<Site>,
     pub(super) tree: Tree,
     pub(super) team: Team,
     /// The largest distance of a stray to the gate.
@@ -68,6 +71,7 @@ pub struct Scene {
     scale: Scale,
     /// By sheep.
     standings: Vec<Standing>,
+    missing: usize,
     outline: Outline,
     work: Work,
 }
@@ -90,6 +94,7 @@ impl Scene {
             strays: Cloud::with_capacity(sheep),
             bystanders: Cloud::with_capacity(sheep),
             dogs: Cloud::with_capacity(dogs),
+            dog_sites: Vec::with_capacity(dogs),
             tree: Tree::with_capacity(sheep),
             team: Team::with_capacity(dogs, sheep),
             farthest: 0.0,
@@ -99,6 +104,7 @@ impl Scene {
             centre: OnceLock::new(),
             scale,
             standings: Vec::with_capacity(sheep),
+            missing: 0,
             outline: Outline::with_capacity(sheep),
             work: Work::default(),
         }
@@ -115,15 +121,20 @@ impl Scene {
 
         self.sort_sheep(field);
         self.dogs.clear(ruler);
+        self.dog_sites.clear();
         for (dog, &position) in field.dogs().iter().enumerate() {
-            self.dogs.push(dog, ruler.point(field, position));
+            self.dog_sites.push(ruler.point(field, position));
+            self.dogs.push(dog, self.dog_sites[dog]);
+            if !field.is_at_work(dog) {
+                self.dogs.hide(dog);
+            }
         }
         let farthest = self.strays.farthest_out(Site::HUB, 0.0);
         self.farthest = farthest.map_or(0.0, |place| self.strays.site(place).to_gate);
         self.tree.span(&self.strays);
         self.work.tree = self.tree.length;
         self.work.area = self.outline.trace(&self.strays);
-        self.team.divide(&self.dogs, &self.strays, &self.outline);
+        self.team.divide(field, &self.dogs, &self.strays, &self.outline);
     }
 
     fn sort_sheep(&mut self, field: &Field) {
@@ -131,10 +142,16 @@ impl Scene {
         let mut spared = field.spared(|sheep| field.leg(sheep, next[sheep]).length(next[sheep]));
         spared.sort_unstable();
         self.standings.clear();
+        self.missing = 0;
         self.strays.clear(ruler);
         self.bystanders.clear(ruler);
         let mut work = Work::default();
         for (sheep, &at) in next.iter().enumerate() {
+            if field.is_missing(sheep) {
+                self.standings.push(Standing::MISSING);
+                self.missing += 1;
+                continue;
+            }
             let mut standing = Standing::of(field, &ruler, sheep, at);
             standing.is_spared = spared.binary_search(&sheep).is_ok();
             if !work.count(sheep, &standing, &mut self.strays) && field.task() != Task::Basic {
@@ -145,11 +162,18 @@ impl Scene {
         self.work = work;
     }
 
-    /// The mean position of the sheep to move, and its way to the goal. Only some observations ask.
+    /// The mean position of the known sheep to move, and its way to the goal. Only some observations ask.
     pub(super) fn centre(&self, field: &Field) -> &(Point, Leg) {
         self.centre.get_or_init(|| {
             let to_move = field.configuration().sheep_to_move().max(1);
-            let centre = Point::mean(&field.next_sheep()[..to_move]);
+            let known = (0..to_move).filter(|&sheep| !field.is_missing(sheep));
+            let centre = match known.clone().count() {
+                0 => field.geometry().goal.centre,
+                count => {
+                    known.fold(Point::ZERO, |sum, sheep| sum + field.next_sheep()[sheep])
+                        / count as f64
+                }
+            };
             (centre, field.geometry().leg(centre, false))
         })
     }
@@ -157,6 +181,11 @@ impl Scene {
     /// The numbers of the sheep that will need herding, in ascending order.
     pub fn strays(&self) -> &[usize] {
         &self.strays.numbers
+    }
+
+    /// How many sheep are missing, if the field is a dog's belief.
+    pub fn missing(&self) -> usize {
+        self.missing
     }
 
     /// What will remain to be done.

@@ -3,6 +3,7 @@
 use super::cloud::{ANYWHERE, Cloud, Distance};
 use super::outline::Outline;
 use super::site::Site;
+use crate::Field;
 
 /// Strays this close together are driven by one dog.
 const HANDFUL: f32 = 1.5;
@@ -56,31 +57,35 @@ impl Team {
         }
     }
 
-    pub fn divide(&mut self, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
+    pub fn divide(&mut self, field: &Field, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
         self.duties.clear();
         self.duties.resize(dogs.len(), Duties::default());
         strays.closest_of(dogs, Distance::Path, &mut self.keepers);
-        if dogs.len() == 1 {
+        let (first, at_work) = (field.dogs_at_work().next(), field.rank(0).1);
+        let Some(first) = first else {
+            return self.keepers.fill((0, 0.0));
+        };
+        if at_work == 1 {
             let farthest = strays.farthest_out(Site::HUB, 0.0);
-            self.duties[0] = Duties {
+            self.duties[first] = Duties {
                 sector: farthest,
                 territory: farthest,
                 call: farthest,
                 ..Duties::default()
             };
         } else if strays.len() > 0 {
-            self.by_sector(dogs, strays, outline);
+            self.by_sector(field, dogs, strays, outline);
             self.by_territory(strays);
-            self.by_call(dogs, strays);
+            self.by_call(dogs, at_work, strays);
         }
     }
 
     /// Shares shift as sheep go home, so a stray in a dog's grip stays with that dog.
-    fn by_sector(&mut self, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
-        let count = strays.len();
-        for dog in 0..dogs.len() {
-            let start = dog * count / dogs.len();
-            let end = ((dog + 1) * count / dogs.len()).max(start + 1);
+    fn by_sector(&mut self, field: &Field, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
+        let (count, at_work) = (strays.len(), field.rank(0).1);
+        for (sector, dog) in field.dogs_at_work().enumerate() {
+            let start = sector * count / at_work;
+            let end = ((sector + 1) * count / at_work).max(start + 1);
             for place in (start..end).map(|rank| outline.place_by_angle(rank)) {
                 if self.keepers[place].1 >= GRIP {
                     self.duties[dog].charge(place, dogs.site(dog), strays);
@@ -107,9 +112,9 @@ impl Team {
 
     /// At first a called dog answers for all strays on its way to the gate. Dogs left over then
     /// go to any stray that has none beside it.
-    fn by_call(&mut self, dogs: &Cloud, strays: &Cloud) {
+    fn by_call(&mut self, dogs: &Cloud, at_work: usize, strays: &Cloud) {
         self.free_dogs.copy_from(dogs);
-        let lane = HANDFUL + 60.0 / dogs.len() as f32;
+        let lane = HANDFUL + 60.0 / at_work as f32;
         for whole_way in [true, false] {
             self.waiting.copy_from(strays);
             for place in self.duties.iter().filter_map(|duties| duties.call) {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::action::Action;
-use super::candidates::{Candidate, Candidates, choose};
+use super::candidates::{Candidate, Candidates, Extras, choose};
 use super::observation::{Observation, RowShape, View};
 use super::scene::Scene;
 use crate::{Field, Point};
@@ -32,6 +32,8 @@ enum Plan {
         offset: Point,
     },
     Step(Point),
+    /// Run to wherever the place to search is.
+    Search,
 }
 
 impl Viewpoint {
@@ -47,13 +49,13 @@ impl Viewpoint {
 
     /// Finds the dog's candidates in `field`, of which `scene` must be the survey.
     pub fn look(&mut self, field: &Field, scene: &Scene) -> &[Candidate] {
-        self.find_candidates(field, scene, false);
+        self.find_candidates(field, scene, Extras::default());
         &self.candidates
     }
 
-    fn find_candidates(&mut self, field: &Field, scene: &Scene, with_handy: bool) {
+    fn find_candidates(&mut self, field: &Field, scene: &Scene, extras: Extras) {
         self.repeat = scene.repeat(field);
-        choose(field, scene, self.dog, self.previous, with_handy, &mut self.candidates);
+        choose(field, scene, self.dog, self.previous, extras, &mut self.candidates);
     }
 
     /// Looks, and writes the dog's features and slots into `row`, as [`RowShape`] lays them out.
@@ -65,7 +67,7 @@ impl Viewpoint {
         row: &mut [f32],
     ) {
         let (dog, shape) = (self.dog, RowShape::new(observation, false));
-        self.find_candidates(field, scene, observation.offers_handy());
+        self.find_candidates(field, scene, observation.extras());
         self.candidates.truncate(observation.most_candidates().max(1));
         let view = View { field, scene, dog, candidates: &self.candidates };
         let (features, slots) = row[..shape.width()].split_at_mut(shape.dog);
@@ -89,6 +91,9 @@ impl Viewpoint {
     pub fn carry_on(&self, field: &Field) -> Point {
         match self.plan {
             Plan::Wait => field.dogs()[self.dog],
+            Plan::Search => field
+                .run_towards(self.dog, field.place_to_search().unwrap_or(field.dogs()[self.dog])),
+            Plan::Follow { sheep, .. } if field.is_missing(sheep) => field.dogs()[self.dog],
             Plan::Follow { sheep, offset } => {
                 let sheep = field.next_sheep()[sheep];
                 field.run_to_spot(self.dog, sheep, sheep + offset)
@@ -101,13 +106,17 @@ impl Viewpoint {
         self.plan = match action {
             Action::Spot { candidate, angle, distance } => {
                 let picked = self.candidates.get(usize::from(candidate));
-                let Candidate { sheep, frame, .. } = *picked.unwrap_or(&self.candidates[0]);
-                self.previous = Some(sheep);
+                let Candidate { sheep, frame, is_place, .. } =
+                    *picked.unwrap_or(&self.candidates[0]);
+                self.previous = Some(sheep).filter(|_| !is_place);
                 let (sin, cos) = Action::ANGLES[usize::from(angle)].to_radians().sin_cos();
                 let behind = frame.sideways * sin - frame.forward * cos;
-                let follow =
-                    |units: f64| Plan::Follow { sheep, offset: behind * (units * frame.unit) };
-                Action::DISTANCES[usize::from(distance)].map_or(Plan::Wait, follow)
+                let unit = frame.unit * field.fierceness(self.dog);
+                match Action::DISTANCES[usize::from(distance)] {
+                    _ if is_place => Plan::Search,
+                    Some(units) => Plan::Follow { sheep, offset: behind * (units * unit) },
+                    None => Plan::Wait,
+                }
             }
             Action::Move { dx, dy } => {
                 let unit = self.candidates[0].frame.unit;

@@ -46,6 +46,14 @@ pub struct Standing {
 }
 
 impl Standing {
+    pub const MISSING: Self = Self {
+        site: Site::HUB,
+        is_stray: false,
+        is_spared: false,
+        must_cross: true,
+        is_in_goal: true,
+    };
+
     #[inline(always)]
     pub fn of(field: &Field, ruler: &Ruler, sheep: usize, at: Point) -> Self {
         let (is_stray, must_cross) = (field.is_stray(sheep, at), field.task().must_cross(sheep));

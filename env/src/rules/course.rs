@@ -10,7 +10,8 @@ use crate::{Point, World};
 /// This is the reference for tests and benchmarks. [`Field`](crate::Field) gives the same bits,
 /// faster.
 pub fn plain_next_sheep(dogs: &[Point], sheep: &[Point], next: &mut [Point]) {
-    let (arena, herd) = (World::course().typical(), Herd { dogs, sheep, earlier: sheep });
+    let (arena, herd) =
+        (World::course().typical(), Herd { dogs, remoteness: &[], sheep, earlier: sheep });
     for (index, (&position, next)) in sheep.iter().zip(next).enumerate() {
         *next = arena.geometry.barriers.bounce(position, arena.model.plain_urge(herd, index));
     }

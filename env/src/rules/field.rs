@@ -7,9 +7,11 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::configuration::{Configuration, Task};
+use super::crew::Crew;
 use super::point::Point;
 use super::saved::SavedField;
 use crate::geometry::{Geometry, Leg, Mover};
+use crate::perception::Knowledge;
 use crate::sheep::Herd;
 use crate::world::{Arena, GoalRule};
 use crate::{Generator, Purpose, World, generator};
@@ -20,19 +22,22 @@ use crate::{Generator, Purpose, World, generator};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "SavedField", into = "SavedField")]
 pub struct Field {
-    pub(super) world: World,
+    pub(crate) world: World,
     /// Fixes the arena and the noise.
-    pub(super) seed: u64,
-    pub(super) random: Generator,
-    pub(super) task: Task,
-    pub(super) dogs: Vec<Point>,
-    pub(super) sheep: Vec<Point>,
-    pub(super) earlier_sheep: Vec<Point>,
-    pub(super) tick: u32,
-    pub(super) arena: Arc<Arena>,
+    pub(crate) seed: u64,
+    pub(crate) random: Generator,
+    pub(crate) task: Task,
+    pub(crate) dogs: Vec<Point>,
+    pub(crate) sheep: Vec<Point>,
+    pub(crate) earlier_sheep: Vec<Point>,
+    pub(crate) tick: u32,
+    pub(crate) arena: Arc<Arena>,
     /// Kept only for sheep with noise.
-    pub(super) urges: Vec<Point>,
-    pub(super) next_sheep: Vec<Point>,
+    pub(crate) urges: Vec<Point>,
+    pub(crate) next_sheep: Vec<Point>,
+    pub(crate) crew: Crew,
+    /// Empty unless it is a dog's belief.
+    pub(crate) knowledge: Knowledge,
 }
 
 impl PartialEq for Field {
@@ -40,14 +45,16 @@ impl PartialEq for Field {
         (&self.world, self.seed, &self.random) == (&other.world, other.seed, &other.random)
             && (self.task, self.tick, &self.dogs, &self.sheep)
                 == (other.task, other.tick, &other.dogs, &other.sheep)
-            && self.next_sheep == other.next_sheep
+            && (&self.next_sheep, &self.crew, &self.knowledge)
+                == (&other.next_sheep, &other.crew, &other.knowledge)
     }
 }
 
 impl Field {
     /// Plays one tick, with each dog asking for its position in `moves`.
     ///
-    /// Returns the number of illegal moves; those dogs stay where they are. Fails only if there is
+    /// Returns the number of illegal moves; those dogs stay where they are, as do any that have broken
+    /// down. Fails only if there is
     /// not one move per dog.
     pub fn step(&mut self, moves: &[Point]) -> Result<usize> {
         ensure!(
@@ -62,11 +69,16 @@ impl Field {
     pub(crate) fn advance(&mut self, moves: &[Point]) -> usize {
         let mut illegal = 0;
         for (dog, &wanted) in moves.iter().enumerate() {
-            if self.mover(dog).may_move_to(wanted) {
+            if self.has_stopped(dog) {
+                continue;
+            } else if self.mover(dog).may_move_to(wanted) {
                 self.dogs[dog] = wanted;
             } else {
                 illegal += 1;
             }
+        }
+        if self.can_break_down() {
+            self.break_down();
         }
         let Arena { model, geometry, .. } = &*self.arena;
         if model.is_noisy() {
@@ -82,9 +94,14 @@ impl Field {
         illegal
     }
 
-    pub(super) fn foresee(&mut self) {
+    pub(crate) fn foresee(&mut self) {
         let Arena { model, geometry, level, .. } = &*self.arena;
-        let herd = Herd { dogs: &self.dogs, sheep: &self.sheep, earlier: &self.earlier_sheep };
+        let herd = Herd {
+            dogs: &self.dogs,
+            remoteness: &self.crew.remoteness,
+            sheep: &self.sheep,
+            earlier: &self.earlier_sheep,
+        };
         self.next_sheep.resize(self.sheep.len(), Point::ZERO);
         model.urges(*level, herd, &mut self.next_sheep);
         if model.is_noisy() {
@@ -96,10 +113,10 @@ impl Field {
         }
     }
 
-    /// The field as a dog may have it: stepping a copy of that tells nothing of this game's noise.
+    /// The field as a dog that sees all may have it: stepping a copy of that tells nothing of this game's noise.
     #[doc(hidden)]
     pub fn perceived(&self) -> Cow<'_, Self> {
-        if !self.arena.model.is_noisy() {
+        if !self.arena.model.is_noisy() && !self.can_break_down() {
             return Cow::Borrowed(self);
         }
         let random = generator(0, Purpose::Play, &[self.tick.into()]);
@@ -236,11 +253,7 @@ impl Field {
     #[doc(hidden)]
     #[inline]
     pub fn mover(&self, dog: usize) -> Mover<'_> {
-        Mover {
-            geometry: self.geometry(),
-            position: self.dogs[dog],
-            speed: self.arena.rules.dogs.speed,
-        }
+        Mover { geometry: self.geometry(), position: self.dogs[dog], speed: self.speed(dog) }
     }
 
     #[doc(hidden)]
@@ -253,6 +266,12 @@ impl Field {
     #[inline]
     pub fn geometry(&self) -> &Geometry {
         &self.arena.geometry
+    }
+
+    #[doc(hidden)]
+    pub fn herd(&self) -> Herd<'_> {
+        let Self { dogs, crew, sheep, earlier_sheep: earlier, .. } = self;
+        Herd { dogs, remoteness: &crew.remoteness, sheep, earlier }
     }
 
     #[doc(hidden)]

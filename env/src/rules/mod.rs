@@ -2,6 +2,7 @@
 
 pub(crate) mod configuration;
 pub(crate) mod course;
+pub(crate) mod crew;
 pub(crate) mod field;
 pub(crate) mod point;
 mod saved;

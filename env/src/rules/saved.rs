@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::crew::Crew;
 use crate::{Field, Generator, Point, Task, World};
 
 /// The first release saved only the first four.
@@ -19,13 +20,15 @@ pub struct SavedField {
     /// Its file, the game's seed and the noise's generator. Absent for the default world.
     #[serde(default)]
     world: Option<(String, u64, Generator)>,
+    #[serde(default)]
+    crew: Crew,
 }
 
 impl From<Field> for SavedField {
     fn from(field: Field) -> Self {
-        let Field { world, seed, random, task, dogs, sheep, earlier_sheep, tick, .. } = field;
+        let Field { world, seed, random, task, dogs, sheep, earlier_sheep, tick, crew, .. } = field;
         let world = (!world.is_course()).then(|| (world.to_toml(), seed, random));
-        Self { task, dogs, sheep, tick, earlier_sheep: Some(earlier_sheep), world }
+        Self { task, dogs, sheep, tick, earlier_sheep: Some(earlier_sheep), world, crew }
     }
 }
 
@@ -33,14 +36,14 @@ impl TryFrom<SavedField> for Field {
     type Error = anyhow::Error;
 
     fn try_from(
-        SavedField { task, dogs, sheep, tick, earlier_sheep, world }: SavedField,
+        SavedField { task, dogs, sheep, tick, earlier_sheep, world, crew }: SavedField,
     ) -> Result<Self> {
         let mut field = Self::empty(World::course(), 0);
         if let Some((text, seed, random)) = world {
             field = Self::empty(&parsed(text)?, seed);
             field.random = random;
         }
-        field.tick = tick;
+        (field.tick, field.crew) = (tick, crew);
         let earlier_sheep = earlier_sheep.unwrap_or_else(|| sheep.clone());
         field.holding(task, dogs, sheep, earlier_sheep)
     }

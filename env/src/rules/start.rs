@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use rand::{Rng, RngExt};
 
+use super::crew::Crew;
 use crate::world::{Arena, Start};
 use crate::{Configuration, Field, Point, Purpose, Task, World, generator};
 
@@ -56,8 +57,9 @@ impl Field {
     ) -> Result<Self> {
         Configuration::new(task, dogs, sheep.len())?;
         Self::fitted(world, task, &sheep, seed, |arena| {
-            starts(arena, arena.rules.dogs.start, dogs, &mut generator(seed, Purpose::World, &[]))
-                .collect()
+            let (crew, random) =
+                (Crew::dealt(arena, dogs), &mut generator(seed, Purpose::World, &[]));
+            starts(arena, |dog| arena.bodies[crew.kind(dog)].start, dogs, random).collect()
         })
     }
 
@@ -69,17 +71,18 @@ impl Field {
         dogs: impl Fn(&Arena) -> Vec<Point>,
     ) -> Result<Self> {
         let attempt = |number: u64| {
-            let field = Self::empty(world, seed.wrapping_add(number));
+            let mut field = Self::empty(world, seed.wrapping_add(number));
             let dogs = dogs(&field.arena);
+            field.crew = Crew::dealt(&field.arena, dogs.len());
             field.holding(task, dogs, sheep.to_vec(), sheep.to_vec())
         };
-        let others = 1..if world.needs_seed() { PLACINGS } else { 0 };
+        let others = 1..if world.is_drawn() { PLACINGS } else { 0 };
         attempt(0).or_else(|error| others.into_iter().find_map(|it| attempt(it).ok()).ok_or(error))
     }
 
-    pub(super) fn empty(world: &World, seed: u64) -> Self {
+    pub(crate) fn empty(world: &World, seed: u64) -> Self {
         let seed = if world.needs_seed() { seed } else { 0 };
-        let (dogs, sheep, earlier_sheep, urges, next_sheep) = Default::default();
+        let (dogs, sheep, earlier_sheep, urges, next_sheep, crew, knowledge) = Default::default();
         let (arena, random) = (world.arena(seed), generator(seed, Purpose::Noise, &[]));
         let (world, task) = (world.clone(), Task::Basic);
         Self {
@@ -94,6 +97,8 @@ impl Field {
             arena,
             urges,
             next_sheep,
+            crew,
+            knowledge,
         }
     }
 
@@ -106,18 +111,12 @@ impl Field {
     ) -> Result<Self> {
         Configuration::new(task, dogs.len(), sheep.len())?;
         ensure!(earlier_sheep.len() == sheep.len(), "the number of sheep has changed");
+        self.crew.check(&self.arena, dogs.len())?;
         self.check_positions("dog", &dogs)?;
         self.check_positions("sheep", &sheep)?;
         let mut field = Self { task, dogs, sheep, earlier_sheep, ..self };
         field.foresee();
         Ok(field)
-    }
-
-    /// The next tick of this game, as it was seen rather than played.
-    #[doc(hidden)]
-    pub fn followed_by(self, dogs: Vec<Point>, sheep: Vec<Point>) -> Result<Self> {
-        let (task, earlier) = (self.task, self.sheep.clone());
-        Self { tick: self.tick.saturating_add(1), ..self }.holding(task, dogs, sheep, earlier)
     }
 
     /// Starts a new game in this field's memory.
@@ -127,16 +126,22 @@ impl Field {
         configuration: Configuration,
         random: &mut impl Rng,
     ) {
-        self.seed = if world.needs_seed() { random.random() } else { 0 };
+        self.seed = if world.is_drawn() { random.random() } else { 0 };
         (self.world, self.arena) = (world.clone(), world.arena(self.seed));
-        self.random = generator(self.seed, Purpose::Noise, &[]);
         (self.task, self.tick) = (configuration.task, 0);
         let (arena, rules) = (&*self.arena, &self.arena.rules);
+        self.crew = Crew::dealt(arena, configuration.dogs);
+        let dog_start = |dog| arena.bodies[self.crew.kind(dog)].start;
         self.dogs.clear();
-        self.dogs.extend(starts(arena, rules.dogs.start, configuration.dogs, random));
+        self.dogs.extend(starts(arena, dog_start, configuration.dogs, random));
         self.sheep.clear();
-        self.sheep.extend(starts(arena, rules.sheep.start, configuration.sheep, random));
+        self.sheep.extend(starts(arena, |_| rules.sheep.start, configuration.sheep, random));
         self.earlier_sheep.clone_from(&self.sheep);
+        // Drawn last, so that worlds that differ only in their dogs' flaws have the same layouts.
+        if world.needs_seed() && !world.is_drawn() {
+            self.seed = random.random();
+        }
+        self.random = generator(self.seed, Purpose::Noise, &[]);
         self.foresee();
     }
 
@@ -174,13 +179,13 @@ impl Field {
 
 fn starts<'a>(
     arena: &'a Arena,
-    start: Start,
+    start: impl Fn(usize) -> Start + 'a,
     count: usize,
     random: &'a mut impl Rng,
 ) -> impl Iterator<Item = Point> + 'a {
     // The arena was checked to have free starts, so one turns up.
     (0..count).map(move |index| {
-        std::iter::repeat_with(|| arena.start(start, index, count, random))
+        std::iter::repeat_with(|| arena.start(start(index), index, count, random))
             .flatten()
             .next()
             .unwrap_or_default()

@@ -114,7 +114,7 @@ proptest! {
         for _ in 0..4 {
             plain_next_sheep(&dogs, field.sheep(), &mut plain);
             prop_assert_eq!(bits(field.next_sheep()), bits(&plain));
-            let herd = Herd { dogs: &dogs, sheep: field.sheep(), earlier: field.sheep() };
+            let herd = Herd { dogs: &dogs, remoteness: &[], sheep: field.sheep(), earlier: field.sheep() };
             for level in levels() {
                 field.arena().model.urges(level, herd, &mut fast);
                 let next = |(&at, &step)| field.geometry().barriers.bounce(at, step);

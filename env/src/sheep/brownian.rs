@@ -18,12 +18,13 @@ pub struct Brownian {
 
 impl Brownian {
     /// One sheep's step before noise, written for reading.
-    pub fn plain_drift(&self, sheep: Point, dogs: &[Point]) -> Point {
+    pub fn plain_drift(&self, sheep: Point, herd: Herd<'_>) -> Point {
         let mut sum = Point::ZERO;
-        for &dog in dogs {
-            let distance = sheep.distance(dog);
+        for (dog, remoteness) in herd.threats() {
+            let offset = (sheep - dog) * remoteness;
+            let distance = offset.length();
             if distance > 0.0 && distance < self.fear_radius {
-                sum += (sheep - dog) / distance * (self.fear_radius - distance);
+                sum += offset / distance * ((self.fear_radius - distance) / remoteness);
             }
         }
         sum * self.stiffness
@@ -35,13 +36,13 @@ impl Brownian {
         let limit = squared_limit(self.fear_radius);
         for (group, drifts) in herd.sheep.chunks(LANES).zip(drifts.chunks_mut(LANES)) {
             let (sheep, mut sum) = (Lanes::load(simd, group), Lanes::zero(simd));
-            for &dog in herd.dogs {
-                let offset = sheep.relative_to(dog);
+            for (dog, remoteness) in herd.threats() {
+                let offset = sheep.seen_from((dog, remoteness));
                 let squared = offset.length_squared();
                 let near = squared.simd_lt(limit) & squared.simd_gt(0.0);
                 if near.any_true() {
                     let distance = squared.sqrt();
-                    let depth = -distance + self.fear_radius;
+                    let depth = (-distance + self.fear_radius) / remoteness;
                     sum.x = near.select(sum.x + offset.x / distance * depth, sum.x);
                     sum.y = near.select(sum.y + offset.y / distance * depth, sum.y);
                 }

@@ -55,6 +55,17 @@ impl<S: Simd> Lanes<S> {
         Self { x: self.x - point.x, y: self.y - point.y }
     }
 
+    /// The same, as they seem to a sheep from a dog of this remoteness.
+    #[inline(always)]
+    pub fn seen_from(self, (dog, remoteness): (Point, f64)) -> Self {
+        let offset = self.relative_to(dog);
+        if remoteness == 1.0 {
+            offset
+        } else {
+            Self { x: offset.x * remoteness, y: offset.y * remoteness }
+        }
+    }
+
     /// These where `wanted`, and else the `other`.
     #[inline(always)]
     pub fn or(self, wanted: mask64x8<S>, other: Self) -> Self {

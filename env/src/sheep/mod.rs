@@ -30,12 +30,21 @@ pub enum Model {
 #[derive(Clone, Copy)]
 pub struct Herd<'a> {
     pub dogs: &'a [Point],
+    /// By dog: what its distances count for, which is less for a fiercer one. Empty means 1 for all.
+    pub remoteness: &'a [f64],
     pub sheep: &'a [Point],
     /// Where the sheep were a tick ago.
     pub earlier: &'a [Point],
 }
 
 impl Herd<'_> {
+    /// Each dog's position and remoteness.
+    #[inline(always)]
+    fn threats(&self) -> impl Iterator<Item = (Point, f64)> {
+        let remoteness = |dog: usize| self.remoteness.get(dog).copied().unwrap_or(1.0);
+        self.dogs.iter().enumerate().map(move |(dog, &at)| (at, remoteness(dog)))
+    }
+
     #[inline]
     fn heading(&self, sheep: usize) -> Point {
         (self.sheep[sheep] - self.earlier[sheep]).unit()
@@ -73,7 +82,7 @@ impl Model {
         match self {
             Self::Trials(rule) => rule.plain_step(herd, sheep),
             Self::Strombom(rule) => rule.plain_urge(herd, sheep),
-            Self::Brownian(rule) => rule.plain_drift(herd.sheep[sheep], herd.dogs),
+            Self::Brownian(rule) => rule.plain_drift(herd.sheep[sheep], herd),
         }
     }
 

@@ -40,9 +40,11 @@ impl Strombom {
         let sheep = herd.sheep[index];
         let crowding = plain_pushes(sheep, herd.sheep, self.crowd_radius);
         let calm = herd.heading(index) * self.inertia + crowding.unit() * self.repulsion;
-        if !herd.dogs.iter().any(|&dog| sheep.distance(dog) < self.fear_radius) {
+        let offsets = herd.threats().map(|(dog, remoteness)| (sheep - dog) * remoteness);
+        let pushes = offsets.filter(|offset| offset.length() < self.fear_radius).map(Point::unit);
+        let Some(away) = pushes.reduce(|sum, push| sum + push) else {
             return if crowding == Point::ZERO { Point::ZERO } else { calm };
-        }
+        };
         // The sheep itself is its own nearest, and changes no direction.
         let squared = |at: &Point| (sheep - *at).dot(sheep - *at);
         let mut distances: Vec<_> = herd.sheep.iter().map(squared).collect();
@@ -50,8 +52,7 @@ impl Strombom {
             .select_nth_unstable_by(self.neighbour_count(herd.sheep.len()), f64::total_cmp)
             .1;
         let near: Vec<_> = herd.sheep.iter().copied().filter(|at| squared(at) <= reach).collect();
-        let away = plain_pushes(sheep, herd.dogs, self.fear_radius).unit();
-        calm + (Point::mean(&near) - sheep).unit() * self.attraction + away * self.flight
+        calm + (Point::mean(&near) - sheep).unit() * self.attraction + away.unit() * self.flight
     }
 
     /// Every sheep's new heading before noise.
@@ -77,8 +78,8 @@ impl Strombom {
                 + Lanes::load(simd, &room.pushes[members.clone()]).scaled_to(self.repulsion);
 
             let (mut away, mut afraid) = (Lanes::zero(simd), 0);
-            for &dog in herd.dogs {
-                let offset = sheep.relative_to(dog);
+            for threat in herd.threats() {
+                let offset = sheep.seen_from(threat);
                 let near = offset.length_squared().simd_lt(limit);
                 if near.any_true() {
                     afraid |= near.to_bitmask();

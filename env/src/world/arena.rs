@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 use rand::{Rng, RngExt};
 
+use super::Body;
 use super::rules::{Fault, Rules, Start, require};
 use crate::geometry::{Barriers, Fence, Geometry, Shape, bounds_of};
 use crate::sheep::Model;
@@ -17,6 +18,8 @@ const MARGIN_STEPS: f64 = 20.0;
 /// Observations are f32, and must still resolve a small part of a unit.
 const MOST_UNITS: f64 = 1e5;
 const MOST_REPEAT: f64 = 50.0;
+/// Restless sheep take steps of their own that are this part of a driven one's.
+const RESTLESS: f64 = 0.5;
 const TRIES: usize = 1_000;
 /// Starting positions that are tried for a way to the goal.
 const PROBES: usize = 24;
@@ -28,6 +31,8 @@ pub struct Arena {
     /// With the dogs' `fear` applied.
     pub model: Model,
     pub geometry: Geometry,
+    /// The standard dog, then each kind.
+    pub bodies: Vec<Body>,
     pub(crate) level: Level,
     action_repeat: u32,
 }
@@ -37,7 +42,9 @@ impl Arena {
         rules.check()?;
         let model = rules.sheep.model.clone().with_fear(rules.dogs.fear);
         let (unit, mut barriers) = (model.unit(), barriers(&rules, model.unit()));
-        let shapes = [rules.goal.region, rules.sheep.start.shape(), rules.dogs.start.shape()];
+        let bodies = rules.dogs.bodies();
+        let starts = bodies.iter().map(|body| body.start.shape());
+        let shapes: Vec<_> = starts.chain([rules.goal.region, rules.sheep.start.shape()]).collect();
         let corners = shapes.iter().chain(&barriers.obstacles).flat_map(Shape::bounds);
         let content = bounds_of(corners.chain(barriers.fences.iter().flat_map(|fence| fence.ends)));
         let bounds = rules.size().map_or(content, |size| [Point::ZERO, size]);
@@ -55,13 +62,23 @@ impl Arena {
         let geometry = Geometry::new(barriers, rules.goal.region, bounds, home, unit, margin);
         let fastest = rules.dogs.speed.max(model.speed());
         let action_repeat = (unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32;
-        let arena = Self { rules, model, geometry, level: Level::new(), action_repeat };
+        let arena = Self { rules, model, geometry, bodies, level: Level::new(), action_repeat };
         arena.check_playable(random).map(|()| arena)
     }
 
     /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit.
     pub fn action_repeat(&self) -> u32 {
         self.action_repeat
+    }
+
+    /// Whether every dog knows where everyone is.
+    pub fn dogs_see_all(&self) -> bool {
+        self.bodies.iter().all(Body::sees_all)
+    }
+
+    /// Whether sheep stray so much by themselves that they leave an open goal again.
+    pub fn has_restless_sheep(&self) -> bool {
+        self.model.restlessness() > RESTLESS * self.model.speed()
     }
 
     /// Where animal number `index` (from 0) of `count` starts, unless no free place turns up.
@@ -87,7 +104,7 @@ impl Arena {
     }
 
     fn check_playable(&self, random: &mut Generator) -> Result<(), Fault> {
-        let (Rules { goal, sheep, dogs, .. }, geometry) = (&self.rules, &self.geometry);
+        let (Rules { goal, sheep, .. }, geometry) = (&self.rules, &self.geometry);
         let [least, most] = goal.region.bounds().map(|corner| geometry.barriers.confined(corner));
         let in_field = Shape::Rectangle([least.x, least.y, most.x, most.y]);
         let is_usable = |at| goal.region.contains(at) && geometry.barriers.is_free(at);
@@ -95,7 +112,7 @@ impl Arena {
         require("goal.region", has_room, "is inside an obstacle or outside the field")?;
         let mut has_work = false;
         for index in 0..PROBES {
-            let mut start = |key, start| {
+            let mut start = |key: &str, start| {
                 let at = self.start(start, index, PROBES, random);
                 require(
                     key,
@@ -104,8 +121,7 @@ impl Arena {
                 )?;
                 Ok(at.unwrap_or_default())
             };
-            let (sheep, dog) =
-                (start("sheep.start", sheep.start)?, start("dogs.start", dogs.start)?);
+            let sheep = start("sheep.start", sheep.start)?;
             let is_home = geometry.goal.region.contains(sheep);
             let has_way = is_home || geometry.route(sheep, false).is_some();
             let shut_out = |at: Point, to| {
@@ -116,8 +132,23 @@ impl Arena {
             };
             if !has_way {
                 return require("sheep.start", false, &shut_out(sheep, "goal"));
-            } else if !is_home && !geometry.connects(dog, sheep) {
-                return require("dogs.start", false, &shut_out(dog, "sheep"));
+            }
+            let standard = &self.bodies[0];
+            let starts = self
+                .bodies
+                .iter()
+                .enumerate()
+                .filter(|&(kind, it)| kind == 0 || it.start != standard.start);
+            for (kind, body) in starts {
+                let key = if kind == 0 {
+                    "dogs.start"
+                } else {
+                    &format!("dogs.kinds.{}.start", kind - 1)
+                };
+                let dog = start(key, body.start)?;
+                if !is_home && !geometry.connects(dog, sheep) {
+                    return require(key, false, &shut_out(dog, "sheep"));
+                }
             }
             has_work |= !is_home;
         }

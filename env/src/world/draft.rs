@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
@@ -155,6 +155,10 @@ pub fn range(value: &Value) -> Option<[f64; 2]> {
     Some([ends.get(0)?.as_float()?, ends.get(1)?.as_float()?])
 }
 
+fn is_entry(path: &str) -> bool {
+    path.rsplit('.').next().is_some_and(|last| last.parse::<usize>().is_ok())
+}
+
 struct Layer<'a> {
     source: Source<'a>,
     origins: &'a mut Vec<(String, String)>,
@@ -170,10 +174,15 @@ impl Layer<'_> {
         table: &mut Table,
     ) -> Result<()> {
         for (name, value) in given {
-            let Some(old) = table.get_mut(&**name.get_ref()) else {
+            let key = io::joined(path, name.get_ref());
+            if let Some(old) = table.get_mut(&**name.get_ref()) {
+                self.change(&key, value, old)?;
+            } else if is_entry(path) {
+                // An entry of a list gives only some of its keys. They are checked with the whole.
+                table.insert(name.get_ref().to_string(), self.read(&key, value)?);
+            } else {
                 return Err(self.source.unknown(path, name, table));
-            };
-            self.change(&io::joined(path, name.get_ref()), value, old)?;
+            }
         }
         Ok(())
     }
@@ -232,14 +241,7 @@ impl Layer<'_> {
         Ok(match given.get_ref() {
             DeValue::String(text) => text.to_string().into(),
             DeValue::Array(items) => {
-                if items.len() > MOST_ENTRIES || (key == "dogs.kinds" && !items.is_empty()) {
-                    let most = if key == "dogs.kinds" {
-                        "empty, as kinds are not supported"
-                    } else {
-                        "a shorter list"
-                    };
-                    bail!(source.wrong(key, given, most));
-                }
+                ensure!(items.len() <= MOST_ENTRIES, source.wrong(key, given, "a shorter list"));
                 let items = items
                     .iter()
                     .enumerate()

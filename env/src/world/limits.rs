@@ -1,7 +1,7 @@
 //! The range of each single number in a world.
 
 /// Keeps the rounding of a position far below any step.
-const LARGEST: f64 = 1e9;
+pub const LARGEST: f64 = 1e9;
 const SMALLEST: f64 = 1e-9;
 
 /// What the number at `key` should have been, if `number` is not that.
@@ -10,10 +10,10 @@ pub fn wanted(key: &str, number: f64) -> Option<String> {
     let (least, most) = match (key, name) {
         ("max_ticks", _) if number.fract() != 0.0 => return Some("a whole number".into()),
         ("max_ticks", _) => (1.0, 1e7),
-        ("dogs.sight", _) => (f64::INFINITY, f64::INFINITY),
-        ("dogs.noise" | "dogs.failure", _) => (0.0, 0.0),
+        (_, "sight") => (SMALLEST, f64::INFINITY),
+        (_, "most") => (0.0, crate::rules::MAX_DOGS as f64),
         (_, "neighbours") => (1.0, f64::INFINITY),
-        (_, "graze_chance") => (0.0, 1.0),
+        (_, "graze_chance" | "failure") => (0.0, 1.0),
         (_, "share" | "neighbour_share") => (SMALLEST, 1.0),
         (_, "speed" | "run_speed" | "run_radius" | "walk_radius" | "fear_radius") => {
             (SMALLEST, LARGEST)
@@ -23,7 +23,7 @@ pub fn wanted(key: &str, number: f64) -> Option<String> {
         _ => (0.0, LARGEST),
     };
     (!(least..=most).contains(&number)).then(|| match (least, most) {
-        _ if least == most => format!("{least}, the only value supported"),
+        (SMALLEST, f64::INFINITY) => "above 0".to_owned(),
         (SMALLEST, _) => format!("above 0 and at most {most}"),
         _ => format!("from {least} to {most}"),
     })

@@ -1,6 +1,7 @@
 //! Everything about a game but its numbers of dogs and sheep.
 
 mod arena;
+mod body;
 mod draft;
 mod limits;
 mod print;
@@ -11,6 +12,7 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 pub use arena::Arena;
+pub use body::Body;
 pub use draft::Draft;
 use draft::range;
 use rand::RngExt;
@@ -44,6 +46,11 @@ const PRESETS: &[(&str, &str, &str)] = &[
         "lama",
         "Lama and di Bernardo 2024: gather diffusing sheep in a circle",
         include_str!("presets/lama.toml"),
+    ),
+    (
+        "farm",
+        "Fill a pen with unlike, short-sighted robots, on a field drawn for each game",
+        include_str!("presets/farm.toml"),
     ),
 ];
 /// Draws that a world with ranges must pass, besides those of its least and greatest values.
@@ -177,6 +184,12 @@ impl World {
 
     /// Whether its games need a seed of their own.
     pub(crate) fn needs_seed(&self) -> bool {
+        let is_unreliable = |body: &Body| body.noise > 0.0 || body.failure > 0.0;
+        self.is_drawn() || self.typical().bodies.iter().any(is_unreliable)
+    }
+
+    /// Whether its ground or its sheep depend on that seed.
+    pub(crate) fn is_drawn(&self) -> bool {
         self.0.varies || self.typical().model.is_noisy()
     }
 

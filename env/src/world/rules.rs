@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::body::DogRules;
 use crate::Point;
 use crate::geometry::Shape;
 use crate::sheep::Model;
@@ -71,13 +72,6 @@ pub struct SheepRules {
     pub start: Start,
     #[serde(flatten)]
     pub model: Model,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DogRules {
-    pub start: Start,
-    pub speed: f64,
-    pub fear: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,13 +146,13 @@ impl Rules {
         }
         check_shape("goal.region", self.goal.region, false)?;
         check_shape("sheep.start", self.sheep.start.shape(), true)?;
-        check_shape("dogs.start", self.dogs.start.shape(), true)?;
+        self.dogs.check()?;
         let [reach, closest] = self.sheep.model.fear_radii();
         require("sheep.run_radius", closest <= reach, "must be at most `sheep.walk_radius`")
     }
 }
 
-fn check_shape(key: &str, shape: Shape, may_be_flat: bool) -> Result<(), Fault> {
+pub fn check_shape(key: &str, shape: Shape, may_be_flat: bool) -> Result<(), Fault> {
     let [least, most] = shape.bounds();
     let narrowest = (most.x - least.x).min(most.y - least.y);
     let reason = match shape {

@@ -3,6 +3,7 @@
 mod interval;
 mod overall;
 mod table;
+mod variation;
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,6 +13,7 @@ use interval::mean;
 use overall::Stratum;
 use serde::Serialize;
 use sheepdog_env::Task;
+pub use variation::Variation;
 
 use crate::trial::configuration_of;
 use crate::{Outcome, Results, Suite, Trial};

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::{Cell, Comparison, Estimate, Overall, Row};
-use crate::columns::{Column, GAP, column, indented, name, render, width};
+use crate::columns::{GAP, column, indented, name, render, side_by_side, width};
 
-const WIDTH: usize = 100;
+pub const WIDTH: usize = 100;
 const NAME_WIDTH: usize = 28;
 /// For each dog. A broken one tends to forfeit every trial for the same reason.
 const FORFEITS_SHOWN: usize = 3;
@@ -28,7 +28,6 @@ impl fmt::Display for Comparison {
     }
 }
 
-/// Methods that do not fit side by side go into a further block.
 fn ticks(comparison: &Comparison) -> String {
     let rows = &comparison.configurations;
     let mut fixed = vec![column("configuration", rows, |row| name(&row.name, NAME_WIDTH))];
@@ -37,17 +36,10 @@ fn ticks(comparison: &Comparison) -> String {
             or_dash(row.class_of_2013.map(|ticks| format!("{ticks:.0}")))
         }));
     }
-    let mut blocks = vec![fixed.clone()];
-    for (at, method) in comparison.methods.iter().enumerate() {
-        let next = column(&name(&method.name, 20), rows, |row| mean_ticks(&row.methods[at]));
-        let fits = |block: &Vec<Column>| {
-            block.iter().chain([&next]).map(|each| width(each) + GAP).sum::<usize>() <= WIDTH + GAP
-        };
-        let mut block = blocks.pop_if(|block| fits(block)).unwrap_or_else(|| fixed.clone());
-        block.push(next);
-        blocks.push(block);
-    }
-    blocks.iter().map(|block| render(block, 1)).collect::<Vec<_>>().join("\n")
+    let methods = comparison.methods.iter().enumerate().map(|(at, method)| {
+        column(&name(&method.name, 20), rows, |row| mean_ticks(&row.methods[at]))
+    });
+    side_by_side(&fixed, methods, WIDTH)
 }
 
 fn mean_ticks(cell: &Cell) -> String {
@@ -159,7 +151,7 @@ fn with_interval(estimate: Option<Estimate>, show: impl Fn(f64) -> String) -> St
 }
 
 /// Rounded down, so that 100% means all.
-fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }
 

@@ -149,6 +149,14 @@ impl Results {
         Self { outcomes: self.outcomes.iter().chain(more).cloned().collect() }
     }
 
+    /// Those whose trial `rename` gives a name for, under that name.
+    #[doc(hidden)]
+    pub fn renamed(&self, rename: impl Fn(&str) -> Option<String>) -> Self {
+        let renamed =
+            |each: &Outcome| Some(Outcome { trial: rename(&each.trial)?, ..each.clone() });
+        Self { outcomes: self.outcomes.iter().filter_map(renamed).collect() }
+    }
+
     /// These results and then `other`. Fails if both hold a dog's result for one trial.
     pub fn merge(mut self, other: Self) -> Result<Self> {
         self.outcomes.extend(other.outcomes);

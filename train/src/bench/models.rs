@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use sheepdog_agents::baseline_of;
-use sheepdog_env::internal::Herd;
 use sheepdog_env::{Configuration, Field, Point, Purpose, Task, World, generator};
 
 use super::rates;
@@ -40,8 +39,7 @@ pub fn speed(world: &World, time: Duration) -> Result<Speed> {
     let mut next = vec![Point::ZERO; SHEEP];
     let mut plain = || {
         for state in &states[1..] {
-            let herd =
-                Herd { dogs: state.dogs(), sheep: state.sheep(), earlier: state.earlier_sheep() };
+            let herd = state.herd();
             let (model, barriers) = (&state.arena().model, &state.geometry().barriers);
             for (sheep, next) in next.iter_mut().enumerate() {
                 *next = barriers.bounce(

@@ -27,7 +27,7 @@ pub fn check(config: &Config) -> Checked {
     within("env.rows", config.env.rows, 1..=MAX_ROWS)?;
     within("env.max_ticks", config.env.max_ticks, 1..=1_000_000)?;
     let is_known = sheepdog_env::built_in_observation(&config.env.observation).is_some();
-    require("env.observation", is_known, "must be \"v1\" or \"v2\"")?;
+    require("env.observation", is_known, "must be \"v1\", \"v2\" or \"v3\"")?;
     let is_near = (1e-3..=1e3).contains(&config.scale().unit_factor);
     require(
         "env.unit",

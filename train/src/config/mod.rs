@@ -8,6 +8,7 @@ mod settings;
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 use sheepdog_agents::internal::Sizes;
+use sheepdog_env::internal::Draft;
 use sheepdog_env::{ActionKind, Scale, TreeReward, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -148,7 +149,12 @@ fn world_table(world: &World) -> String {
 impl Games {
     /// The world of these games, in a run on `world`.
     pub fn world(&self, world: &World) -> anyhow::Result<World> {
-        self.vary.iter().try_fold(world.clone(), |world, change| world.with(change))
+        if self.vary.is_empty() {
+            return Ok(world.clone());
+        }
+        let mut draft = Draft::of(world);
+        self.vary.iter().try_for_each(|change| draft.set(change))?;
+        draft.finish()
     }
 }
 

@@ -6,8 +6,6 @@ use sheepdog_env::{Configuration, Task, World};
 
 /// A training game is cut off after this many steps.
 const GAME_STEPS: u32 = 3_000;
-/// Sheep whose own steps are this part of a driven one's leave the goal again by themselves.
-const RESTLESS: f64 = 0.5;
 
 /// Smaller, more frequent updates than the default's, since a new world usually gets a short run.
 const ANY_WORLD: &str = "
@@ -29,11 +27,16 @@ const RESTLESS_SHEEP: &str = "
 ppo = { learning_rate = 0.004, gamma = 0.99, lambda = 0.9, entropy = 0.01 }
 reward = { tree = 0.1, area = 0, distance = 0.05, square = 0.018, small_flock = 10000, own = 0.5, haste = 1 }
 ";
+/// Dogs that see only part of the game need to know what they know, and a reason to look for the rest.
+const FLAWED_DOGS: &str = "
+env.observation = 'v3'
+reward.search = 0.1
+";
 
 /// Pieces of config to lay over the defaults.
 pub fn for_world(world: &World) -> Vec<String> {
     let (arena, quick) = (world.typical(), &world.study().quick);
-    let is_restless = arena.model.restlessness() > RESTLESS * arena.model.speed();
+    let is_restless = arena.has_restless_sheep();
     let mut pieces = Vec::new();
     if *quick != World::default().study().quick {
         let entries: Vec<_> = quick.iter().map(|&each| games_around(each, is_restless)).collect();
@@ -48,6 +51,9 @@ pub fn for_world(world: &World) -> Vec<String> {
         pieces.push(CENTRE_GOAL.to_owned());
     } else if is_restless {
         pieces.push(RESTLESS_SHEEP.to_owned());
+    }
+    if arena.bodies.len() > 1 || !arena.dogs_see_all() {
+        pieces.push(FLAWED_DOGS.to_owned());
     }
     pieces
 }

@@ -2,14 +2,16 @@
 
 mod v1;
 mod v2;
+mod v3;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 pub use v1::ObservationV1;
 pub use v2::ObservationV2;
+pub use v3::ObservationV3;
 
-use super::candidates::{Candidate, MAX_CANDIDATES};
+use super::candidates::{Candidate, Extras, MAX_CANDIDATES};
 use super::scene::Scene;
 use crate::Field;
 
@@ -43,10 +45,9 @@ pub trait Observation: Send + Sync {
         MAX_CANDIDATES
     }
 
-    /// Whether the candidates include the stray most worth running to among the dog's closest.
     #[doc(hidden)]
-    fn offers_handy(&self) -> bool {
-        false
+    fn extras(&self) -> Extras {
+        Extras::default()
     }
 
     /// Writes all of `out`, which has [`dog_features`](Self::dog_features) numbers.
@@ -58,7 +59,8 @@ pub trait Observation: Send + Sync {
 
 /// The released observation called `name`.
 pub fn built_in_observation(name: &str) -> Option<Arc<dyn Observation>> {
-    let all: [Arc<dyn Observation>; 2] = [Arc::new(ObservationV1), Arc::new(ObservationV2)];
+    let all: [Arc<dyn Observation>; 3] =
+        [Arc::new(ObservationV1), Arc::new(ObservationV2), Arc::new(ObservationV3)];
     all.into_iter().find(|observation| observation.name() == name)
 }
 

@@ -1,7 +1,7 @@
 //! Observation `v1`. Dog files depend on every number here; improvements go into a `v2`.
 //!
 //! Lengths are in units. In other worlds "the gate" is the end of the first leg of the way to the
-//! goal, and "the middle fence" is the nearest fence or obstacle.
+//! goal, and "the middle fence" is the nearest fence or obstacle. The team is the dogs at work.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -140,12 +140,13 @@ impl Observation for ObservationV1 {
 
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {
         let View { field, scene, dog, candidates } = view;
-        let (position, dogs) = (field.dogs()[dog], field.dogs().len() as f32);
+        let (position, (rank, dogs)) = (field.dogs()[dog], field.rank(dog));
+        let dogs = dogs as f32;
         let (strays, nearest) = (scene.strays.len() as f32, &candidates[0].frame);
-        let here = scene.dogs.site(dog);
+        let here = scene.dog_sites[dog];
         let call = scene.team.duties[dog].call.map(|place| scene.strays.site(place));
         let features = DogFeatures {
-            id: (dog as f32 + 0.5) / dogs,
+            id: (rank as f32 + 0.5) / dogs,
             team_size: dogs.ln() / 3.0,
             advanced: flag(field.task() != Task::Basic),
             side: if field.geometry().goal.region.encloses(position) { -1.0 } else { 1.0 },
@@ -159,7 +160,7 @@ impl Observation for ObservationV1 {
             uncalled: flag(call.is_none()),
             call_path: call.map_or(0.0, |call| call.path_to(here) / 30.0),
             call_to_gate: call.map_or(0.0, |call| call.to_gate / 30.0),
-            company: many(scene.dogs.crowd(here, COMPANY).count - 1.0, 1.0),
+            company: many((scene.dogs.crowd(here, COMPANY).count - 1.0).max(0.0), 1.0),
             gate: squash(
                 (field.geometry().leg_over_edge(position).end - position) / nearest.unit,
                 10.0,
@@ -173,7 +174,9 @@ impl Observation for ObservationV1 {
     fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]) {
         let frame = &candidate.frame;
         let subject = Subject { view, frame, site: candidate.site, leg: &candidate.leg };
-        let last_step = frame.locate(view.field.sheep()[candidate.sheep]);
+        let before =
+            if candidate.is_place { frame.origin } else { view.field.sheep()[candidate.sheep] };
+        let last_step = frame.locate(before);
         let features = SheepFeatures {
             reasons: std::array::from_fn(|reason| flag(candidate.reasons >> reason & 1 == 1)),
             white: flag(!view.field.task().must_cross(candidate.sheep)),
@@ -226,7 +229,7 @@ impl Subject<'_> {
     fn dogs(&self) -> Dogs {
         let View { field, scene, dog, .. } = self.view;
         let own = self.frame.locate(field.dogs()[dog]);
-        let own_path = scene.dogs.site(dog).path_to(self.site);
+        let own_path = scene.dog_sites[dog].path_to(self.site);
         let alone = Dogs {
             own_fine: squash(own, 2.0),
             own_coarse: squash(own, 15.0),
@@ -239,7 +242,7 @@ impl Subject<'_> {
         if field.dogs().len() == 1 {
             return alone;
         }
-        let rival = scene.dogs.nearest_except(self.site, dog).unwrap_or(dog);
+        let Some(rival) = scene.dogs.nearest_except(self.site, dog) else { return alone };
         Dogs {
             rival: self.beacon(scene.dogs.position(rival), 4.0),
             rival_path: closeness(scene.dogs.site(rival).path_to(self.site), 6.0),
@@ -327,7 +330,7 @@ pub(super) fn closeness(distance: f32, scale: f32) -> f32 {
 }
 
 /// Maps 0, `scale` and very many to 0, 1 and 2.
-fn many(amount: f32, scale: f32) -> f32 {
+pub(super) fn many(amount: f32, scale: f32) -> f32 {
     2.0 * amount / (scale + amount)
 }
 

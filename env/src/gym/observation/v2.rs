@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::v1::{ObservationV1, Offset, closeness, flag, squash};
 use super::{Observation, View};
 use crate::Point;
-use crate::gym::candidates::Candidate;
+use crate::gym::candidates::{Candidate, Extras};
 use crate::world::GoalRule;
 
 /// [`ObservationV1`] with the dog's body, the sheep's velocities, the whole flock and the nearest barrier.
@@ -57,8 +57,8 @@ impl Observation for ObservationV2 {
         ObservationV1.sheep_features() + size_of::<SheepFeatures>() / size_of::<f32>()
     }
 
-    fn offers_handy(&self) -> bool {
-        true
+    fn extras(&self) -> Extras {
+        Extras { handy: true, ..Extras::default() }
     }
 
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {

@@ -4,6 +4,7 @@ use fearless_simd::{f64x8, prelude::*};
 
 use super::Trials;
 use crate::Point;
+use crate::sheep::Herd;
 use crate::sheep::lanes::Lanes;
 
 /// Squares this close together may share a square root, which the rules count as a tie.
@@ -16,15 +17,15 @@ pub fn fear<S: Simd>(
     rule: &Trials,
     out_of_range: f64,
     group: &[Point],
-    dogs: &[Point],
+    herd: Herd<'_>,
 ) -> Lanes<S> {
     let sheep = Lanes::load(simd, group);
     let zero = f64x8::splat(simd, 0.0);
     let mut away = Lanes { x: zero, y: zero };
     let mut closest = f64x8::splat(simd, out_of_range);
     let mut displaced = f64x8::splat(simd, f64::INFINITY);
-    for dog in dogs {
-        let offset = Lanes { x: sheep.x - dog.x, y: sheep.y - dog.y };
+    for threat in herd.threats() {
+        let offset = sheep.seen_from(threat);
         let squared = offset.length_squared();
         let closer = squared.simd_lt(closest) & squared.simd_gt(0.0);
         displaced = closer.select(closest, displaced);
@@ -46,7 +47,7 @@ pub fn fear<S: Simd>(
     if unsure != 0 {
         for (lane, &position) in group.iter().enumerate() {
             if unsure >> lane & 1 == 1 {
-                let exact = rule.plain_fear(position, dogs);
+                let exact = rule.plain_fear(position, herd);
                 (step.x[lane], step.y[lane]) = (exact.x, exact.y);
             }
         }

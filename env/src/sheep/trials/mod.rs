@@ -35,7 +35,7 @@ impl Trials {
     pub fn plain_step(&self, herd: Herd<'_>, index: usize) -> Point {
         let sheep = herd.sheep[index];
         let crowding = plain_pushes(sheep, herd.sheep, self.crowd_radius).unit() * self.crowd_speed;
-        let step = self.plain_fear(sheep, herd.dogs) + crowding;
+        let step = self.plain_fear(sheep, herd) + crowding;
         if self.flock_radius == 0.0 {
             return step;
         }
@@ -50,14 +50,15 @@ impl Trials {
         step + self.flocking(sheep, &company)
     }
 
-    fn plain_fear(&self, sheep: Point, dogs: &[Point]) -> Point {
+    fn plain_fear(&self, sheep: Point, herd: Herd<'_>) -> Point {
         let mut closest = self.walk_radius;
         let mut away = Point::ZERO;
-        for &dog in dogs {
-            let distance = sheep.distance(dog);
+        for (dog, remoteness) in herd.threats() {
+            let offset = (sheep - dog) * remoteness;
+            let distance = offset.length();
             if distance > 0.0 && distance < closest {
                 closest = distance;
-                away = sheep - dog;
+                away = offset;
             }
         }
         away / closest * if closest < self.run_radius { self.run_speed } else { self.walk_speed }
@@ -84,7 +85,7 @@ impl Trials {
         let out_of_range = squared_limit(self.walk_radius);
         let groups = herd.sheep.chunks(LANES).zip(room.pushes.chunks(LANES));
         for ((group, pushes), steps) in groups.zip(steps.chunks_mut(LANES)) {
-            let fear = fear::fear(simd, self, out_of_range, group, herd.dogs);
+            let fear = fear::fear(simd, self, out_of_range, group, herd);
             let crowding = Lanes::load(simd, pushes).scaled_to(self.crowd_speed);
             let sum = fear + crowding;
             for (lane, step) in steps.iter_mut().enumerate() {

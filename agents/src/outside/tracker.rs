@@ -1,0 +1,85 @@
+//! From a real tracker's positions to a sighting.
+
+use anyhow::{Result, ensure};
+use sheepdog_env::rules::{FENCE_X, on_fence};
+use sheepdog_env::{Field, Point, Sighting};
+
+use super::protocol::View;
+
+/// Positions may be outside the walls by this part of the field's longer side, and by this many times the noise.
+const OUTSIDE: f64 = 0.1;
+const DEVIATIONS: f64 = 10.0;
+
+/// What `dog`, which believes `field`, makes of a view.
+pub fn sighting(
+    View { dogs, sheep, stopped, .. }: View,
+    field: &Field,
+    dog: usize,
+) -> Result<Sighting> {
+    let mut sighting = Sighting::default();
+    sighting.dogs = checked("dog", dogs, field, dog)?;
+    sighting.sheep = checked("sheep", sheep, field, dog)?;
+    if sighting.sheep.len() < field.sheep().len() {
+        sighting.sheep = matched(sighting.sheep.into_iter().flatten().collect(), field);
+    }
+    let ids = 1..=field.dogs().len();
+    ensure!(
+        stopped.iter().all(|id| ids.contains(id)),
+        "`stopped` must hold ids from 1 to {}",
+        ids.end()
+    );
+    sighting.stopped = stopped.into_iter().map(|id| id - 1).collect();
+    Ok(sighting)
+}
+
+/// A position far outside the field shows a wrong unit or origin, which no dog could cope with.
+fn checked(
+    animal: &str,
+    mut positions: Vec<Option<Point>>,
+    field: &Field,
+    dog: usize,
+) -> Result<Vec<Option<Point>>> {
+    let barriers = &field.geometry().barriers;
+    let size = barriers.size.unwrap_or(Point::ZERO);
+    let margin = OUTSIDE * size.x.max(size.y) + DEVIATIONS * field.body(dog).noise;
+    for (number, at) in
+        (1..).zip(&mut positions).filter_map(|(number, at)| Some((number, at.as_mut()?)))
+    {
+        ensure!(
+            barriers.confined(*at).distance(*at) <= margin,
+            "{animal} {number} at ({:?}, {:?}) is far outside the field; x must be from 0 to {} and y from 0 to {}",
+            at.x,
+            at.y,
+            size.x,
+            size.y
+        );
+        // The course's simulator lets an animal stand on the middle fence, and counts it as across.
+        if field.world().is_course() && on_fence(*at) {
+            at.x = FENCE_X.next_down();
+        }
+    }
+    Ok(positions)
+}
+
+/// Gives numbers to a list that leaves sheep out: in turn, the position nearest to any sheep takes its number.
+fn matched(positions: Vec<Point>, field: &Field) -> Vec<Option<Point>> {
+    let expected = field.next_sheep();
+    let mut numbered = vec![None; expected.len()];
+    let nearest = |at: Point, numbered: &[Option<Point>]| {
+        let distance = |sheep| {
+            if field.is_missing(sheep) { f64::INFINITY } else { expected[sheep].distance(at) }
+        };
+        let free = (0..numbered.len()).filter(|&sheep| numbered[sheep].is_none());
+        free.map(|sheep| (distance(sheep), sheep))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .unwrap_or_default()
+    };
+    let mut order: Vec<_> =
+        positions.into_iter().map(|at| (nearest(at, &numbered).0, at)).collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (_, at) in order {
+        let (_, sheep) = nearest(at, &numbered);
+        numbered[sheep] = Some(at);
+    }
+    numbered
+}

@@ -1,0 +1,119 @@
+//! Observation `v3`: all of `v2`, and then the dog's own body and how much it knows.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::v1::{closeness, flag, many};
+use super::{Observation, ObservationV2, View};
+use crate::gym::candidates::{Candidate, Extras};
+
+/// [`ObservationV2`] for robots: the dog's kind, its senses, the age of what it knows, and a place to search.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ObservationV3;
+
+/// All but the first two are 0 for a standard dog that sees everything.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct DogFeatures {
+    /// In the whole team, and not only among the dogs in sight.
+    id: f32,
+    team_size: f32,
+    /// Logs of the ratios to a standard dog's.
+    speed: f32,
+    fierceness: f32,
+    short_sight: f32,
+    noise: f32,
+    stopped: f32,
+    mates_away: f32,
+    /// The part of the sheep that is missing, and whether any are.
+    missing: f32,
+    any_missing: f32,
+    /// The known sheep in the goal: for each dog at work, and how unsure their positions are.
+    to_guard: f32,
+    goal_uncertainty: f32,
+}
+
+/// All are 0 for a sheep in plain sight.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SheepFeatures {
+    is_place: f32,
+    /// The sheep expected at the place.
+    worth: f32,
+    out_of_sight: f32,
+    age: f32,
+    uncertainty: f32,
+    coarse_uncertainty: f32,
+    /// Of the nearest other dog over this one's.
+    rival_speed: f32,
+}
+
+impl Observation for ObservationV3 {
+    fn name(&self) -> &str {
+        "v3"
+    }
+
+    fn dog_features(&self) -> usize {
+        ObservationV2.dog_features() + size_of::<DogFeatures>() / size_of::<f32>()
+    }
+
+    fn sheep_features(&self) -> usize {
+        ObservationV2.sheep_features() + size_of::<SheepFeatures>() / size_of::<f32>()
+    }
+
+    fn extras(&self) -> Extras {
+        Extras { place: true, ..ObservationV2.extras() }
+    }
+
+    fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {
+        let (first, out) = out.split_at_mut(ObservationV2.dog_features());
+        ObservationV2.describe_dog(view, first);
+        let View { field, scene, dog, .. } = view;
+        let (body, units) = (field.body(dog), |length: f64| (length / scene.ruler.unit) as f32);
+        let (dogs, at_work) = (field.dogs().len() as f32, field.rank(dog).1 as f32);
+        let (mut missing, mut in_goal, mut doubt) = (0.0, 0.0, 0.0);
+        for (sheep, &at) in field.sheep().iter().enumerate().filter(|_| !body.sees_all()) {
+            if field.is_missing(sheep) {
+                missing += 1.0;
+            } else if field.geometry().goal.region.contains(at) {
+                (in_goal, doubt) = (in_goal + 1.0, doubt + units(field.uncertainty(sheep)));
+            }
+        }
+        let features = DogFeatures {
+            id: 2.0 * (dog as f32 + 0.5) / dogs - 1.0,
+            team_size: dogs.ln() / 3.0,
+            speed: 3.0 * ((body.speed / field.arena().rules.dogs.speed) as f32).ln(),
+            fierceness: 3.0 * (field.fierceness(dog) as f32).ln(),
+            short_sight: closeness(units(body.sight), 15.0),
+            noise: many(units(body.noise), 0.4),
+            stopped: flag(field.has_stopped(dog)),
+            mates_away: 1.0 - at_work / dogs,
+            missing: missing / field.sheep().len() as f32,
+            any_missing: many(missing, 2.0),
+            to_guard: many(in_goal / at_work, 8.0),
+            goal_uncertainty: many(doubt / f32::max(in_goal, 1.0), 2.0),
+        };
+        out.copy_from_slice(bytemuck::cast_slice(&[features]));
+    }
+
+    fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]) {
+        let (first, out) = out.split_at_mut(ObservationV2.sheep_features());
+        ObservationV2.describe_sheep(view, candidate, first);
+        let View { field, scene, dog, .. } = view;
+        let age = field.last_seen(candidate.sheep).unwrap_or(0) as f32 / scene.repeat(field) as f32;
+        let uncertainty = (field.uncertainty(candidate.sheep) / scene.ruler.unit) as f32;
+        let has_kinds = field.arena().bodies.len() > 1;
+        let rival = has_kinds.then(|| scene.dogs.nearest_except(candidate.site, dog)).flatten();
+        let place = field.place().filter(|_| candidate.is_place);
+        let features = SheepFeatures {
+            is_place: 2.0 * flag(candidate.is_place),
+            worth: place.map_or(0.0, |place| many(place.worth.max(0.0).sqrt(), 0.5)),
+            out_of_sight: flag(age > 0.0),
+            age: many(age, 60.0),
+            uncertainty: many(uncertainty, 0.3),
+            coarse_uncertainty: many(uncertainty, 3.0),
+            rival_speed: rival
+                .map_or(0.0, |it| 2.0 * ((field.speed(it) / field.speed(dog)) as f32).ln()),
+        };
+        out.copy_from_slice(bytemuck::cast_slice(&[features]));
+    }
+}

@@ -1,0 +1,289 @@
+//! One dog's picture of a game, built from its own sightings alone.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::search::SearchMap;
+use super::track::{Sensor, Track};
+use super::{Knowledge, Sighting};
+use crate::rules::crew::Status;
+use crate::sheep::Herd;
+use crate::{Field, Point, Purpose, generator};
+
+/// A sheep is missing once the dog is within this part of its sight of where it should be.
+const LOST_WITHIN: f64 = 0.6;
+/// Or, if the dog's sight has no limit, after this many ticks without a sighting.
+const LOST_AFTER: u32 = 50;
+/// The unforeseen steps of a sheep, as a part of a driven one's: left alone, and beside a dog.
+const CALM_ERROR: f64 = 0.02;
+const DRIVEN_ERROR: f64 = 0.15;
+/// A dog within this many units may be driving a sheep.
+const DRIVING: f64 = 3.0;
+
+/// What one dog believes about a game. It knows the world, and nothing of the animals but its sightings.
+///
+/// Its [`field`](Self::field) has every dog and sheep under its true number:
+///
+/// - A sheep in sight is where a filter of its sightings puts it, and any other where it was last seen.
+/// - A [missing](Field::last_seen) sheep is taken to need no herding. While the dog knows of no stray,
+///   one of them stands at the [place to search](Field::place_to_search), so that any dog goes to look.
+/// - A team-mate out of sight is where it was last seen, and is not [at work](Field::is_at_work).
+#[derive(Clone, Debug)]
+pub struct Belief {
+    field: Field,
+    dog: usize,
+    has_looked: bool,
+    map: Option<SearchMap>,
+    /// The missing sheep that stands at the place to search.
+    stand_in: Option<usize>,
+    nearby: Nearby,
+}
+
+/// The animals that the forecast is made for.
+#[derive(Clone, Debug, Default)]
+struct Nearby {
+    dogs: Vec<Point>,
+    remoteness: Vec<f64>,
+    numbers: Vec<usize>,
+    sheep: Vec<Point>,
+    earlier: Vec<Point>,
+    urges: Vec<Point>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedBelief {
+    dogs: Vec<Point>,
+    status: Vec<Status>,
+    /// A tick ago, now, and after this tick.
+    sheep: [Vec<Point>; 3],
+    knowledge: Knowledge,
+    map: Option<SearchMap>,
+}
+
+impl Belief {
+    /// For dog number `dog`, which has seen nothing yet. It takes only the rules from `game`.
+    pub fn new(game: &Field, dog: usize) -> Self {
+        let mut field = game.clone();
+        (field.seed, field.random) = (0, generator(0, Purpose::Play, &[]));
+        field.urges.clear();
+        field.crew.status = vec![Status::Unseen; field.dogs.len()];
+        field.dogs = (0..game.dogs.len()).map(|it| game.body(it).start.shape().centre()).collect();
+        field.sheep = (0..game.sheep.len()).map(|sheep| out_of_mind(game, sheep)).collect();
+        (field.earlier_sheep, field.next_sheep) = (field.sheep.clone(), field.sheep.clone());
+        field.knowledge =
+            Knowledge { tracks: vec![Track::default(); game.sheep.len()], place: None };
+        let map = game.body(dog).is_short_sighted().then(|| SearchMap::new(&field, dog));
+        Self { field, dog, has_looked: false, map, stand_in: None, nearby: Nearby::default() }
+    }
+
+    /// The game as the dog believes it to be.
+    pub fn field(&self) -> &Field {
+        &self.field
+    }
+
+    /// Takes in one tick's sighting. Positions where nobody can be are moved to the nearest free place.
+    ///
+    /// Fails unless it has an entry for each animal, finite positions, and the dog's own among them.
+    pub fn update(&mut self, sighting: &Sighting) -> Result<()> {
+        let Sighting { dogs, sheep, .. } = sighting;
+        let (all_dogs, all_sheep) = (self.field.dogs.len(), self.field.sheep.len());
+        ensure!(dogs.len() == all_dogs, "{} dogs were given for a game of {all_dogs}", dogs.len());
+        ensure!(
+            sheep.len() == all_sheep,
+            "{} sheep were given for a game of {all_sheep}",
+            sheep.len()
+        );
+        ensure!(dogs[self.dog].is_some(), "dog {} must be given its own position", self.dog + 1);
+        let is_finite = |at: &Point| at.dot(*at).is_finite();
+        ensure!(dogs.iter().chain(sheep).flatten().all(is_finite), "a position is not finite");
+        self.take_in(sighting);
+        Ok(())
+    }
+
+    pub(super) fn take_in(&mut self, sighting: &Sighting) {
+        let is_in_doubt = self.has_looked && self.believes_it_won();
+        self.field.tick = self.field.tick.saturating_add(self.has_looked.into());
+        self.has_looked = true;
+        self.see_dogs(sighting);
+        self.see_sheep(sighting, is_in_doubt);
+        if is_in_doubt {
+            let ages = self.field.knowledge.tracks.iter().map(|track| track.age);
+            let stalest = ages.enumerate().max_by_key(|&(_, age)| age);
+            if let Some((sheep, Some(1..))) = stalest {
+                self.lose(sheep);
+            }
+        }
+        self.foresee();
+        self.plan_search();
+    }
+
+    fn believes_it_won(&self) -> bool {
+        self.field.knowledge.tracks.iter().all(|track| track.age.is_some())
+            && self.field.is_solved()
+    }
+
+    fn see_dogs(&mut self, sighting: &Sighting) {
+        let Field { dogs, crew, arena, .. } = &mut self.field;
+        for (dog, seen) in sighting.dogs.iter().enumerate() {
+            crew.status[dog] = match *seen {
+                None => Status::Unseen,
+                Some(at) => {
+                    dogs[dog] = arena.geometry.barriers.freed(at, 1e-3 * arena.geometry.unit);
+                    if sighting.stopped.contains(&dog) { Status::Stopped } else { Status::Working }
+                }
+            };
+        }
+    }
+
+    fn see_sheep(&mut self, sighting: &Sighting, is_in_doubt: bool) {
+        let (body, here) = (self.field.body(self.dog), self.field.dogs[self.dog]);
+        let (noise, is_short_sighted, near) =
+            (body.noise, body.is_short_sighted(), LOST_WITHIN * body.sight);
+        for (sheep, seen) in sighting.sheep.iter().enumerate() {
+            let field = &mut self.field;
+            let (track, predicted) = (&mut field.knowledge.tracks[sheep], field.next_sheep[sheep]);
+            let (before, was_in_sight) = (field.sheep[sheep], track.age == Some(0));
+            let now = match (*seen, track.age) {
+                (Some(seen), _) => {
+                    let sensor = Sensor { geometry: &field.arena.geometry, noise, is_in_doubt };
+                    track.correct(predicted, seen, &sensor)
+                }
+                (None, Some(age)) => {
+                    track.age = Some(age.saturating_add(1));
+                    let is_near = (predicted - here).dot(predicted - here) < near * near;
+                    if if is_short_sighted { is_near } else { age >= LOST_AFTER } {
+                        self.lose(sheep);
+                        continue;
+                    }
+                    predicted
+                }
+                (None, None) => continue,
+            };
+            (field.sheep[sheep], field.next_sheep[sheep]) = (now, now);
+            field.earlier_sheep[sheep] = if was_in_sight { before } else { now };
+        }
+    }
+
+    fn lose(&mut self, sheep: usize) {
+        if let Some(map) = &mut self.map {
+            map.suspect(self.field.sheep[sheep], self.field.uncertainty(sheep));
+        }
+        self.field.knowledge.tracks[sheep] = Track::default();
+        self.put(sheep, out_of_mind(&self.field, sheep));
+    }
+
+    fn put(&mut self, sheep: usize, at: Point) {
+        let Field { earlier_sheep, sheep: now, next_sheep, .. } = &mut self.field;
+        (earlier_sheep[sheep], now[sheep], next_sheep[sheep]) = (at, at, at);
+    }
+
+    /// Plays the sheep's rule without noise on the animals within sight. The others stay as they are.
+    fn foresee(&mut self) {
+        let (field, nearby) = (&mut self.field, &mut self.nearby);
+        nearby.gather(field, self.dog);
+        let Nearby { dogs, remoteness, numbers, sheep, earlier, urges } = nearby;
+        let (model, geometry) = (&field.arena.model, &field.arena.geometry);
+        if !sheep.is_empty() {
+            model.urges(field.arena.level, Herd { dogs, remoteness, sheep, earlier }, urges);
+        }
+        let is_exact = field.arena.bodies[field.crew.kind(self.dog)].noise == 0.0;
+        for ((&number, &at), &urge) in numbers.iter().zip(&*sheep).zip(&*urges) {
+            let step = model.step(urge, None);
+            field.next_sheep[number] = geometry.barriers.bounce(at, step);
+            if is_exact {
+                continue;
+            }
+            let squares = dogs.iter().map(|&dog| (dog - at).dot(dog - at));
+            let to_dog = squares.fold(f64::INFINITY, f64::min).sqrt();
+            if to_dog < DRIVING * geometry.unit {
+                // A step away from a dog magnifies the error across it, and not the one along it.
+                let across = 1.0 + step.length() / to_dog.max(geometry.unit / 2.0);
+                let variance = &mut field.knowledge.tracks[number].variance;
+                *variance = *variance * (1.0 + across * across) / 2.0
+                    + (DRIVEN_ERROR * model.speed()).powi(2);
+                *variance = variance.min((DRIVING * geometry.unit).powi(2));
+            }
+        }
+        let drift = model.restlessness().max(CALM_ERROR * model.speed()).powi(2);
+        for track in field.knowledge.tracks.iter_mut().filter(|track| track.age.is_some()) {
+            track.variance += drift;
+        }
+    }
+
+    fn plan_search(&mut self) {
+        let Some(map) = &mut self.map else { return };
+        let (field, count) = (&self.field, self.field.sheep.len());
+        let missing = (0..count).find(|&sheep| field.is_missing(sheep));
+        let place = map.update(field.dogs[self.dog], field.tick, missing.is_some());
+        let is_stray = |sheep| field.is_stray(sheep, field.next_sheep[sheep]);
+        let is_idle = !(0..count).any(|sheep| !field.is_missing(sheep) && is_stray(sheep));
+        let stand_in = place.filter(|_| is_idle).map(|place| place.at);
+        self.field.knowledge.place = place;
+        if let Some(sheep) = self.stand_in.take().filter(|&sheep| self.field.is_missing(sheep)) {
+            self.put(sheep, out_of_mind(&self.field, sheep));
+        }
+        if let Some((sheep, at)) = missing.zip(stand_in) {
+            self.put(sheep, at);
+            self.stand_in = missing;
+        }
+    }
+
+    pub(super) fn take_search_progress(&mut self) -> f64 {
+        self.map.as_mut().map_or(0.0, |map| std::mem::take(&mut map.progress))
+    }
+
+    pub(super) fn save(&self) -> SavedBelief {
+        let Field { dogs, crew, earlier_sheep, sheep, next_sheep, knowledge, .. } =
+            self.field.clone();
+        let sheep = [earlier_sheep, sheep, next_sheep];
+        SavedBelief { dogs, status: crew.status, sheep, knowledge, map: self.map.clone() }
+    }
+
+    pub(super) fn restored(game: &Field, dog: usize, saved: SavedBelief) -> Result<Self> {
+        let SavedBelief { dogs, status, sheep, knowledge, map } = saved;
+        let Self { mut field, nearby, .. } = Self::new(game, dog);
+        let mut counts = sheep.iter().map(Vec::len).chain([knowledge.tracks.len()]);
+        ensure!(
+            [dogs.len(), status.len()] == [game.dogs.len(); 2]
+                && counts.all(|it| it == game.sheep.len()),
+            "a saved belief is of another game"
+        );
+        (field.dogs, field.crew.status, field.knowledge) = (dogs, status, knowledge);
+        [field.earlier_sheep, field.sheep, field.next_sheep] = sheep;
+        let stand_in = (0..game.sheep.len()).find(|&sheep| field.is_missing(sheep));
+        Ok(Self { field, dog, has_looked: true, map, stand_in, nearby })
+    }
+}
+
+impl Nearby {
+    fn gather(&mut self, field: &Field, dog: usize) {
+        let (here, sight) = (field.dogs[dog], field.body(dog).sight);
+        let mates = (0..field.dogs.len()).filter(|&it| field.crew.status[it] != Status::Unseen);
+        refill(&mut self.dogs, mates.clone().map(|mate| field.dogs[mate]));
+        refill(
+            &mut self.remoteness,
+            mates.filter_map(|mate| field.crew.remoteness.get(mate).copied()),
+        );
+        let is_near = |at: Point| (at - here).dot(at - here) <= sight * sight;
+        let is_followed = |&sheep: &usize| {
+            field.last_seen(sheep).is_some_and(|age| age == 0 || is_near(field.sheep[sheep]))
+        };
+        refill(&mut self.numbers, (0..field.sheep.len()).filter(is_followed));
+        refill(&mut self.sheep, self.numbers.iter().map(|&sheep| field.sheep[sheep]));
+        refill(&mut self.earlier, self.numbers.iter().map(|&sheep| field.earlier_sheep[sheep]));
+        self.urges.resize(self.numbers.len(), Point::ZERO);
+    }
+}
+
+fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items);
+}
+
+/// Where a missing sheep is put: somewhere that needs no herding.
+fn out_of_mind(field: &Field, sheep: usize) -> Point {
+    match field.task.must_cross(sheep) {
+        true => field.geometry().goal.centre,
+        false => field.arena.rules.sheep.start.shape().centre(),
+    }
+}

@@ -1,0 +1,103 @@
+//! Dogs against the value of one key of the world.
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::overall::{Stratum, estimates};
+use super::table::{WIDTH, percent};
+use super::{Comparison, Estimate, Method, by_configuration, strata};
+use crate::columns::{column, name, side_by_side};
+use crate::{Results, Suite, page};
+
+/// One comparison for each value of a key. It prints as a table, and serialises as `--json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Variation {
+    key: String,
+    methods: Vec<Method>,
+    values: Vec<Value>,
+    notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Value {
+    /// As it was written.
+    value: String,
+    /// By method: the geometric mean over configurations of its mean ticks.
+    ticks: Vec<Option<Estimate>>,
+    comparison: Comparison,
+}
+
+impl Variation {
+    /// A comparison of `methods` against `key`, with no values yet.
+    pub fn new(key: &str, methods: &[Method]) -> Self {
+        Self {
+            key: key.to_owned(),
+            methods: methods.to_vec(),
+            values: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// Adds the results on `suite`, in whose world the key has `value`.
+    pub fn add(&mut self, value: &str, suite: &Suite, results: &Results) -> Result<()> {
+        ensure!(
+            self.values.iter().all(|it| it.value != value),
+            "the value {value:?} is given twice"
+        );
+        let comparison = Comparison::new(suite, results, &self.methods)?;
+        // A ratio to one tick is a number of ticks.
+        let strata = strata(suite, &by_configuration(suite), results, &self.methods)?;
+        let strata: Vec<_> =
+            strata.into_iter().map(|it| Stratum { class_of_2013: Some(1.0), ..it }).collect();
+        let ticks = estimates(&strata, &[]).into_iter().map(|[_, ticks, _]| ticks);
+        self.values.push(Value {
+            value: value.to_owned(),
+            ticks: ticks.take(self.methods.len()).collect(),
+            comparison,
+        });
+        Ok(())
+    }
+
+    /// Adds a sentence that goes wherever the figures go.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// Writes a web page with the table and its plot.
+    pub fn write_report(&self, file: impl AsRef<Path>) -> Result<()> {
+        ensure!(!self.values.is_empty(), "a report needs at least one value");
+        page::write(file.as_ref(), &serde_json::json!({ "variation": self, "replays": [] }))
+    }
+}
+
+impl fmt::Display for Variation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let methods = Vec::from_iter(0..self.methods.len());
+        let of_value = |Value { value, ticks, comparison }: &Value| {
+            column(&name(value, 24), &methods, |&method| {
+                let ticks =
+                    ticks[method].map_or_else(String::new, |Estimate { value, interval }| {
+                        let half =
+                            interval.map(|[low, high]| format!("±{:.0}", (high - low) / 2.0));
+                        format!("{value:.0}{}", half.unwrap_or_default())
+                    });
+                match comparison.overall[method].finish_rate {
+                    1.0 => ticks,
+                    rate => format!("({}) {ticks}", percent(rate)),
+                }
+            })
+        };
+        let dogs = column("dog", &self.methods, |method| name(&method.name, 28));
+        writeln!(
+            out,
+            "Ticks against {}: geometric means over configurations ± half the 95% interval.\n\
+             A timeout counts as the limit; the part that finished is in brackets unless all did.\n",
+            name(&self.key, 40)
+        )?;
+        write!(out, "{}", side_by_side(&[dogs], self.values.iter().map(of_value), WIDTH))?;
+        self.notes.iter().try_for_each(|note| writeln!(out, "\n{note}"))
+    }
+}
