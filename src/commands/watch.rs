@@ -1,6 +1,7 @@
 //! `sheepdog watch`
 
 use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -13,7 +14,7 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, exec:COMMAND or java:FOLDER [default: the world's champion and baseline]
+    /// Built-in names, dog files, run folders, exec:COMMAND, java:FOLDER or team:DOG,DOG [default: the world's champion and baseline]
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     #[command(flatten)]
@@ -24,6 +25,9 @@ pub struct Args {
     /// Which layout to show, from 0, as numbered by `eval`
     #[arg(long, value_name = "N", default_value_t = 0)]
     trial: usize,
+    /// Show what the dog with this id sees and believes
+    #[arg(long, value_name = "ID")]
+    seen_by: Option<NonZeroUsize>,
     #[command(flatten)]
     playing: Playing,
     /// The page or GIF to write [default: replay.html, which is opened when run from a terminal]
@@ -54,10 +58,11 @@ impl Args {
         let trial =
             trial.with_context(|| format!("there are {count} layouts; --trial counts from 0"))?;
 
-        let replay = Replay::record(
+        let replay = Replay::record_seen_by(
             self.playing.evaluation(suite.world()),
             &players.collect::<Result<Vec<_>>>()?,
             trial,
+            self.seen_by.map(|id| id.get() - 1),
         )?;
         if is_gif { replay.write_gif(&file) } else { replay.write_html(&file) }?;
         for outcome in replay.outcomes() {

@@ -141,3 +141,27 @@ fn an_open_field_is_drawn_with_every_animal_in_view() {
         (&json!("basic-d1-s50/00 in strombom"), &json!(true))
     );
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_replay_shows_kinds_breakdowns_and_beliefs_and_a_varied_report_its_plot() {
+    let desk = Desk::new();
+    desk.run(
+        "watch patrol --world farm --set world.dogs.failure=0.02 --dogs 4 --sheep 9 --seen-by 2",
+    );
+    let script = r#"
+        one(".play").click();
+        set(".scrub", 30);
+        const pictures = [one("canvas").toDataURL(), (one("[name=beliefs]").click(), one("canvas").toDataURL())];
+        const { bodies } = data.replays[0].games[0];
+        return [new Set(pictures).size, bodies.map((it) => it.kind), bodies.filter((it) => it.stopped_at != null).length];
+    "#;
+    assert_eq!(
+        drive(&desk, "replay.html", script),
+        json!([2, ["fast", "strong", "lookout", "standard"], 3])
+    );
+
+    desk.run("eval tree swarm --dogs 1 --sheep 3 --trials 2 --vary world.dogs.sight=20,40,inf --report report.html");
+    let script = r#"return [all("polyline").length, all("circle").length, texts("svg text").includes("inf"), one("svg").innerHTML.includes("NaN")];"#;
+    assert_eq!(drive(&desk, "report.html", script), json!([2, 6, true, false]));
+}

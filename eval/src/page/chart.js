@@ -23,11 +23,13 @@ function axis(values, from, to, logarithmic) {
 }
 
 // Each series has a name, a colour and points {x, y, interval}. The y axis is logarithmic.
-function chart(series, { xLabel, yLabel, logX }) {
+// With `xNames`, each x is an index into those.
+function chart(series, { xLabel, yLabel, logX, xNames }) {
   const points = series.flatMap((line) => line.points);
   const { width, height, left, right, top, bottom } = PLOT;
   const floor = height - bottom;
   const x = axis(points.map((point) => point.x), left, width - right, logX);
+  if (xNames) x.marks = xNames.map((_, at) => at);
   const y = axis(points.map((point) => point.y), floor, top, true);
   const within = (value) => Math.max(top, Math.min(floor, y.place(Math.max(value, 1e-9))));
   const rule = (x1, y1, x2, y2, stroke = "#333d36") => shape("line", { x1, y1, x2, y2, stroke });
@@ -44,11 +46,24 @@ function chart(series, { xLabel, yLabel, logX }) {
   });
   const picture = shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yLabel} against ${xLabel}` },
     y.marks.flatMap((mark) => [rule(left, y.place(mark), width - right, y.place(mark)), label({ x: left - 6, y: y.place(mark) + 4 }, compact(mark), "end")]),
-    x.marks.flatMap((mark) => [rule(x.place(mark), top, x.place(mark), floor), label({ x: x.place(mark), y: floor + 16 }, compact(mark), "middle")]),
+    x.marks.flatMap((mark) => [rule(x.place(mark), top, x.place(mark), floor), label({ x: x.place(mark), y: floor + 16 }, xNames?.[mark] ?? compact(mark), "middle")]),
     label({ x: (left + width) / 2, y: height - 6 }, xLabel, "middle"),
     label({ transform: `translate(12 ${floor / 2}) rotate(-90)` }, yLabel, "middle"),
     lines);
   const keys = [...new Map(series.map((line) => [line.name, line.colour]))];
   const legend = keys.map(([name, colour]) => element("span", { style: `color: ${colour}` }, `● ${name}`));
-  return [picture, element("div", { class: "legend" }, legend)];
+  const save = element("a", { download: "plot.svg", href: standalone(picture, keys) }, "Save as SVG");
+  return [picture, element("div", { class: "legend" }, legend, save)];
+}
+
+// The address of a file that holds the picture with its own background and legend.
+function standalone(picture, keys) {
+  const columns = 3;
+  const height = PLOT.height + 18 * Math.ceil(keys.length / columns) + 8;
+  const place = (at) => ({ x: PLOT.left + (at % columns) * 165, y: PLOT.height + 14 + 18 * Math.floor(at / columns) });
+  const file = shape("svg", { viewBox: `0 0 ${PLOT.width} ${height}`, width: PLOT.width, fill: "#9aa59a", "font-family": "sans-serif", "font-size": 12 },
+    shape("rect", { width: PLOT.width, height, fill: "#1f2622" }),
+    [...picture.cloneNode(true).childNodes],
+    keys.map(([name, colour], at) => shape("text", { ...place(at), fill: colour }, `● ${name}`)));
+  return `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(file))}`;
 }

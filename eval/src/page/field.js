@@ -32,6 +32,8 @@ class FieldView {
     this.width = 3 * this.dogs + 2 * this.sheep + 1;
     this.last = game.frames[0] - 1;
     this.numbers = unpack(game.frames, this.width);
+    Object.assign(this, { bodies: game.bodies, seenBy: replay.seen_by });
+    this.beliefs = unpack(game.beliefs, 3 * (this.sheep + 1));
     this.canvas = element("canvas", { role: "img", "aria-label": "The field" });
     this.pen = this.canvas.getContext("2d");
   }
@@ -63,6 +65,7 @@ class FieldView {
     this.drawSheep(time, this.black, this.sheep, "#faf8f0", "#3f5c38");
     this.drawSheep(time, 0, this.black, "#17191c", "#b9c7ad");
     if (show.chosen && time < this.last) this.drawChosen(time);
+    if (show.beliefs && this.seenBy != null) this.drawBelief(time);
     this.drawDogs(time);
   }
 
@@ -94,7 +97,7 @@ class FieldView {
 
   drawFear(time) {
     for (const [radius, colour] of [[this.ground.fear[0], "#fff3b014"], [this.ground.fear[1], "#ffe27a55"]]) {
-      this.fill(colour, () => this.eachDog((dog) => this.circle(this.position(dog, time), radius)));
+      this.fill(colour, () => this.eachDog((dog) => this.circle(this.position(dog, time), radius * this.bodies[dog].fierceness)));
     }
   }
 
@@ -132,7 +135,36 @@ class FieldView {
     });
   }
 
+  // Rings are where the dog takes sheep to be: bright in sight, faint from memory. The cross is its place to search.
+  drawBelief(time) {
+    const count = this.sheep + 1;
+    const frame = this.beliefs.subarray(Math.floor(time) * 3 * count);
+    const [colour, here] = [DOG_COLOURS[this.seenBy % DOG_COLOURS.length], this.position(this.seenBy, time)];
+    const { sight } = this.bodies[this.seenBy];
+    if (sight) {
+      const [[left, top], side] = this.ground.view;
+      this.pen.fillStyle = "#0b120c66";
+      this.pen.beginPath();
+      this.pen.rect(left - 2, top - 2, side + 4, side + 4);
+      this.circle(here, sight);
+      this.pen.fill("evenodd");
+    }
+    if (!frame.length) return;
+    const at = (index) => [frame[2 * index] / this.resolution, frame[2 * index + 1] / this.resolution];
+    for (const [known, alpha] of [[1, "88"], [2, "ff"]]) {
+      this.stroke(colour + alpha, 0.18, () => {
+        for (let sheep = 0; sheep < this.sheep; sheep++) if (frame[2 * count + sheep] === known) this.circle(at(sheep), 0.9);
+      });
+    }
+    if (frame[3 * count - 1]) this.stroke(colour, 0.35, () => this.cross(at(this.sheep), 1.4));
+  }
+
+  cross([x, y], reach) {
+    for (const turn of [reach, -reach]) this.line([[x - reach, y - turn], [x + reach, y + turn]]);
+  }
+
   drawDogs(time) {
+    this.pen.font = "2.2px system-ui, sans-serif";
     this.eachDog((dog, colour) => {
       const [x, y] = this.position(dog, time);
       const [fromX, fromY] = this.position(dog, time - 2);
@@ -140,7 +172,12 @@ class FieldView {
       const tip = (turn, reach) => [x + reach * Math.cos(heading + turn), y + reach * Math.sin(heading + turn)];
       const body = () => this.line([tip(0, 1.3), tip(2.4, 1.1), tip(Math.PI, 0.35), tip(-2.4, 1.1), tip(0, 1.3)]);
       this.stroke("#1b1208", 0.4, body);
-      this.fill(colour, body);
+      const { kind, stopped_at } = this.bodies[dog];
+      const hasStopped = stopped_at != null && stopped_at <= time;
+      this.fill(hasStopped ? "#8d8d86" : colour, body);
+      if (hasStopped) this.stroke("#ff3b30", 0.3, () => this.cross([x, y], 1.2));
+      this.pen.fillStyle = "#faf8f0";
+      if (kind) this.pen.fillText(kind, x + 1.6, y - 1.2);
     });
   }
 

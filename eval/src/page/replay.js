@@ -22,7 +22,7 @@ function gamePanel(replay, game) {
 function replaySection(replay, autoplay) {
   const panels = replay.games.map((game) => gamePanel(replay, game));
   const last = Math.max(...panels.map((panel) => panel.last));
-  const show = { trails: true, fear: true, chosen: true };
+  const show = { trails: true, fear: true, chosen: true, beliefs: true };
   const play = element("button", { class: "play" }, "Play");
   const scrub = element("input", { class: "scrub", type: "range", min: 0, max: last, value: 0, "aria-label": "Tick" });
   const clock = element("span", { class: "clock" });
@@ -55,7 +55,9 @@ function replaySection(replay, autoplay) {
   };
   scrub.oninput = () => seek(Number(scrub.value));
 
-  const toggles = [["trails", "Trails"], ["fear", "Fear radius"], ["chosen", "Chosen sheep"]].map(([key, label]) => {
+  const layers = [["trails", "Trails"], ["fear", "Fear radius"], ["chosen", "Chosen sheep"]];
+  if (replay.seen_by != null) layers.push(["beliefs", `Dog ${replay.seen_by + 1}'s view`]);
+  const toggles = layers.map(([key, label]) => {
     const box = element("input", { type: "checkbox", name: key, checked: "" });
     box.onchange = () => {
       show[key] = box.checked;

@@ -88,8 +88,32 @@ function learningCharts(curves, { methods }) {
   return element("div", { class: "charts learning" }, charts);
 }
 
+const section = (title, note, content) => element("section", {}, element("h2", {}, title), element("p", {}, note), content);
+
+function variationSections({ key, methods, values, notes }) {
+  const names = values.map(({ value }) => value);
+  const areNumbers = names.every((name) => Number.isFinite(Number(name)));
+  const series = methods.map(({ name }, method) => {
+    const point = ({ value, ticks }, at) => ({ x: areNumbers ? Number(value) : at, y: ticks[method].value, interval: ticks[method].interval });
+    return { name, colour: seriesColour(method), points: values.map(point).sort((a, b) => a.x - b.x) };
+  });
+  const cell = ({ ticks, comparison }, method) => {
+    const { finish_rate } = comparison.overall[method];
+    const unfinished = finish_rate < 1 ? element("small", { class: "trouble" }, `${percent(finish_rate)} finished`) : null;
+    return element("td", {}, estimate(ticks[method], (value) => value.toFixed(0)), unfinished);
+  };
+  const plot = element("div", { class: "chart" }, chart(series, { xLabel: key, yLabel: "ticks", xNames: areNumbers ? null : names }));
+  return [
+    element("h1", {}, `Herding against ${key}`),
+    ...notes.map((note) => element("p", {}, note)),
+    section("Ticks", "Geometric means over configurations, with 95% intervals. A timeout counts as the limit.",
+      [table(["dog", ...names], methods.map(({ name }, method) => [name, ...values.map((value) => cell(value, method))]))]),
+    section("The same as a plot", "The vertical axis is logarithmic.", element("div", { class: "charts variation" }, plot)),
+    ...values.map(({ value, comparison }) => section(`${key} = ${value}`, "Mean ticks, with half the 95% interval.", ticksTable(comparison))),
+  ];
+}
+
 function reportSections({ comparison, curves }) {
-  const section = (title, note, content) => element("section", {}, element("h2", {}, title), element("p", {}, note), content);
   return [
     element("h1", {}, `Herding in ${comparison.world}`),
     ...comparison.notes.map((note) => element("p", {}, note)),
@@ -101,7 +125,8 @@ function reportSections({ comparison, curves }) {
 }
 
 const data = JSON.parse(document.getElementById("data").textContent);
-document.title = `sheepdog: ${data.comparison ? "report" : data.replays[0].title}`;
+document.title = `sheepdog: ${data.comparison || data.variation ? "report" : data.replays[0].title}`;
 document.querySelector("main").append(
   ...(data.comparison ? reportSections(data) : []),
+  ...(data.variation ? variationSections(data.variation) : []),
   ...data.replays.map((replay) => replaySection(replay, !data.comparison)));

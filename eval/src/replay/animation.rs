@@ -10,7 +10,7 @@ use sheepdog_env::internal::Shape;
 
 use super::Replay;
 use super::canvas::{Canvas, Ink, UNCHANGED};
-use super::recording::{Recording, position};
+use super::recording::{Known, Recording, position};
 
 /// Lengths are in the canvas's dots.
 const FIELD: i32 = 800;
@@ -96,17 +96,45 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
     }
 
     let (dogs, sheep) = game.frames[tick].as_chunks().0.split_at(replay.dogs);
-    let mut disc = |at: &[i16; 2], diameter: i32, ink| {
-        let circle = Circle::with_center(dot(position(at)), diameter as u32);
-        let Ok(()) = circle.into_styled(PrimitiveStyle::with_fill(ink)).draw(canvas);
+    let mut circle = |at: &[i16; 2], diameter: i32, style| {
+        let circle = Circle::with_center(dot(position(at)), (diameter as u32).min(LARGEST_CIRCLE));
+        let Ok(()) = circle.into_styled(style).draw(&mut canvas.clipped(&panel.offset(MARGIN / 2)));
     };
-    dogs.iter().for_each(|dog| disc(dog, dots(2.0 * ground.fear[1]).min(FIELD / 4), Ink::Halo));
-    for (number, sheep) in sheep[..replay.sheep].iter().enumerate().rev() {
-        disc(sheep, 10, if number < replay.black.unwrap_or(0) { Ink::Black } else { Ink::White });
+    let (disc, ring) = (PrimitiveStyle::with_fill, |ink| PrimitiveStyle::with_stroke(ink, 2));
+    for (dog, body) in dogs.iter().zip(&game.bodies) {
+        circle(dog, dots(2.0 * ground.fear[1] * body.fierceness).min(FIELD / 4), disc(Ink::Halo));
     }
-    for dog in dogs {
-        disc(dog, 17, Ink::Black);
-        disc(dog, 13, Ink::Dog);
+    for (number, sheep) in sheep[..replay.sheep].iter().enumerate().rev() {
+        circle(
+            sheep,
+            10,
+            disc(if number < replay.black.unwrap_or(0) { Ink::Black } else { Ink::White }),
+        );
+    }
+    if let Some((dog, belief)) = replay.seen_by.zip(game.beliefs.get(tick)) {
+        game.bodies[dog]
+            .sight
+            .inspect(|sight| circle(&dogs[dog], dots(2.0 * sight), ring(Ink::White)));
+        let (positions, known) = belief.split_at(2 * (replay.sheep + 1));
+        for (number, (at, &known)) in positions.as_chunks().0.iter().zip(known).enumerate() {
+            if known != Known::Not as i16 {
+                circle(at, if number == replay.sheep { 36 } else { 16 }, ring(Ink::Dog));
+            }
+        }
+    }
+    for (dog, body) in dogs.iter().zip(&game.bodies) {
+        let has_stopped = body.stopped_at.is_some_and(|stopped| stopped as usize <= tick);
+        circle(dog, 17, disc(Ink::Black));
+        circle(dog, 13, if has_stopped { ring(Ink::Dog) } else { disc(Ink::Dog) });
+    }
+    for (dog, kind) in
+        dogs.iter().zip(&game.bodies).filter_map(|(dog, body)| Some((dog, body.kind.as_ref()?)))
+    {
+        let (at, style) = (
+            dot(position(dog)) + Point::new(12, -8),
+            MonoTextStyle::new(&FONT_9X15_BOLD, Ink::White),
+        );
+        let Ok(_) = Text::new(kind, at, style).draw(&mut canvas.clipped(&panel));
     }
     draw_caption(canvas, corner, game, tick);
 }

@@ -61,6 +61,10 @@ impl Ground {
         (at - self.origin) * self.scale
     }
 
+    pub fn length(&self, length: f64) -> f64 {
+        length * self.scale
+    }
+
     /// Centres the view on `points` of the picture.
     pub fn show(&mut self, points: impl IntoIterator<Item = Point>) {
         let [least, most] = bounds_of(points);

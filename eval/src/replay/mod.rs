@@ -34,12 +34,34 @@ pub struct Replay {
     sheep: usize,
     /// Absent in the basic task.
     black: Option<usize>,
+    /// The number of the dog whose sight and beliefs are shown.
+    seen_by: Option<usize>,
     games: Vec<Recording>,
 }
 
 impl Replay {
     /// Plays and records `trial` for each player. The games are those that `evaluation` scores.
     pub fn record(evaluation: Evaluation, players: &[Player], trial: &Trial) -> Result<Self> {
+        Self::record_seen_by(evaluation, players, trial, None)
+    }
+
+    /// The same, also showing what dog number `seen_by` (from 0) sees and believes.
+    pub fn record_seen_by(
+        evaluation: Evaluation,
+        players: &[Player],
+        trial: &Trial,
+        seen_by: Option<usize>,
+    ) -> Result<Self> {
+        let dogs = trial.field().dogs().len();
+        ensure!(
+            seen_by.is_none_or(|dog| dog < dogs),
+            "the dogs of this game have the ids 1 to {dogs}"
+        );
+        ensure!(
+            seen_by.is_none() || !trial.field().arena().dogs_see_all(),
+            "the dogs of {} see everything as it is; set `dogs.sight` or `dogs.noise`",
+            trial.field().world().name()
+        );
         ensure!(
             (1..=MOST_PLAYERS).contains(&players.len()),
             "a replay shows 1 to {MOST_PLAYERS} dogs, not {}",
@@ -47,8 +69,9 @@ impl Replay {
         );
         let configuration = trial.field().configuration();
         let mut ground = Ground::of(trial.field());
-        let games =
-            players.par_iter().map(|player| Recording::play(evaluation, player, trial, &ground));
+        let games = players
+            .par_iter()
+            .map(|player| Recording::play(evaluation, player, trial, &ground, seen_by));
         let games: Vec<_> = games.collect::<Result<_>>()?;
         if ground.walls.is_none() {
             let animals = configuration.dogs() + configuration.sheep();
@@ -66,6 +89,7 @@ impl Replay {
             dogs: configuration.dogs(),
             sheep: configuration.sheep(),
             black: (configuration.task() != Task::Basic).then(|| configuration.sheep_to_move()),
+            seen_by,
             games,
         })
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Serialize, Serializer};
 use sheepdog_agents::Player;
-use sheepdog_env::Point;
+use sheepdog_env::{Field, Point};
 
 use super::ground::Ground;
 use crate::{Evaluation, Outcome, Trial};
@@ -21,6 +21,28 @@ pub struct Recording {
     pub outcome: Outcome,
     #[serde(serialize_with = "packed")]
     pub frames: Vec<Vec<i16>>,
+    pub bodies: Vec<Body>,
+    /// What one dog believed on each tick, if that was asked for: x and y of each sheep and of the
+    /// place to search, then how each of those is [`Known`].
+    #[serde(serialize_with = "packed")]
+    pub beliefs: Vec<Vec<i16>>,
+}
+
+/// A dog's own traits. Lengths are the picture's.
+#[derive(Serialize)]
+pub struct Body {
+    /// Absent in a world without kinds.
+    pub kind: Option<String>,
+    pub fierceness: f64,
+    pub sight: Option<f64>,
+    pub stopped_at: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Known {
+    Not,
+    Remembered,
+    InSight,
 }
 
 impl Recording {
@@ -29,12 +51,24 @@ impl Recording {
         player: &Player,
         trial: &Trial,
         ground: &Ground,
+        seen_by: Option<usize>,
     ) -> Result<Self> {
         let mut frames: Vec<Vec<i16>> = Vec::new();
+        let (mut bodies, mut beliefs) = (Vec::new(), Vec::new());
         let outcome = evaluation.watch(player, trial, |field, team| {
-            if frames.len() * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
+            if (frames.len() + beliefs.len()) * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
                 return;
             }
+            bodies
+                .extend((bodies.len()..field.dogs().len()).map(|dog| Body::of(field, dog, ground)));
+            for (_, body) in
+                bodies.iter_mut().enumerate().filter(|&(dog, _)| field.has_stopped(dog))
+            {
+                body.stopped_at.get_or_insert(field.tick());
+            }
+            beliefs.extend(
+                seen_by.and_then(|dog| team.belief(dog)).map(|it| belief_frame(it, ground)),
+            );
             let positions = field
                 .dogs()
                 .iter()
@@ -46,8 +80,34 @@ impl Recording {
             });
             frames.push(positions.chain(chosen).chain([field.score() as i16]).collect());
         })?;
-        Ok(Self { outcome, frames })
+        Ok(Self { outcome, frames, bodies, beliefs })
     }
+}
+
+impl Body {
+    fn of(field: &Field, dog: usize, ground: &Ground) -> Self {
+        let body = field.body(dog);
+        Self {
+            kind: (field.arena().bodies.len() > 1).then(|| body.name.clone()),
+            fierceness: field.fierceness(dog),
+            sight: body.is_short_sighted().then(|| ground.length(body.sight)),
+            stopped_at: None,
+        }
+    }
+}
+
+fn belief_frame(belief: &Field, ground: &Ground) -> Vec<i16> {
+    let sheep =
+        belief.sheep().iter().enumerate().map(|(sheep, &at)| match belief.last_seen(sheep) {
+            None => (Point::ZERO, Known::Not),
+            Some(0) => (at, Known::InSight),
+            Some(_) => (at, Known::Remembered),
+        });
+    let place =
+        belief.place_to_search().map_or((Point::ZERO, Known::Not), |at| (at, Known::Remembered));
+    let all = sheep.chain([place]);
+    let positions = all.clone().flat_map(|(at, _)| rounded(ground.point(at), ground));
+    positions.chain(all.map(|(_, known)| known as i16)).collect()
 }
 
 pub fn position(&[x, y]: &[i16; 2]) -> Point {
