@@ -20,6 +20,7 @@ const CHAMPIONS: &[(&str, &[u8])] = &[
     ("champion-strombom", include_bytes!("../checkpoints/champion-strombom.safetensors")),
     ("champion-lama", include_bytes!("../checkpoints/champion-lama.safetensors")),
     ("champion-farm", include_bytes!("../checkpoints/champion-farm.safetensors")),
+    ("champion-evacuation", include_bytes!("../checkpoints/champion-evacuation.safetensors")),
 ];
 
 const EXEC: &str = "exec:";
@@ -127,8 +128,13 @@ pub fn champion_of(world: &World) -> &'static str {
     let likeness = |own: &World| {
         let is_same_model =
             discriminant(&own.typical().model) == discriminant(&world.typical().model);
-        let is_as_flawed = own.typical().dogs_see_all() == world.typical().dogs_see_all();
-        (own == world, is_same_model, is_as_flawed, own.study().quick == world.study().quick)
+        let flaws = [own, world].map(|it| (it.typical().dogs_see_all(), it.typical().has_minds));
+        (
+            own == world,
+            is_same_model,
+            flaws[0] == flaws[1],
+            own.study().quick == world.study().quick,
+        )
     };
     worlds.rev().max_by_key(|(_, own)| likeness(own)).map_or(CHAMPION, |(name, _)| name)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use sheepdog_env::internal::Beliefs;
-use sheepdog_env::{Field, Generator, Point, Purpose, generator};
+use sheepdog_env::{Field, Generator, Place, Point, Purpose, generator};
 
 use crate::packs::{Copies, Entrant, Mixed};
 
@@ -39,14 +39,20 @@ pub trait Dog: Send + Sync + 'static {
 /// One dog's move. A [`Point`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Intent {
-    position: Point,
+    pub(crate) position: Point,
     sheep: Option<usize>,
+    pub(crate) request: Option<(usize, Place)>,
 }
 
 impl Intent {
     /// Asks to be at `position` after this tick, on account of `sheep`, which only replays use.
     pub fn new(position: Point, sheep: Option<usize>) -> Self {
-        Self { position, sheep }
+        Self { position, sheep, request: None }
+    }
+
+    /// The same move, with a request that sheep number `sheep` go to `destination`.
+    pub fn asking(self, sheep: usize, destination: Place) -> Self {
+        Self { request: Some((sheep, destination)), ..self }
     }
 }
 
@@ -240,6 +246,16 @@ impl Team {
         Ok(&self.moves)
     }
 
+    /// Plays one tick of `field` with the dogs' moves and requests. Returns how many of those were illegal.
+    pub fn play(&mut self, field: &mut Field) -> Result<usize> {
+        self.moves(field)?;
+        let requests =
+            self.intents.iter().enumerate().filter_map(|(dog, it)| Some((dog, it.request?)));
+        let refused =
+            requests.filter(|&(dog, (sheep, place))| field.ask(dog, sheep, place).is_err()).count();
+        Ok(refused + field.step(&self.moves)?)
+    }
+
     /// The sheep that a dog's last move was aimed at, if it says.
     pub fn chosen_sheep(&self, dog: usize) -> Option<usize> {
         self.intents.get(dog)?.sheep
@@ -255,15 +271,15 @@ impl Team {
         self.pack.fouls()
     }
 
-    /// The next position of one dog, which believes `field`, and whose team-mates are played elsewhere.
-    pub(crate) fn move_of(&mut self, field: &Field, dog: usize) -> Result<Point> {
+    /// The move of one dog, which believes `field`, and whose team-mates are played elsewhere.
+    pub(crate) fn move_of(&mut self, field: &Field, dog: usize) -> Result<Intent> {
         self.intents.resize(field.dogs().len(), Point::ZERO.into());
         self.pack.decide(
             Seen { game: field, beliefs: &self.beliefs },
             &[dog],
             &mut self.intents,
         )?;
-        Ok(self.intents[dog].position)
+        Ok(self.intents[dog])
     }
 }
 

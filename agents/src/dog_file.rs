@@ -49,7 +49,8 @@ impl Header {
             observation != ObservationV1.name() && built_in_observation(observation).is_some();
         let format = if is_later { FORMAT } else { 1 };
         let (observation, world, scale) = (observation.into(), None, None);
-        Self { format, observation, action_version: 1, network, origin, world, scale }
+        let action_version = 1 + u32::from(network.requests);
+        Self { format, observation, action_version, network, origin, world, scale }
     }
 
     pub fn trained_in(self, world: &World, scale: Scale) -> Self {
@@ -80,7 +81,10 @@ pub fn encode(header: &Header, weights: &[f32]) -> Result<Vec<u8>> {
 
 pub fn decode(bytes: &[u8]) -> Result<(Header, Vec<f32>)> {
     let (header, tensors): (Header, _) = read_one_key_file(bytes, FORMAT)?;
-    ensure!(header.action_version == 1, "its actions are of a later version; upgrade sheepdog");
+    ensure!(
+        header.action_version == 1 + u32::from(header.network.requests),
+        "its actions are of a later version; upgrade sheepdog"
+    );
     header.network.check()?;
     let is_sound = |scale: Scale| (1e-9..=1e9).contains(&scale.unit_factor);
     ensure!(header.scale.is_none_or(is_sound), "its unit of length is out of range");

@@ -241,8 +241,11 @@ impl Pack for LearnedPack {
             let decisions = self.network.decide(&input, &mut Choice::PerRow(generators), false);
             for ((&dog, Mind { viewpoint, .. }), decision) in dogs.iter().zip(minds).zip(decisions)
             {
-                out[dog] =
+                let intent =
                     Intent::new(viewpoint.act(seen.by(dog), decision.action)?, viewpoint.picked());
+                out[dog] = viewpoint
+                    .request()
+                    .map_or(intent, |(sheep, place)| intent.asking(sheep, place));
             }
         }
         Ok(())

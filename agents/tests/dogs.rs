@@ -47,7 +47,7 @@ fn baselines_play_both_tasks_and_bring_white_sheep_back() {
 
 fn spec(action: ActionKind) -> NetworkSpec {
     let sizes = Sizes { sheep: vec![24, 16], context: 20, head: vec![40], critic: vec![8] };
-    NetworkSpec { row: RowShape::new(&ObservationV1, false), action, sizes }
+    NetworkSpec { row: RowShape::new(&ObservationV1, false), action, sizes, requests: false }
 }
 
 fn untrained(action: ActionKind) -> LearnedDog {

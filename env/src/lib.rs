@@ -21,6 +21,8 @@ mod geometry;
 mod gym;
 #[doc(hidden)]
 pub mod io;
+#[allow(missing_docs, reason = "partly private")]
+mod minds;
 #[allow(missing_docs, reason = "partly exported only through `internal`")]
 mod perception;
 pub mod rules;
@@ -34,15 +36,17 @@ pub use gym::action::{Action, ActionKind};
 pub use gym::candidates::{Candidate, MAX_CANDIDATES};
 pub use gym::frame::Frame;
 pub use gym::observation::{
-    Observation, ObservationV1, ObservationV2, ObservationV3, RowShape, View, built_in_observation,
+    Observation, ObservationV1, ObservationV2, ObservationV3, ObservationV4, RowShape, View,
+    built_in_observation,
 };
-pub use gym::reward::{Reward, TreeReward};
+pub use gym::reward::{Deeds, Reward, TreeReward};
 pub use gym::scene::{Scale, Scene};
 pub use gym::spec::FieldSpec;
 pub use gym::state::{STATE_SIZE, global_state};
 pub use gym::vector::{EnvConfig, Episode, Snapshot, VecEnv};
 pub use gym::viewpoint::Viewpoint;
 pub use gym::work::Work;
+pub use minds::{Message, Place};
 pub use perception::{Belief, Sighting};
 pub use rules::configuration::{Configuration, Task};
 pub use rules::course::{run_to_spot, run_towards};
@@ -55,7 +59,7 @@ pub use world::{Study, World};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::geometry::{Geometry, Leg, Shape, bounds_of};
-    pub use crate::perception::Beliefs;
+    pub use crate::perception::{Beliefs, Habit};
     pub use crate::sheep::{Herd, Model};
     pub use crate::world::{Arena, Body, Draft, GoalRule, Start};
 }

@@ -29,6 +29,8 @@ pub enum Purpose {
     Noise = 9,
     /// The errors in what a dog sees.
     Sensing = 10,
+    /// The sheep's temperaments, and which of them are buried.
+    Minds = 11,
 }
 
 /// The stream for `purpose` and `path` (a field's number, say) under `seed`.

@@ -235,22 +235,35 @@ fn threads_and_snapshots_change_nothing() {
     let spec = |at: usize| {
         FieldSpec::new(1 + at % 5, 1..=30).unwrap().in_world(&random_world(&mut random))
     };
-    let specs: Vec<_> = (0..60).map(spec).collect();
+    let mut specs: Vec<_> = (0..60).map(spec).collect();
+    specs.extend(vec![
+        FieldSpec::new(3, 20..=60)
+            .unwrap()
+            .in_world(&World::named("evacuation").unwrap());
+        4
+    ]);
     let play = |threads: usize, saves: bool| {
         let mut config = EnvConfig::default();
-        (config.max_ticks, config.observation) = (25, built_in_observation("v3").unwrap());
+        (config.max_ticks, config.observation) = (25, built_in_observation("v4").unwrap());
         let (mut env, mut random) =
             (VecEnv::new(config, specs.clone(), 1).unwrap(), generator(1, Purpose::Play, &[]));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let mut rewards = Vec::new();
         for step in 0..60 {
-            if saves && step == 33 {
+            if saves && step == 41 {
                 env.restore(
                     serde_json::from_str(&serde_json::to_string(&env.snapshot()).unwrap()).unwrap(),
                 )
                 .unwrap();
             }
-            let actions: Vec<_> = (0..env.rows()).map(|_| any_action(&mut random)).collect();
+            let actions: Vec<_> = (0..env.rows())
+                .map(|row| match any_action(&mut random) {
+                    Action::Spot { candidate, angle, distance } if row % 2 == 0 => {
+                        Action::Spot { candidate, angle, distance: distance + 7 }
+                    }
+                    action => action,
+                })
+                .collect();
             pool.install(|| env.step(&actions)).unwrap();
             assert!(env.observations().iter().all(|number| number.abs() < 1e3));
             rewards.extend(env.rewards());

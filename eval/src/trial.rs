@@ -141,7 +141,7 @@ impl Evaluation {
         let played = kinds.and_then(|refused| {
             illegal_moves += refused as u64;
             while !field.is_solved() && field.tick() < self.max_ticks {
-                illegal_moves += field.step(team.moves(&field)?)? as u64;
+                illegal_moves += team.play(&mut field)? as u64;
                 watch(&field, &team);
             }
             Ok(())

@@ -32,7 +32,7 @@ impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let Some(name) = &self.world else {
             World::presets()
-                .try_for_each(|(name, summary)| writeln!(out, "{name:<10}{summary}"))?;
+                .try_for_each(|(name, summary)| writeln!(out, "{name:<12}{summary}"))?;
             return Ok(writeln!(
                 out,
                 "\n`sheepdog world NAME` prints one as a file to start from."

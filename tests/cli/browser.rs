@@ -165,3 +165,20 @@ fn a_replay_shows_kinds_breakdowns_and_beliefs_and_a_varied_report_its_plot() {
     let script = r#"return [all("polyline").length, all("circle").length, texts("svg text").includes("inf"), one("svg").innerHTML.includes("NaN")];"#;
     assert_eq!(drive(&desk, "report.html", script), json!([2, 6, true, false]));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_replay_shows_temperaments_states_and_messages() {
+    let desk = Desk::new();
+    desk.run("watch rescuer --world evacuation");
+    let script = r#"
+        one(".play").click();
+        set(".scrub", 70);
+        const pictures = [one("canvas").toDataURL(), (one("[name=states]").click(), one("canvas").toDataURL())];
+        return [new Set(pictures).size, texts(".minds .legend span"), texts(".states")[0].includes("refuge: seeking"), texts(".log div")[3].includes(":sender")];
+    "#;
+    assert_eq!(
+        drive(&desk, "replay.html", script),
+        json!([2, ["● obedient", "● selfish", "● volunteer"], true, true])
+    );
+}

@@ -77,6 +77,8 @@ fn our_dogs_play_alike_from_outside() {
         ("swarm", "--dogs 3 --sheep 20 --black 4"),
         ("champion-strombom", "--dogs 1 --sheep 20 --world strombom"),
         ("champion-farm", "--dogs 4 --sheep 12 --world farm --set world.dogs.failure=0.004"),
+        ("champion-evacuation", "--dogs 3 --sheep 25 --world evacuation"),
+        ("rescuer", "--dogs 3 --sheep 25 --world evacuation"),
         ("patrol", "--dogs 3 --sheep 3 --world lama --set world.dogs.sight=30"),
         ("planner", "--dogs 3 --sheep 9 --set world.dogs.failure=0.01"),
         ("lama2024", "--dogs 3 --sheep 4 --world lama"),
@@ -105,6 +107,28 @@ fn an_outside_dog_asks_for_a_kind_and_is_told_only_what_it_sees() {
     assert_eq!(start["world"]["dogs"]["kinds"][2]["most"], 1);
     assert_eq!(view["kinds"], serde_json::json!(["lookout", "standard", "standard"]));
     assert_eq!(view["sheep"], serde_json::json!([null, null]));
+}
+
+#[test]
+fn a_malformed_request_is_a_foul_and_a_sound_one_is_heard() {
+    let desk = Desk::new();
+    let fouls = |say: &str| {
+        let script = format!(
+            r#"echo $$ >>pids; read start; echo '{{"protocol":2}}'
+            for tick in 0 1; do read view; echo "$view" >view; echo '{{"tick":'$tick',"move":[2,50],"say":{say}}}'; done"#
+        );
+        let figures = desk.script(&script, "--dogs 1 --max-ticks 2 --threads 1 --world evacuation");
+        ["unreadable_replies", "illegal_moves"].map(|kind| figures[kind].as_u64().unwrap())
+    };
+    let sound = r#""(request :sender (agent :id 1) :receiver (agent :id 3) :content (do :subject (agent :id 3) :action (move) :destination (refuge :id 1)))""#;
+    assert_eq!(fouls(sound), [0, 0]);
+    assert!(desk.text("view").contains(&format!("\"heard\":[{sound}]")));
+    let [no_sheep, forged, nowhere] =
+        [(":id 3", ":id 4"), ("agent :id 1", "agent :id 2"), ("refuge :id 1", "building :id 99")]
+            .map(|(old, new)| sound.replace(old, new));
+    for bad in [&no_sheep, &forged, &nowhere, r#""(request""#, "7"] {
+        assert_eq!(fouls(bad), [4, 0], "{bad}");
+    }
 }
 
 #[test]

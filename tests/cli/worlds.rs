@@ -162,3 +162,14 @@ fn a_sweep_ranks_against_its_worlds_baseline() {
             .contains("vs strombom2014")
     );
 }
+
+#[test]
+fn a_ram_of_ones_own_stands_its_ground_and_is_still_brought_in() {
+    let desk = Desk::new();
+    desk.fetch("examples/worlds/rams.toml", "rams.toml");
+    let options = "snowball --world rams.toml --dogs 1 --sheep 1 --trials 10";
+    let only =
+        |other: &str| ticks(&desk, &format!("{options} --set world.temperaments.{other}.share=0"));
+    let (rams, ewes) = (only("ewe"), only("ram"));
+    assert!(rams.0 == 1.0 && rams.1 > 1.2 * ewes.1, "{rams:?} against {ewes:?}");
+}

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail, ensure};
 use sheepdog_agents::LearnedDog;
 use sheepdog_agents::internal::{NetworkSpec, Origin};
-use sheepdog_env::{EnvConfig, Observation, Reward, RowShape, built_in_observation};
+use sheepdog_env::{ActionKind, EnvConfig, Observation, Reward, RowShape, built_in_observation};
 
 use crate::config::{Config, CriticView};
 use crate::device::Engine;
@@ -261,6 +261,7 @@ pub(crate) fn network_spec(config: &Config, observation: &dyn Observation) -> Ne
         row: RowShape::new(observation, config.network.critic_view == CriticView::Global),
         action: config.env.action,
         sizes: config.network.sizes(),
+        requests: observation.extras().requests && config.env.action == ActionKind::Spot,
     }
 }
 
@@ -280,7 +281,7 @@ pub(crate) fn env_config(
 
 /// The settings that give a dog's own network, observation and world.
 fn network_settings(dog: &LearnedDog) -> Result<Settings> {
-    let NetworkSpec { row, action, sizes } = &dog.header().network;
+    let NetworkSpec { row, action, sizes, .. } = &dog.header().network;
     let view = if row.state > 0 { "global" } else { "own" };
     let sizes = toml::to_string(sizes).context("the dog's sizes are out of range")?;
     let text = format!(

@@ -91,7 +91,7 @@ impl<'a> Driver<'a> {
         };
         // Without noise, a team that has stalled this long may be in a loop.
         let may_loop = self.roster.stalled > PATIENCE * field.arena().action_repeat()
-            && !field.arena().model.is_noisy();
+            && !field.arena().is_uncertain();
         let position = if may_loop && self.random.random_bool(WHIMSY) {
             stand(self.random.random_range(-1.5..1.5), self.random.random_range(0.1..RUN_RADIUS))
         } else if let Some(near) = self.mixed_company(stray) {

@@ -6,6 +6,7 @@ mod patrol;
 mod planner;
 mod published;
 mod random;
+mod rescuer;
 mod roster;
 mod snowball;
 mod strombom;
@@ -20,6 +21,7 @@ use sheepdog_env::World;
 use crate::Player;
 
 const PATROL: &str = "patrol";
+const RESCUER: &str = "rescuer";
 
 /// The hand-written dogs of the default world.
 pub fn baselines() -> Vec<Player> {
@@ -45,13 +47,21 @@ pub fn published_baselines() -> Vec<Player> {
 
 /// The hand-written dogs that are made for other worlds than the default one.
 pub fn specialists() -> Vec<Player> {
-    published_baselines().into_iter().chain([Player::new(PATROL, Reflex(patrol::decide))]).collect()
+    published_baselines()
+        .into_iter()
+        .chain([
+            Player::new(PATROL, Reflex(patrol::decide)),
+            Player::new(RESCUER, Reflex(rescuer::decide)),
+        ])
+        .collect()
 }
 
-/// The hand-written dogs worth comparing with in `world`: its own baseline, `patrol` if dogs do not see everything, and those that play anywhere.
+/// The hand-written dogs worth comparing with in `world`: its own baseline, the specialists that suit it, and those that play anywhere.
 pub fn baselines_for(world: &World) -> Vec<Player> {
     let is_own = |name: &str| {
-        name == world.study().baseline || (name == PATROL && !world.typical().dogs_see_all())
+        name == world.study().baseline
+            || (name == PATROL && !world.typical().dogs_see_all())
+            || (name == RESCUER && world.typical().has_minds)
     };
     let own = specialists().into_iter().filter(|it| is_own(it.name()));
     // `random` is there to show how little the course's candidates do unaided, and always times out.

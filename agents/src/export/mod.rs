@@ -9,7 +9,7 @@ use anyhow::Result;
 use sheepdog_env::ActionKind;
 
 use crate::LearnedDog;
-use crate::network::model::ANGLE_BLEND;
+use crate::network::model::angle_blend;
 use crate::network::spec::{Layer, Role};
 use sheepdog_env::io::write_atomically;
 
@@ -42,6 +42,7 @@ fn policy(dog: &LearnedDog) -> Vec<Dense> {
         let mut bias = dog.weights()[layer.bias.clone()].to_vec();
         bias.resize(layer.outputs, 0.0);
         if layer.role == Role::Action && spec.action == ActionKind::Spot {
+            let blended = |row: &[f32]| blended(row, angle_blend(spec.requests));
             (weight, bias) =
                 (weight.chunks(layer.outputs).flat_map(blended).collect(), blended(&bias));
         }
@@ -50,8 +51,8 @@ fn policy(dog: &LearnedDog) -> Vec<Dense> {
     layers.map(dense).collect()
 }
 
-fn blended(row: &[f32]) -> Vec<f32> {
-    let column = |to: usize| ANGLE_BLEND[to..].iter().step_by(row.len());
+fn blended(row: &[f32], blend: &[f32]) -> Vec<f32> {
+    let column = |to: usize| blend[to..].iter().step_by(row.len());
     (0..row.len())
         .map(|to| row.iter().zip(column(to)).map(|(number, share)| number * share).sum())
         .collect()

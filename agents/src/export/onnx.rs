@@ -20,7 +20,12 @@ const EMPTY: f32 = -1e9;
 pub fn encode(dog: &LearnedDog) -> Vec<u8> {
     let (header, layers) = (dog.header(), policy(dog));
     let RowShape { dog: features, slot, .. } = header.network.row;
-    let mut graph = Builder { layers: &layers, steps: Vec::new(), constants: Vec::new() };
+    let mut graph = Builder {
+        requests: header.network.requests,
+        layers: &layers,
+        steps: Vec::new(),
+        constants: Vec::new(),
+    };
     let outputs = graph.policy(features, slot, header.network.action);
     let meaning = format!(
         "One row for each dog, of the observation `{}`: {features} numbers for the dog, then \
@@ -115,6 +120,7 @@ impl Constant {
 
 /// Each method adds steps, and returns the name of their result.
 struct Builder<'a> {
+    requests: bool,
     layers: &'a [Dense],
     steps: Vec<Step>,
     constants: Vec<Constant>,
@@ -152,7 +158,7 @@ impl Builder<'_> {
         let one_hot = self.with_axis(&one_hot, 2);
         let picked = self.weighted_sum(slots, &one_hot, 1);
         let outputs = self.head(&picked, context);
-        let (angles, distances) = (Action::ANGLES.len(), Action::DISTANCES.len());
+        let (angles, distances) = (Action::ANGLES.len(), Action::distance_count(self.requests));
         let logits = [
             scores,
             self.slice(&outputs, 1, 0..angles),
@@ -167,9 +173,10 @@ impl Builder<'_> {
             .map(|each| each.map_or("wait".into(), |metres| metres.to_string()));
         let meaning = format!(
             "The likeliest slot, index into the angles {:?} (degrees from straight behind that \
-             sheep), and index into the distances [{}] (metres).",
+             sheep), and index into the distances [{}] (metres){}.",
             Action::ANGLES,
-            metres.collect::<Vec<_>>().join(", ")
+            metres.collect::<Vec<_>>().join(", "),
+            if self.requests { ", and then the same again with a request" } else { "" }
         );
         vec![
             self.output("action", &action, DataType::Int64, 3, &meaning),

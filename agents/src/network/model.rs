@@ -14,8 +14,13 @@ use super::spec::{Layer, NetworkSpec, Role};
 
 /// Mixes each angle's logit with those of the angles near it, so that what is learned about one
 /// carries over to its neighbours. It favours no action, and passes the distances' logits through.
-pub static ANGLE_BLEND: LazyLock<Vec<f32>> = LazyLock::new(|| {
-    let outputs = Action::ANGLES.len() + Action::DISTANCES.len();
+pub fn angle_blend(with_requests: bool) -> &'static [f32] {
+    static BLENDS: LazyLock<[Vec<f32>; 2]> = LazyLock::new(|| [false, true].map(blend));
+    &BLENDS[usize::from(with_requests)]
+}
+
+fn blend(with_requests: bool) -> Vec<f32> {
+    let outputs = Action::ANGLES.len() + Action::distance_count(with_requests);
     let weight = |from: usize, to: usize| match (Action::ANGLES.get(from), Action::ANGLES.get(to)) {
         (Some(a), Some(b)) => {
             let likeness = (((a - b).to_radians().cos() - 1.0) / 0.2).exp();
@@ -24,7 +29,7 @@ pub static ANGLE_BLEND: LazyLock<Vec<f32>> = LazyLock::new(|| {
         _ => f64::from(from == to),
     };
     (0..outputs * outputs).map(|at| weight(at / outputs, at % outputs) as f32).collect()
-});
+}
 
 /// Policy and critic for any number of dogs and sheep. Fields are in the order of the weights.
 #[derive(Module, Debug)]
@@ -91,7 +96,10 @@ impl Network {
             action: stack(Role::Action).remove(0),
             angle_blend: (spec.action == ActionKind::Spot).then(|| {
                 let shape = [spec.action_outputs(); 2];
-                Tensor::from_data(TensorData::new(ANGLE_BLEND.clone(), shape), device)
+                Tensor::from_data(
+                    TensorData::new(angle_blend(spec.requests).to_vec(), shape),
+                    device,
+                )
             }),
             critic: stack(Role::Critic),
             value: stack(Role::Value).remove(0),

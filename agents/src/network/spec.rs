@@ -54,6 +54,9 @@ pub struct NetworkSpec {
     pub row: RowShape,
     pub action: ActionKind,
     pub sizes: Sizes,
+    /// Whether its spots are those of actions 2.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub requests: bool,
 }
 
 /// What a layer is for.
@@ -105,7 +108,7 @@ impl NetworkSpec {
     /// The numbers that the action layer puts out for one dog.
     pub fn action_outputs(&self) -> usize {
         match self.action {
-            ActionKind::Spot => Action::ANGLES.len() + Action::DISTANCES.len(),
+            ActionKind::Spot => Action::ANGLES.len() + Action::distance_count(self.requests),
             // The mean and the log of the spread, along x and y.
             ActionKind::Move => 4,
         }
@@ -151,11 +154,22 @@ impl NetworkSpec {
         let (old, new) = (earlier.row, self.row);
         let is_alike =
             (&self.sizes, self.action, new.state) == (&earlier.sizes, earlier.action, old.state);
-        if !is_alike || new.dog < old.dog || new.slot < old.slot {
+        if !is_alike
+            || new.dog < old.dog
+            || new.slot < old.slot
+            || self.action_outputs() < earlier.action_outputs()
+        {
             return None;
         }
         let mut wide = Vec::with_capacity(self.weight_count());
         for (narrow, layer) in earlier.layers().into_iter().zip(self.layers()) {
+            if layer.outputs > narrow.outputs {
+                // Each spot starts as likely with a request as without.
+                for row in weights[narrow.weight.start..narrow.bias.end].chunks(narrow.outputs) {
+                    wide.extend(row.iter().chain(&row[Action::ANGLES.len()..]));
+                }
+                continue;
+            }
             let features = if layer.role == Role::Context { old.dog } else { old.slot };
             let own = &weights[narrow.weight.start..narrow.bias.end];
             let (before, after) = own.split_at(features.min(narrow.inputs) * layer.outputs);

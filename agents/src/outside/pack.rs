@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rand::seq::SliceRandom;
-use sheepdog_env::{Field, Generator, Point, Purpose, Sighting, Task, generator};
+use sheepdog_env::{Field, Generator, Place, Point, Purpose, Sighting, Task, generator};
 
 use super::OutsideDog;
 use super::process::{Failure, GRACE, Process, printable};
@@ -122,11 +122,18 @@ fn describe(field: &Field) -> Result<serde_json::Value> {
     Ok(world)
 }
 
-fn view(game: &Field, Sighting { dogs, sheep, stopped, .. }: Sighting) -> Result<Arc<[u8]>> {
+fn view(
+    game: &Field,
+    Sighting { dogs, sheep, stopped, buried, heard, .. }: Sighting,
+) -> Result<Arc<[u8]>> {
     let with_kinds = 0..if game.arena().bodies.len() > 1 { dogs.len() } else { 0 };
     let kinds = with_kinds.map(|dog| game.kind(dog).to_owned()).collect();
     let stopped = stopped.into_iter().map(|dog| dog + 1).collect();
-    Ok(Message::View(View { tick: game.tick(), dogs, sheep, stopped, kinds }).line()?.into())
+    let buried = buried.into_iter().map(|sheep| game.id_of_sheep(sheep)).collect();
+    let heard = heard.iter().map(ToString::to_string).collect();
+    Ok(Message::View(View { tick: game.tick(), dogs, sheep, stopped, kinds, buried, heard })
+        .line()?
+        .into())
 }
 
 impl Pack for Processes {
@@ -160,9 +167,8 @@ impl Pack for Processes {
             }
             for &index in turn {
                 let dog = dogs[index];
-                let answer =
-                    self.dogs[index].next_move(tick, seen.by(dog).dogs()[dog], &self.program);
-                out[dog] = answer.map_err(|failure| self.forfeit(index, &when, failure))?.into();
+                let answer = self.dogs[index].next_move(seen.by(dog), &self.program);
+                out[dog] = answer.map_err(|failure| self.forfeit(index, &when, failure))?;
             }
         }
         Ok(())
@@ -200,26 +206,49 @@ impl Remote {
         if version == f64::from(protocol) { Ok(()) } else { Err(Failure::Protocol(protocol)) }
     }
 
-    fn next_move(&mut self, now: u32, here: Point, terms: &OutsideDog) -> Result<Point, Failure> {
+    fn next_move(&mut self, field: &Field, terms: &OutsideDog) -> Result<Intent, Failure> {
+        let (now, here) = (field.tick(), field.dogs()[self.number]);
         let wanted = |reply| match reply {
-            Reply::Move { tick, position } if tick == f64::from(now) => position.or(Some(NOWHERE)),
+            Reply::Move { tick, position, say } if tick == f64::from(now) => {
+                Some((position.unwrap_or(NOWHERE), say))
+            }
             _ => None,
         };
         let (mut position, overdue) = (here, self.late_move.take());
-        if let Some((wanted, took)) = self.reply(terms.patience, wanted)? {
+        let mut request = None;
+        if let Some(((wanted, say), took)) = self.reply(terms.patience, wanted)? {
+            // The first protocol ignores keys that it does not know.
+            if let Some(say) = say.filter(|_| !field.world().is_course()) {
+                request = say.as_str().and_then(|text| self.request(text, field));
+                self.fouls.unreadable_replies += u64::from(request.is_none());
+            }
             if terms.think_time.is_some_and(|budget| took > budget) {
                 self.fouls.late_moves += 1;
-                self.late_move = Some([here, wanted]);
+                (self.late_move, request) = (Some([here, wanted]), None);
             } else {
                 position = wanted;
             }
         }
-        Ok(match overdue {
+        let position = match overdue {
             None => position,
             Some([from, to]) if from == here => to,
             // The same step from here, and never a last bit longer.
             Some([from, to]) => here + (to - from) * (1.0 - 1e-12),
-        })
+        };
+        Ok(request
+            .into_iter()
+            .fold(position.into(), |intent: Intent, (sheep, place)| intent.asking(sheep, place)))
+    }
+
+    /// The sheep and the place, if `text` is a request of this dog's own to a sheep.
+    fn request(&self, text: &str, field: &Field) -> Option<(usize, Place)> {
+        let Ok(sheepdog_env::Message::Request { sender, receiver, destination }) = text.parse()
+        else {
+            return None;
+        };
+        let is_sound =
+            sender as usize == self.number + 1 && field.arena().locate(destination).is_some();
+        field.sheep_with_id(receiver).filter(|_| is_sound).map(|sheep| (sheep, destination))
     }
 
     /// What `accept` makes of the reply that is due, and the time it took. `None` is a foul.

@@ -57,6 +57,12 @@ pub struct View {
     /// By dog, in a world with kinds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kinds: Vec<String>,
+    /// The ids of the sheep that are seen to be buried.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buried: Vec<u32>,
+    /// Messages of the last tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub heard: Vec<String>,
 }
 
 /// From a dog to the field. Numbers are floats because many languages write `5.0` for 5.
@@ -68,6 +74,8 @@ pub enum Reply {
         /// Null where the dog has no move to give, which is an illegal move. It may not be left out.
         #[serde(rename = "move", deserialize_with = "Option::deserialize")]
         position: Option<Point>,
+        /// A request. Anything else there is a foul, and the move still counts.
+        say: Option<serde_json::Value>,
     },
     Ready {
         protocol: f64,
@@ -124,7 +132,7 @@ mod tests {
             &b"\xef\xbb\xbf\r\n\n {\"move\": [1, 2.5e0], \"tick\": 3.0, \"x\": 1}\r\n"[..];
         let line = read_line(&mut input, 1024).unwrap().unwrap();
         let position = Some(Point::new(1.0, 2.5));
-        assert_eq!(Reply::parse(&line), Some(Reply::Move { tick: 3.0, position }));
+        assert_eq!(Reply::parse(&line), Some(Reply::Move { tick: 3.0, position, say: None }));
         assert_eq!(read_line(&mut input, 1024).unwrap(), None);
 
         for unreadable in [r#"{"tick":0}"#, r#"{"tick":0,"move":[1]}"#, "[0,[1,2]]", "NaN"] {
@@ -147,7 +155,7 @@ mod tests {
             let Message::View(view) = serde_json::from_slice(&line)? else { unreachable!() };
             prop_assert_eq!(view.dogs[0], Some(at));
             let reply = serde_json::json!({ "tick": 0, "move": at }).to_string();
-            prop_assert_eq!(Reply::parse(&reply), Some(Reply::Move { tick: 0.0, position: Some(at) }));
+            prop_assert_eq!(Reply::parse(&reply), Some(Reply::Move { tick: 0.0, position: Some(at), say: None }));
         }
     }
 }

@@ -5,11 +5,11 @@ use std::io::{BufRead, ErrorKind, Write};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use sheepdog_env::io::whole;
-use sheepdog_env::{Belief, Configuration, Field, Point, Purpose, Task, World, generator};
+use sheepdog_env::{Belief, Configuration, Field, Purpose, Task, World, generator};
 
 use super::protocol::{COURSE_VERSION, Message, Start, TaskName, View, WORLD_VERSION, read_line};
 use super::tracker::sighting;
-use crate::{Player, Team};
+use crate::{Intent, Player, Team};
 
 /// Room for the largest tournament file in a briefing.
 const LINE_LIMIT: u64 = 64 << 20;
@@ -72,7 +72,15 @@ fn answer(player: &Player, game: &mut Option<Game>, line: &str) -> Result<Value>
         }
         Message::View(view) => {
             let game = game.as_mut().context("a view came before any start message")?;
-            Ok(json!({ "tick": view.tick, "move": game.next_move(view)? }))
+            let (tick, Intent { position, request, .. }) = (view.tick, game.next_move(view)?);
+            let mut reply = json!({ "tick": tick, "move": position });
+            if let Some((sheep, destination)) = request {
+                let (sender, receiver) = (game.dog as u32 + 1, game.rules.id_of_sheep(sheep));
+                reply["say"] = sheepdog_env::Message::Request { sender, receiver, destination }
+                    .to_string()
+                    .into();
+            }
+            Ok(reply)
         }
     }
 }
@@ -94,7 +102,7 @@ impl Game {
         Ok(Self { rules, belief: None, dog: id - 1, team: player.team(start.seed) })
     }
 
-    fn next_move(&mut self, view: View) -> Result<Point> {
+    fn next_move(&mut self, view: View) -> Result<Intent> {
         if self.belief.is_none() && !view.kinds.is_empty() {
             let kinds: Vec<_> = view.kinds.iter().map(|kind| Some(kind.as_str())).collect();
             let mut rules = self.rules.clone();

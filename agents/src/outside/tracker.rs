@@ -1,6 +1,6 @@
 //! From a real tracker's positions to a sighting.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use sheepdog_env::rules::{FENCE_X, on_fence};
 use sheepdog_env::{Field, Point, Sighting};
 
@@ -12,7 +12,7 @@ const DEVIATIONS: f64 = 10.0;
 
 /// What `dog`, which believes `field`, makes of a view.
 pub fn sighting(
-    View { dogs, sheep, stopped, .. }: View,
+    View { dogs, sheep, stopped, buried, heard, .. }: View,
     field: &Field,
     dog: usize,
 ) -> Result<Sighting> {
@@ -29,6 +29,14 @@ pub fn sighting(
         ids.end()
     );
     sighting.stopped = stopped.into_iter().map(|id| id - 1).collect();
+    let sheep = |id| {
+        field
+            .sheep_with_id(id)
+            .with_context(|| format!("`buried` holds {id}, which is no sheep's id"))
+    };
+    sighting.buried = buried.into_iter().map(sheep).collect::<Result<_>>()?;
+    sighting.heard =
+        heard.iter().map(|text| text.parse().context("`heard`")).collect::<Result<_>>()?;
     Ok(sighting)
 }
 

@@ -77,6 +77,28 @@ impl Shape {
         point.distance(self.nearest(point))
     }
 
+    /// Whether `point` is at most `reach` from it.
+    #[inline]
+    pub fn is_within(&self, reach: f64, point: Point) -> bool {
+        match *self {
+            Self::Circle([x, y, radius]) => {
+                squared_distance(point, x, y) <= (radius + reach).powi(2)
+            }
+            Self::Rectangle(_) => {
+                let nearest = self.nearest(point);
+                squared_distance(point, nearest.x, nearest.y) <= reach * reach
+            }
+        }
+    }
+
+    /// The same shape, `factor` times the size about its centre.
+    pub fn scaled(&self, factor: f64) -> Self {
+        match (*self, self.bounds().map(|it| self.centre() + (it - self.centre()) * factor)) {
+            (Self::Circle([x, y, radius]), _) => Self::Circle([x, y, radius * factor]),
+            (Self::Rectangle(_), [a, b]) => Self::Rectangle([a.x, a.y, b.x, b.y]),
+        }
+    }
+
     /// The part of the way from `from` to `to` at which it first meets the shape, and the normal there.
     #[inline]
     pub fn entry(&self, from: Point, to: Point) -> Option<(f64, Point)> {

@@ -47,13 +47,19 @@ impl Action {
     pub const DISTANCES: &[Option<f64>] =
         &[Some(0.7), Some(0.25), Some(1.4), Some(1.95), Some(2.3), Some(6.0), None];
 
-    pub(crate) fn check(self) -> Result<()> {
+    /// The values of `distance`. With actions 2, which observation `v4` brings, there are twice as many:
+    /// the second half also asks the sheep to go to its [next stop](crate::Field::next_stop).
+    pub fn distance_count(with_requests: bool) -> usize {
+        Self::DISTANCES.len() * (1 + usize::from(with_requests))
+    }
+
+    pub(crate) fn check(self, with_requests: bool) -> Result<()> {
         match self {
             Self::Spot { candidate, angle, distance } => {
                 for (name, index, count) in [
                     ("candidate", candidate, MAX_CANDIDATES),
                     ("angle", angle, Self::ANGLES.len()),
-                    ("distance", distance, Self::DISTANCES.len()),
+                    ("distance", distance, Self::distance_count(with_requests)),
                 ] {
                     ensure!(
                         usize::from(index) < count,

@@ -88,6 +88,9 @@ pub struct Extras {
     pub handy: bool,
     /// The place to search. A dog that knows of no stray is offered that in any case.
     pub place: bool,
+    /// The nearest buried sheep, the stray in earshot that was asked longest ago, and the best of
+    /// those that are not walking home. It also selects actions 2.
+    pub requests: bool,
 }
 
 pub type Candidates = ArrayVec<Candidate, MAX_CANDIDATES>;
@@ -119,6 +122,9 @@ pub fn choose(
     offers.stray(Reason::Handy, duties.handy.filter(|_| extras.handy).map(|(place, _)| place));
     if extras.place {
         offers.place();
+    }
+    if extras.requests && field.arena().has_minds {
+        offers.by_habit(dog);
     }
 
     let Candidate { frame, site, .. } = offers.list[0];
@@ -165,6 +171,31 @@ impl Offers<'_> {
         self.list.push(Candidate { sheep, frame, site, leg, reasons, stray: None, is_place: true });
     }
 
+    fn by_habit(&mut self, dog: usize) {
+        let (field, strays, here) = (self.field, &self.scene.strays, self.scene.dog_sites[dog]);
+        let mut best = [(f32::NEG_INFINITY, None); 3];
+        for (place, &sheep) in strays.numbers.iter().enumerate() {
+            let (habit, site) = (field.habit(sheep), strays.site(place));
+            let (path, is_free) = (here.path_to(site), !habit.is_buried && !habit.is_self_reliant);
+            let unasked = habit
+                .asked
+                .map_or(f32::from(u16::MAX), |tick| field.tick().saturating_sub(tick) as f32);
+            let scores = [
+                habit.is_buried.then_some(-path),
+                (is_free && field.is_in_earshot(dog, sheep)).then_some(unasked - path),
+                (is_free && habit.homing < 0.5).then_some(site.to_gate - DETOUR * path),
+            ];
+            for (best, score) in best.iter_mut().zip(scores) {
+                *best = score
+                    .filter(|&score| score > best.0)
+                    .map_or(*best, |score| (score, Some(place)));
+            }
+        }
+        for place in best.into_iter().filter_map(|(_, place)| place) {
+            self.offer(0, strays.numbers[place], Some(place));
+        }
+    }
+
     fn bystander(&mut self, dog: Site) {
         let bystanders = &self.scene.bystanders;
         if let Some(place) = bystanders.nearest(dog, 0.0, ANYWHERE.start..AT_RISK)
@@ -202,7 +233,10 @@ impl Offers<'_> {
     }
 
     fn sheep(&mut self, reason: Reason, sheep: usize, stray: Option<usize>) {
-        let reasons = 1 << reason as u16;
+        self.offer(1 << reason as u16, sheep, stray);
+    }
+
+    fn offer(&mut self, reasons: u16, sheep: usize, stray: Option<usize>) {
         if let Some(known) = self.list.iter_mut().find(|known| known.sheep == sheep) {
             known.reasons |= reasons;
         } else if !self.list.is_full() {

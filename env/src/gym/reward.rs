@@ -13,11 +13,22 @@ pub trait Reward: Send + Sync {
     /// Writes each dog's reward for the tick just played, over which the cost fell by `fall`.
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]);
 
-    /// What a short-sighted dog gets besides, for closing in on its
-    /// [place to search](Field::place_to_search) by `units`.
-    fn for_searching(&self, _units: f64) -> f64 {
+    /// What dog number `dog` gets besides, for its own `deeds` on that tick.
+    fn for_deeds(&self, _field: &Field, _dog: usize, _deeds: Deeds) -> f64 {
         0.0
     }
+}
+
+/// What a dog did that moved no sheep by fear. Lengths are in [units](Field::unit).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Deeds {
+    /// How far it closed in on its [place to search](Field::place_to_search).
+    pub searched: f64,
+    /// How many sheep it dug out, parts included.
+    pub dug: f64,
+    /// How far towards the goal sheep walked at its request.
+    pub led: f64,
 }
 
 /// The default reward: the shrinking of the strays' spanning tree, which teaches dogs to merge them.
@@ -58,6 +69,15 @@ pub struct TreeReward {
     /// The reward for each metre that a short-sighted dog closes in on its place to search.
     #[serde(default)]
     pub search: f64,
+    /// The part of the team, highest ids first, that gets all of that. The others get a tenth, and so learn to guard.
+    #[serde(default = "everyone")]
+    pub searchers: f64,
+    /// The reward for digging one sheep out.
+    #[serde(default)]
+    pub rescue: f64,
+    /// The reward for each metre that a sheep walks towards the goal at the dog's request.
+    #[serde(default)]
+    pub guide: f64,
 }
 
 impl Default for TreeReward {
@@ -77,14 +97,22 @@ impl Default for TreeReward {
             small_flock: small_flock(),
             square: 0.0,
             search: 0.0,
+            searchers: everyone(),
+            rescue: 0.0,
+            guide: 0.0,
         }
     }
+}
+
+fn everyone() -> f64 {
+    1.0
 }
 
 fn small_flock() -> f64 {
     10.0
 }
 
+const GUARDS_SEARCH: f64 = 0.1;
 /// The hull counts half at this many sheep for each dog.
 const DENSE_FLOCK: f64 = 80.0;
 /// Dogs this close together share the credit for their work, or they would all chase one group.
@@ -111,8 +139,10 @@ impl TreeReward {
 }
 
 impl Reward for TreeReward {
-    fn for_searching(&self, units: f64) -> f64 {
-        self.scale * self.search * units
+    fn for_deeds(&self, field: &Field, dog: usize, Deeds { searched, dug, led }: Deeds) -> f64 {
+        let is_searcher = (dog as f64 + 0.5) >= (1.0 - self.searchers) * field.dogs().len() as f64;
+        let search = self.search * if is_searcher { 1.0 } else { GUARDS_SEARCH };
+        self.scale * (search * searched + self.rescue * dug + self.guide * led)
     }
 
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {

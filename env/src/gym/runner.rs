@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::state::global_state;
 use super::vector::{EnvConfig, Episode};
 use crate::perception::{Beliefs, SavedBelief};
-use crate::{Action, Field, FieldSpec, Generator, Point, RowShape, Scene, Viewpoint};
+use crate::{Action, Deeds, Field, FieldSpec, Generator, Point, RowShape, Scene, Viewpoint};
 
 /// A run of rows in each of the vector environment's buffers.
 pub struct Rows<'a> {
@@ -160,6 +160,11 @@ impl Runner {
         for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
             self.moves[dog] =
                 viewpoint.carry_out(self.beliefs.field(dog, &self.field), rows.actions[dog]);
+            if let Some((sheep, place)) = viewpoint.request() {
+                self.field
+                    .ask(dog, sheep, place)
+                    .expect("a viewpoint names only what its field has");
+            }
         }
         self.advance();
         for _ in 1..scene.repeat(&self.field) {
@@ -180,9 +185,7 @@ impl Runner {
         let cost = if finished { 0.0 } else { config.reward.cost(&self.field, scene) };
         config.reward.pay(&self.field, scene, self.cost - cost, rows.rewards);
         self.cost = cost;
-        for (reward, progress) in rows.rewards.iter_mut().zip(self.beliefs.take_search_progress()) {
-            *reward += config.reward.for_searching(progress / scene.ruler.unit) as f32;
-        }
+        self.pay_for_deeds(config, scene.ruler.unit, rows.rewards);
         let paid: f64 = rows.rewards.iter().copied().map(f64::from).sum();
         self.reward_so_far += paid / rows.rewards.len() as f64;
 
@@ -201,6 +204,16 @@ impl Runner {
                 self.start_next_game();
                 self.show(config, scene, rows);
             }
+        }
+    }
+
+    fn pay_for_deeds(&mut self, config: &EnvConfig, unit: f64, rewards: &mut [f32]) {
+        for (dog, searched) in self.beliefs.take_search_progress().enumerate() {
+            let minds = self.field.minds.as_mut();
+            let Deeds { dug, led, .. } =
+                minds.map(|it| std::mem::take(&mut it.deeds[dog])).unwrap_or_default();
+            let deeds = Deeds { searched: searched / unit, dug, led: led / unit };
+            rewards[dog] += config.reward.for_deeds(&self.field, dog, deeds) as f32;
         }
     }
 

@@ -217,7 +217,7 @@ impl Scene {
 
     /// Whether the fall in work over a step is all a dog's own doing, and all in the forecast.
     pub(super) fn is_exact(&self, field: &Field) -> bool {
-        !field.arena().model.is_noisy() && self.scale.repeat(field) == 1
+        !field.arena().is_uncertain() && self.scale.repeat(field) == 1
     }
 
     /// The place of a sheep in the cloud of strays.

@@ -162,8 +162,9 @@ impl VecEnv {
             actions.len(),
             self.rows()
         );
+        let may_ask = self.config.observation.extras().requests;
         for (row, action) in actions.iter().enumerate() {
-            action.check().with_context(|| format!("the action in row {row} is invalid"))?;
+            action.check(may_ask).with_context(|| format!("the action in row {row} is invalid"))?;
         }
         self.for_each_field(actions, Runner::step);
         Ok(())

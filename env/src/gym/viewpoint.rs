@@ -6,7 +6,7 @@ use super::action::Action;
 use super::candidates::{Candidate, Candidates, Extras, choose};
 use super::observation::{Observation, RowShape, View};
 use super::scene::Scene;
-use crate::{Field, Point};
+use crate::{Field, Place, Point};
 
 /// What one dog remembers, and the sheep that it was last offered.
 ///
@@ -20,6 +20,8 @@ pub struct Viewpoint {
     /// The ticks of the step that it last looked at.
     repeat: u32,
     plan: Plan,
+    may_ask: bool,
+    request: Option<(usize, Place)>,
 }
 
 /// What an action means on each tick of its step.
@@ -39,12 +41,25 @@ enum Plan {
 impl Viewpoint {
     /// For dog number `dog` (from 0), at the start of a game.
     pub fn new(dog: usize) -> Self {
-        Self { dog, previous: None, candidates: Candidates::new(), repeat: 1, plan: Plan::Wait }
+        Self {
+            dog,
+            previous: None,
+            candidates: Candidates::new(),
+            repeat: 1,
+            plan: Plan::Wait,
+            may_ask: false,
+            request: None,
+        }
     }
 
     /// The number of the sheep that it last picked.
     pub fn picked(&self) -> Option<usize> {
         self.previous
+    }
+
+    /// The sheep that its last action asks to go somewhere, and the place.
+    pub fn request(&self) -> Option<(usize, Place)> {
+        self.request
     }
 
     /// Finds the dog's candidates in `field`, of which `scene` must be the survey.
@@ -54,7 +69,7 @@ impl Viewpoint {
     }
 
     fn find_candidates(&mut self, field: &Field, scene: &Scene, extras: Extras) {
-        self.repeat = scene.repeat(field);
+        (self.repeat, self.may_ask) = (scene.repeat(field), extras.requests);
         choose(field, scene, self.dog, self.previous, extras, &mut self.candidates);
     }
 
@@ -82,7 +97,7 @@ impl Viewpoint {
 
     /// The legal move that `action` means in the field last looked at.
     pub fn act(&mut self, field: &Field, action: Action) -> Result<Point> {
-        action.check()?;
+        action.check(self.may_ask)?;
         ensure!(!self.candidates.is_empty(), "a dog must look before it acts");
         Ok(self.carry_out(field, action))
     }
@@ -103,6 +118,7 @@ impl Viewpoint {
     }
 
     pub(super) fn carry_out(&mut self, field: &Field, action: Action) -> Point {
+        self.request = None;
         self.plan = match action {
             Action::Spot { candidate, angle, distance } => {
                 let picked = self.candidates.get(usize::from(candidate));
@@ -112,7 +128,10 @@ impl Viewpoint {
                 let (sin, cos) = Action::ANGLES[usize::from(angle)].to_radians().sin_cos();
                 let behind = frame.sideways * sin - frame.forward * cos;
                 let unit = frame.unit * field.fierceness(self.dog);
-                match Action::DISTANCES[usize::from(distance)] {
+                let (distance, spots) = (usize::from(distance), Action::DISTANCES.len());
+                self.request =
+                    (distance >= spots && !is_place).then(|| (sheep, field.next_stop(sheep)));
+                match Action::DISTANCES[distance % spots] {
                     _ if is_place => Plan::Search,
                     Some(units) => Plan::Follow { sheep, offset: behind * (units * unit) },
                     None => Plan::Wait,

@@ -3,6 +3,8 @@
 mod read;
 mod source;
 mod text;
+#[allow(missing_docs, reason = "shared only with the other sheepdog crates")]
+pub mod tokens;
 mod write;
 
 pub use read::{read_limited, read_text};

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::search::SearchMap;
 use super::track::{Sensor, Track};
-use super::{Knowledge, Sighting};
+use super::{Habit, Knowledge, Sighting};
 use crate::rules::crew::Status;
 use crate::sheep::Herd;
-use crate::{Field, Point, Purpose, generator};
+use crate::{Field, Message, Point, Purpose, generator};
 
 /// A sheep is missing once the dog is within this part of its sight of where it should be.
 const LOST_WITHIN: f64 = 0.6;
@@ -27,6 +27,7 @@ const DRIVING: f64 = 3.0;
 /// - A sheep in sight is where a filter of its sightings puts it, and any other where it was last seen.
 /// - A [missing](Field::last_seen) sheep is taken to need no herding. While the dog knows of no stray,
 ///   one of them stands at the [place to search](Field::place_to_search), so that any dog goes to look.
+/// - A sheep that was last seen making for the goal of its own will is taken to walk on.
 /// - A team-mate out of sight is where it was last seen, and is not [at work](Field::is_at_work).
 #[derive(Clone, Debug)]
 pub struct Belief {
@@ -66,13 +67,16 @@ impl Belief {
         let mut field = game.clone();
         (field.seed, field.random) = (0, generator(0, Purpose::Play, &[]));
         field.urges.clear();
+        field.minds = None;
         field.crew.status = vec![Status::Unseen; field.dogs.len()];
         field.dogs = (0..game.dogs.len()).map(|it| game.body(it).start.shape().centre()).collect();
         field.sheep = (0..game.sheep.len()).map(|sheep| out_of_mind(game, sheep)).collect();
         (field.earlier_sheep, field.next_sheep) = (field.sheep.clone(), field.sheep.clone());
+        let habits =
+            vec![Habit::default(); if game.arena.has_minds { game.sheep.len() } else { 0 }];
         field.knowledge =
-            Knowledge { tracks: vec![Track::default(); game.sheep.len()], place: None };
-        let map = game.body(dog).is_short_sighted().then(|| SearchMap::new(&field, dog));
+            Knowledge { tracks: vec![Track::default(); game.sheep.len()], habits, place: None };
+        let map = SearchMap::new(&field, dog);
         Self { field, dog, has_looked: false, map, stand_in: None, nearby: Nearby::default() }
     }
 
@@ -105,7 +109,9 @@ impl Belief {
         self.field.tick = self.field.tick.saturating_add(self.has_looked.into());
         self.has_looked = true;
         self.see_dogs(sighting);
+        self.notice_habits(sighting);
         self.see_sheep(sighting, is_in_doubt);
+        self.listen(sighting);
         if is_in_doubt {
             let ages = self.field.knowledge.tracks.iter().map(|track| track.age);
             let stalest = ages.enumerate().max_by_key(|&(_, age)| age);
@@ -135,6 +141,65 @@ impl Belief {
         }
     }
 
+    /// Compares each sheep's step with its forecast. Those out of sight that know their way are taken to walk on.
+    fn notice_habits(&mut self, sighting: &Sighting) {
+        let (pace, field) = (self.field.arena.rules.minds.pace, &mut self.field);
+        for sheep in 0..field.knowledge.habits.len() {
+            let (at, predicted, mut habit) =
+                (field.sheep[sheep], field.next_sheep[sheep], field.habit(sheep));
+            let way = || {
+                if field.is_stray(sheep, at) {
+                    field.leg(sheep, at).direction(at)
+                } else {
+                    Point::ZERO
+                }
+            };
+            match (sighting.sheep[sheep], field.last_seen(sheep)) {
+                (Some(seen), Some(0)) if !habit.is_buried => {
+                    habit.notice(seen - predicted, way(), pace, field.tick)
+                }
+                (Some(_), _) => habit.drift = Point::ZERO,
+                (None, Some(_)) if habit.is_self_reliant => {
+                    field.next_sheep[sheep] = field.geometry().barriers.bounce(at, way() * pace)
+                }
+                (None, _) => habit.drift = Point::ZERO,
+            }
+            if sighting.sheep[sheep].is_some() {
+                habit.is_buried = sighting.buried.contains(&sheep);
+            }
+            field.knowledge.habits[sheep] = habit;
+        }
+    }
+
+    fn listen(&mut self, sighting: &Sighting) {
+        let field = &mut self.field;
+        for &message in sighting.heard.iter().filter(|_| field.arena.has_minds) {
+            match (message, &mut self.map) {
+                (Message::Cry { sender, .. }, _) => {
+                    field
+                        .sheep_with_id(sender)
+                        .inspect(|&sheep| field.knowledge.habits[sheep].is_buried = true);
+                }
+                (Message::Request { receiver, .. }, _) => {
+                    field
+                        .sheep_with_id(receiver)
+                        .inspect(|&sheep| field.knowledge.habits[sheep].asked = Some(field.tick));
+                }
+                (Message::Report { location, .. }, Some(map)) => {
+                    map.reported
+                        .extend(field.arena.locate(location).map(|found| found.shape.centre()));
+                }
+                (Message::Report { .. }, None) => {}
+            }
+        }
+        if let Some(map) = self.map.as_mut().filter(|map| !map.reported.is_empty()) {
+            let known = (0..field.sheep.len()).filter(|&sheep| field.is_buried(sheep));
+            let reach = field.arena.rules.minds.reach;
+            map.reported
+                .retain(|at| known.clone().all(|sheep| field.sheep[sheep].distance(*at) > reach));
+        }
+    }
+
     fn see_sheep(&mut self, sighting: &Sighting, is_in_doubt: bool) {
         let (body, here) = (self.field.body(self.dog), self.field.dogs[self.dog]);
         let (noise, is_short_sighted, near) =
@@ -150,8 +215,11 @@ impl Belief {
                 }
                 (None, Some(age)) => {
                     track.age = Some(age.saturating_add(1));
+                    let is_buried =
+                        field.knowledge.habits.get(sheep).is_some_and(|it| it.is_buried);
+                    let near = if is_buried { field.arena.rules.minds.reach } else { near };
                     let is_near = (predicted - here).dot(predicted - here) < near * near;
-                    if if is_short_sighted { is_near } else { age >= LOST_AFTER } {
+                    if if is_short_sighted || is_buried { is_near } else { age >= LOST_AFTER } {
                         self.lose(sheep);
                         continue;
                     }
@@ -169,6 +237,12 @@ impl Belief {
             map.suspect(self.field.sheep[sheep], self.field.uncertainty(sheep));
         }
         self.field.knowledge.tracks[sheep] = Track::default();
+        self.field
+            .knowledge
+            .habits
+            .get_mut(sheep)
+            .into_iter()
+            .for_each(|it| *it = Habit::default());
         self.put(sheep, out_of_mind(&self.field, sheep));
     }
 
@@ -188,7 +262,11 @@ impl Belief {
         }
         let is_exact = field.arena.bodies[field.crew.kind(self.dog)].noise == 0.0;
         for ((&number, &at), &urge) in numbers.iter().zip(&*sheep).zip(&*urges) {
-            let step = model.step(urge, None);
+            let step = match field.knowledge.habits.get(number) {
+                Some(habit) if habit.is_buried => continue,
+                Some(habit) => model.step(urge, None) + habit.drift,
+                None => model.step(urge, None),
+            };
             field.next_sheep[number] = geometry.barriers.bounce(at, step);
             if is_exact {
                 continue;
@@ -204,7 +282,7 @@ impl Belief {
                 *variance = variance.min((DRIVING * geometry.unit).powi(2));
             }
         }
-        let drift = model.restlessness().max(CALM_ERROR * model.speed()).powi(2);
+        let drift = field.arena.restlessness().max(CALM_ERROR * model.speed()).powi(2);
         for track in field.knowledge.tracks.iter_mut().filter(|track| track.age.is_some()) {
             track.variance += drift;
         }
@@ -245,7 +323,8 @@ impl Belief {
         let mut counts = sheep.iter().map(Vec::len).chain([knowledge.tracks.len()]);
         ensure!(
             [dogs.len(), status.len()] == [game.dogs.len(); 2]
-                && counts.all(|it| it == game.sheep.len()),
+                && counts.all(|it| it == game.sheep.len())
+                && knowledge.habits.len() == field.knowledge.habits.len(),
             "a saved belief is of another game"
         );
         (field.dogs, field.crew.status, field.knowledge) = (dogs, status, knowledge);

@@ -4,12 +4,14 @@
 //! that everything that reads a field works on a belief too.
 
 mod belief;
+mod habit;
 mod search;
 mod sighting;
 mod track;
 
 pub use belief::{Belief, SavedBelief};
-pub use search::Place;
+pub use habit::Habit;
+use search::SearchPlace;
 use serde::{Deserialize, Serialize};
 pub use sighting::Sighting;
 use track::Track;
@@ -21,7 +23,10 @@ use crate::{Field, Point};
 pub struct Knowledge {
     /// By sheep.
     tracks: Vec<Track>,
-    place: Option<Place>,
+    /// The same, in a world whose sheep have minds.
+    #[serde(default)]
+    habits: Vec<Habit>,
+    place: Option<SearchPlace>,
 }
 
 impl Field {
@@ -38,6 +43,11 @@ impl Field {
         self.knowledge.place.map(|place| place.at)
     }
 
+    /// Whether that is where a sheep reported a cry.
+    pub fn has_report(&self) -> bool {
+        self.knowledge.place.is_some_and(|place| place.is_reported)
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn is_missing(&self, sheep: usize) -> bool {
@@ -50,7 +60,13 @@ impl Field {
         self.knowledge.tracks.get(sheep).map_or(0.0, |track| track.variance.sqrt())
     }
 
-    pub(crate) fn place(&self) -> Option<Place> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn habit(&self, sheep: usize) -> Habit {
+        self.knowledge.habits.get(sheep).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn place(&self) -> Option<SearchPlace> {
         self.knowledge.place
     }
 }

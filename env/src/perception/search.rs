@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Field, Point, Task};
+use crate::world::Body;
+use crate::{Field, Point, Sighting, Task};
 
 /// The cells along the longer side.
 const CELLS: std::ops::RangeInclusive<f64> = 12.0..=64.0;
@@ -17,15 +18,19 @@ const LOOKS_PER_DIFFUSION: u32 = 8;
 const REGROWTH: f32 = 1e-7;
 /// A place is worth its sheep over its distance plus this many sights.
 const OVERHEAD: f64 = 1.5;
+/// A buried sheep counts for this many others, since it never comes out by itself.
+const BUILDING_WEIGHT: f64 = 3.0;
 /// Multiples of this spread evenly over 0 to 1, so any run of ids has sectors all round.
 const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// A place to look for sheep.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct SearchPlace {
     pub at: Point,
     /// The sheep expected around it.
     pub worth: f32,
+    /// Whether a sheep told of a cry there.
+    pub is_reported: bool,
     /// The tick at which another is chosen.
     deadline: u32,
     /// How near the dog has come.
@@ -46,15 +51,26 @@ pub struct SearchMap {
     /// The ticks between looks, and the part of a cell's density that passes to each neighbour in a diffusion.
     interval: u32,
     diffusion: f32,
-    place: Option<Place>,
+    place: Option<SearchPlace>,
+    /// Where cries were reported that the dog has yet to hear itself.
+    pub reported: Vec<Point>,
+    /// The buildings that it has yet to listen at, each with the sheep expected there.
+    buildings: Vec<(Point, f32)>,
     /// The length by which the dog has closed in on its places.
     pub progress: f64,
 }
 
 impl SearchMap {
-    pub fn new(field: &Field, dog: usize) -> Self {
-        let (body, geometry) = (field.body(dog), field.geometry());
-        let restlessness = field.arena().model.restlessness();
+    /// There is none for a dog that can never miss a sheep.
+    pub fn new(field: &Field, dog: usize) -> Option<Self> {
+        let (body, geometry, minds) =
+            (field.body(dog), field.geometry(), &field.arena().rules.minds);
+        let to_buried = body.hearing.max(Sighting::BURIED_SEEN * minds.reach);
+        let sight = if minds.buried > 0.0 { body.sight.min(to_buried) } else { body.sight };
+        if sight >= Body::NO_LIMIT {
+            return None;
+        }
+        let restlessness = field.arena().restlessness();
         let [least, most] = geometry.bounds;
         let margin = match geometry.barriers.size {
             Some(_) => 0.0,
@@ -64,7 +80,7 @@ impl SearchMap {
         let (corner, size) =
             (least - Point::new(margin, margin), most - least + Point::new(margin, margin) * 2.0);
         let side = size.x.max(size.y);
-        let cell = side / (2.0 * side / body.sight).ceil().clamp(*CELLS.start(), *CELLS.end());
+        let cell = side / (2.0 * side / sight).ceil().clamp(*CELLS.start(), *CELLS.end());
         let [columns, rows] =
             [size.x, size.y].map(|length| ((length / cell - 1e-9).ceil() as usize).max(1));
         let interval = (cell / 2.0 / body.speed).clamp(1.0, 1e3) as u32;
@@ -75,17 +91,19 @@ impl SearchMap {
             columns,
             density: vec![0.0; columns * rows],
             weights: Vec::new(),
-            sight: body.sight,
+            sight,
             speed: body.speed,
             interval,
             diffusion: (spread / (2.0 * cell * cell)).min(0.2) as f32,
             place: None,
+            reported: Vec::new(),
+            buildings: Vec::new(),
             progress: 0.0,
         };
         map.weights = (0..columns * rows).map(|index| weight(field, map.centre(index))).collect();
         map.expect_at_start(field);
         map.favour_own_sector(field, dog);
-        map
+        Some(map)
     }
 
     fn centre(&self, index: usize) -> Point {
@@ -116,6 +134,13 @@ impl SearchMap {
         for &index in &cells {
             self.density[index] = field.sheep().len() as f32 / cells.len() as f32;
         }
+        // Buried sheep stay where they start, which is mostly in buildings.
+        let rules = &field.arena().rules;
+        let buried = rules.minds.buried * field.sheep().len() as f64;
+        let buildings =
+            rules.field.buildings.iter().filter(|_| buried > 0.0 && rules.minds.housed > 0.0);
+        let each = (BUILDING_WEIGHT * buried / rules.field.buildings.len() as f64) as f32;
+        self.buildings = buildings.map(|it| (it.centre(), each)).collect();
     }
 
     /// Splits the ground by angle around the goal into sectors with equal shares of the start, one for each id.
@@ -156,7 +181,7 @@ impl SearchMap {
     }
 
     /// Takes in one tick with the dog at `here`, and gives the place to search if one is `wanted`.
-    pub fn update(&mut self, here: Point, tick: u32, wanted: bool) -> Option<Place> {
+    pub fn update(&mut self, here: Point, tick: u32, wanted: bool) -> Option<SearchPlace> {
         let searched = self.searched();
         if let Some(place) = &mut self.place {
             let distance = here.distance(place.at);
@@ -164,8 +189,16 @@ impl SearchMap {
             // A dog that turned away to herd is not asked to make all of that good again.
             place.closest = place.closest.clamp(distance - self.sight, distance);
         }
-        let is_done = |place: &Place| tick >= place.deadline || here.distance(place.at) <= searched;
-        let is_done = self.place.as_ref().is_some_and(is_done);
+        self.reported.retain(|at| here.distance(*at) > searched / 2.0);
+        self.buildings.retain(|(at, _)| here.distance(*at) > searched);
+        let is_done = self.place.is_some_and(|place| match place.is_reported {
+            true => !self.reported.contains(&place.at),
+            false => {
+                tick >= place.deadline
+                    || here.distance(place.at) <= searched
+                    || !self.reported.is_empty()
+            }
+        });
         if tick.is_multiple_of(self.interval * LOOKS_PER_DIFFUSION) {
             self.diffuse();
         }
@@ -194,7 +227,17 @@ impl SearchMap {
         }
     }
 
-    fn best_place(&self, here: Point, tick: u32) -> Option<Place> {
+    fn best_place(&self, here: Point, tick: u32) -> Option<SearchPlace> {
+        let place = |at: Point, worth: f32, is_reported: bool| {
+            let closest = here.distance(at);
+            let deadline = tick.saturating_add((2.0 * (closest + self.sight) / self.speed) as u32);
+            SearchPlace { at, worth, is_reported, deadline, closest }
+        };
+        if let Some(&at) =
+            self.reported.iter().min_by(|a, b| here.distance(**a).total_cmp(&here.distance(**b)))
+        {
+            return Some(place(at, 1.0, true));
+        }
         let worths = self.sums_around();
         let mut best = (0.0, None);
         for (index, &worth) in worths.iter().enumerate() {
@@ -203,16 +246,19 @@ impl SearchMap {
                 let distance = here.distance(self.centre(index));
                 let rate = f64::from(worth) / (distance + OVERHEAD * self.sight);
                 if rate > best.0 && distance > self.searched() {
-                    best = (rate, Some((index, distance)));
+                    best = (rate, Some((self.centre(index), worth)));
                 }
             }
         }
-        best.1.map(|(index, distance)| Place {
-            at: self.centre(index),
-            worth: worths[index],
-            deadline: tick.saturating_add((2.0 * (distance + self.sight) / self.speed) as u32),
-            closest: distance,
-        })
+        for &(at, expected) in &self.buildings {
+            let Some(index) = self.around(at, self.cell).next() else { continue };
+            let worth = worths[index] + expected * self.weights[index].max(ELSEWHERE);
+            let rate = f64::from(worth) / (here.distance(at) + OVERHEAD * self.sight);
+            if rate > best.0 {
+                best = (rate, Some((at, worth)));
+            }
+        }
+        best.1.map(|(at, worth)| place(at, worth, false))
     }
 
     /// By cell: the weighted density in a square that a dog there would see, from a summed-area table.

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::{Field, Point, Purpose, generator};
+use crate::{Field, Message, Point, Purpose, generator};
 
 /// What one dog sees on one tick. It can tell every animal in sight by its number.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,9 +15,16 @@ pub struct Sighting {
     pub sheep: Vec<Option<Point>>,
     /// The numbers of the dogs in sight that have broken down.
     pub stopped: Vec<usize>,
+    /// The numbers of the sheep that are close enough to be seen to be buried.
+    pub buried: Vec<usize>,
+    /// Of the last tick: cries within its hearing, reports to it, and its own request. It sees any sheep that it hears cry.
+    pub heard: Vec<Message>,
 }
 
 impl Sighting {
+    /// A buried sheep is seen from this many times the reach of digging.
+    pub(super) const BURIED_SEEN: f64 = 2.0;
+
     /// What dog number `dog` sees of `field`. It depends on the game's seed and tick, and on nothing out of sight.
     pub fn of(field: &Field, dog: usize) -> Self {
         let mut sighting = Self::default();
@@ -28,8 +35,9 @@ impl Sighting {
     pub(super) fn sense(&mut self, field: &Field, dog: usize) {
         let (body, here) = (field.body(dog), field.dogs[dog]);
         let mut random = generator(field.seed, Purpose::Sensing, &[field.tick.into(), dog as u64]);
-        let mut look = |&at: &Point| {
-            ((at - here).dot(at - here) <= body.sight * body.sight).then(|| match body.noise {
+        let is_within = |reach: f64, at: Point| (at - here).dot(at - here) <= reach * reach;
+        let mut look = |at: Point, reach: f64| {
+            is_within(reach, at).then(|| match body.noise {
                 0.0 => at,
                 noise => {
                     at + Point::new(random.sample(StandardNormal), random.sample(StandardNormal))
@@ -38,10 +46,29 @@ impl Sighting {
             })
         };
         self.dogs.clear();
-        self.dogs.extend(field.dogs.iter().map(&mut look));
+        self.dogs.extend(field.dogs.iter().map(|&at| look(at, body.sight)));
         self.dogs[dog] = Some(here);
         self.sheep.clear();
-        self.sheep.extend(field.sheep.iter().map(look));
+        self.buried.clear();
+        let close = body.sight.min(Self::BURIED_SEEN * field.arena.rules.minds.reach);
+        for (sheep, &at) in field.sheep.iter().enumerate() {
+            let is_buried = field.minds.is_some() && field.is_buried(sheep);
+            self.sheep.push(look(at, if is_buried { close } else { body.sight }));
+            self.buried.extend((is_buried && self.sheep[sheep].is_some()).then_some(sheep));
+        }
+        self.heard.clear();
+        for &message in field.messages() {
+            let ((sender, receiver), own_id) = (message.parties(), dog as u32 + 1);
+            let crier =
+                field.sheep_with_id(sender).filter(|_| matches!(message, Message::Cry { .. }));
+            let crier = crier.filter(|&sheep| is_within(body.hearing, field.sheep[sheep]));
+            if let Some(sheep) = crier.filter(|&sheep| self.sheep[sheep].is_none()) {
+                self.sheep[sheep] = look(field.sheep[sheep], body.hearing);
+            }
+            if crier.is_some() || sender == own_id || receiver == Some(own_id) {
+                self.heard.push(message);
+            }
+        }
         self.stopped.clear();
         let seen = (0..self.dogs.len()).filter(|&mate| self.dogs[mate].is_some());
         self.stopped.extend(seen.filter(|&mate| field.has_stopped(mate)));

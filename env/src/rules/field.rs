@@ -11,6 +11,7 @@ use super::crew::Crew;
 use super::point::Point;
 use super::saved::SavedField;
 use crate::geometry::{Geometry, Leg, Mover};
+use crate::minds::Minds;
 use crate::perception::Knowledge;
 use crate::sheep::Herd;
 use crate::world::{Arena, GoalRule};
@@ -32,10 +33,11 @@ pub struct Field {
     pub(crate) earlier_sheep: Vec<Point>,
     pub(crate) tick: u32,
     pub(crate) arena: Arc<Arena>,
-    /// Kept only for sheep with noise.
+    /// Kept only for sheep with noise or minds.
     pub(crate) urges: Vec<Point>,
     pub(crate) next_sheep: Vec<Point>,
     pub(crate) crew: Crew,
+    pub(crate) minds: Option<Box<Minds>>,
     /// Empty unless it is a dog's belief.
     pub(crate) knowledge: Knowledge,
 }
@@ -45,6 +47,7 @@ impl PartialEq for Field {
         (&self.world, self.seed, &self.random) == (&other.world, other.seed, &other.random)
             && (self.task, self.tick, &self.dogs, &self.sheep)
                 == (other.task, other.tick, &other.dogs, &other.sheep)
+            && self.minds == other.minds
             && (&self.next_sheep, &self.crew, &self.knowledge)
                 == (&other.next_sheep, &other.crew, &other.knowledge)
     }
@@ -80,11 +83,13 @@ impl Field {
         if self.can_break_down() {
             self.break_down();
         }
-        let Arena { model, geometry, .. } = &*self.arena;
-        if model.is_noisy() {
-            for ((next, &at), &urge) in self.next_sheep.iter_mut().zip(&self.sheep).zip(&self.urges)
-            {
-                *next = geometry.barriers.bounce(at, model.step(urge, Some(&mut self.random)));
+        if self.arena.is_uncertain() {
+            for (step, &urge) in self.next_sheep.iter_mut().zip(&self.urges) {
+                *step = self.arena.model.step(urge, Some(&mut self.random));
+            }
+            self.think();
+            for (next, &at) in self.next_sheep.iter_mut().zip(&self.sheep) {
+                *next = self.arena.geometry.barriers.bounce(at, *next);
             }
         }
         std::mem::swap(&mut self.earlier_sheep, &mut self.sheep);
@@ -104,9 +109,13 @@ impl Field {
         };
         self.next_sheep.resize(self.sheep.len(), Point::ZERO);
         model.urges(*level, herd, &mut self.next_sheep);
-        if model.is_noisy() {
+        if self.arena.is_uncertain() {
             self.urges.clone_from(&self.next_sheep);
-            self.next_sheep.iter_mut().for_each(|urge| *urge = model.step(*urge, None));
+            for sheep in 0..self.sheep.len() {
+                let is_buried = self.minds.is_some() && self.is_buried(sheep);
+                self.next_sheep[sheep] =
+                    if is_buried { Point::ZERO } else { model.step(self.urges[sheep], None) };
+            }
         }
         for (next, &at) in self.next_sheep.iter_mut().zip(&self.sheep) {
             *next = geometry.barriers.bounce(at, *next);
@@ -116,11 +125,11 @@ impl Field {
     /// The field as a dog that sees all may have it: stepping a copy of that tells nothing of this game's noise.
     #[doc(hidden)]
     pub fn perceived(&self) -> Cow<'_, Self> {
-        if !self.arena.model.is_noisy() && !self.can_break_down() {
+        if !self.arena.is_uncertain() && !self.can_break_down() {
             return Cow::Borrowed(self);
         }
         let random = generator(0, Purpose::Play, &[self.tick.into()]);
-        Cow::Owned(Self { seed: 0, random, ..self.clone() })
+        Cow::Owned(Self { seed: 0, random, minds: None, ..self.clone() })
     }
 
     /// Its world.
@@ -155,7 +164,7 @@ impl Field {
 
     /// Where the sheep will be after this tick. No move of the dogs can change that any more.
     ///
-    /// For sheep with noise it is a forecast without the noise, which has yet to be drawn.
+    /// For sheep with noise or minds of their own it is a forecast without those, which have yet to act.
     pub fn next_sheep(&self) -> &[Point] {
         &self.next_sheep
     }

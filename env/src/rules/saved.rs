@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::crew::Crew;
+use crate::minds::Minds;
 use crate::{Field, Generator, Point, Task, World};
 
 /// The first release saved only the first four.
@@ -22,13 +23,17 @@ pub struct SavedField {
     world: Option<(String, u64, Generator)>,
     #[serde(default)]
     crew: Crew,
+    #[serde(default)]
+    minds: Option<Box<Minds>>,
 }
 
 impl From<Field> for SavedField {
     fn from(field: Field) -> Self {
-        let Field { world, seed, random, task, dogs, sheep, earlier_sheep, tick, crew, .. } = field;
+        let Field {
+            world, seed, random, task, dogs, sheep, earlier_sheep, tick, crew, minds, ..
+        } = field;
         let world = (!world.is_course()).then(|| (world.to_toml(), seed, random));
-        Self { task, dogs, sheep, tick, earlier_sheep: Some(earlier_sheep), world, crew }
+        Self { task, dogs, sheep, tick, earlier_sheep: Some(earlier_sheep), world, crew, minds }
     }
 }
 
@@ -36,14 +41,14 @@ impl TryFrom<SavedField> for Field {
     type Error = anyhow::Error;
 
     fn try_from(
-        SavedField { task, dogs, sheep, tick, earlier_sheep, world, crew }: SavedField,
+        SavedField { task, dogs, sheep, tick, earlier_sheep, world, crew, minds }: SavedField,
     ) -> Result<Self> {
         let mut field = Self::empty(World::course(), 0);
         if let Some((text, seed, random)) = world {
             field = Self::empty(&parsed(text)?, seed);
             field.random = random;
         }
-        (field.tick, field.crew) = (tick, crew);
+        (field.tick, field.crew, field.minds) = (tick, crew, minds);
         let earlier_sheep = earlier_sheep.unwrap_or_else(|| sheep.clone());
         field.holding(task, dogs, sheep, earlier_sheep)
     }

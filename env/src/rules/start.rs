@@ -74,7 +74,10 @@ impl Field {
             let mut field = Self::empty(world, seed.wrapping_add(number));
             let dogs = dogs(&field.arena);
             field.crew = Crew::dealt(&field.arena, dogs.len());
-            field.holding(task, dogs, sheep.to_vec(), sheep.to_vec())
+            let mut field = field.holding(task, dogs, sheep.to_vec(), sheep.to_vec())?;
+            field.wake();
+            field.foresee();
+            Ok(field)
         };
         let others = 1..if world.is_drawn() { PLACINGS } else { 0 };
         attempt(0).or_else(|error| others.into_iter().find_map(|it| attempt(it).ok()).ok_or(error))
@@ -98,6 +101,7 @@ impl Field {
             urges,
             next_sheep,
             crew,
+            minds: None,
             knowledge,
         }
     }
@@ -115,6 +119,7 @@ impl Field {
         self.check_positions("dog", &dogs)?;
         self.check_positions("sheep", &sheep)?;
         let mut field = Self { task, dogs, sheep, earlier_sheep, ..self };
+        field.minds.iter().try_for_each(|minds| minds.check(&field))?;
         field.foresee();
         Ok(field)
     }
@@ -136,12 +141,14 @@ impl Field {
         self.dogs.extend(starts(arena, dog_start, configuration.dogs, random));
         self.sheep.clear();
         self.sheep.extend(starts(arena, |_| rules.sheep.start, configuration.sheep, random));
+        self.house(random);
         self.earlier_sheep.clone_from(&self.sheep);
         // Drawn last, so that worlds that differ only in their dogs' flaws have the same layouts.
         if world.needs_seed() && !world.is_drawn() {
             self.seed = random.random();
         }
         self.random = generator(self.seed, Purpose::Noise, &[]);
+        self.wake();
         self.foresee();
     }
 

@@ -5,14 +5,14 @@ use rand::{Rng, RngExt};
 
 use super::Body;
 use super::rules::{Fault, Rules, Start, require};
+use super::scatter::{TRIES, scatter};
 use crate::geometry::{Barriers, Fence, Geometry, Shape, bounds_of};
+use crate::minds::{Found, Place, Script};
 use crate::sheep::Model;
 use crate::{Generator, Point};
 
 /// A gate wider than this many units is an open gap, which sheep need not take in the middle.
 const WIDEST_GATE: f64 = 6.0;
-/// The units that a scattered obstacle keeps from everything else, so that there is a way round it.
-const OBSTACLE_GAP: f64 = 3.0;
 /// Sheep that wander are herded this many of their steps beyond an open edge of the goal.
 const MARGIN_STEPS: f64 = 20.0;
 /// Observations are f32, and must still resolve a small part of a unit.
@@ -20,19 +20,27 @@ const MOST_UNITS: f64 = 1e5;
 const MOST_REPEAT: f64 = 50.0;
 /// Restless sheep take steps of their own that are this part of a driven one's.
 const RESTLESS: f64 = 0.5;
-const TRIES: usize = 1_000;
+/// The size of the shelter, against the goal's.
+const SHELTER: f64 = 0.7;
+/// A wandering sheep spreads like a random walk with steps of this many times its pace.
+const WANDERING: f64 = 2.5;
 /// Starting positions that are tried for a way to the goal.
 const PROBES: usize = 24;
 
 #[derive(Debug)]
 pub struct Arena {
-    /// With the scattered obstacles among the fixed ones.
+    /// With all that is scattered among the fixed shapes of its kind.
     pub rules: Rules,
     /// With the dogs' `fear` applied.
     pub model: Model,
     pub geometry: Geometry,
     /// The standard dog, then each kind.
     pub bodies: Vec<Body>,
+    pub script: Script,
+    /// Whether any sheep has a temperament or is buried.
+    pub has_minds: bool,
+    /// The part of the goal that sheep make for, so that crowding does not push them out again.
+    shelter: Shape,
     pub(crate) level: Level,
     action_repeat: u32,
 }
@@ -52,9 +60,7 @@ impl Arena {
             format!("spans over {MOST_UNITS} times the {unit} at which its sheep are driven");
         require("field.size", bounds.iter().all(|it| it.length() < MOST_UNITS * unit), &too_wide)?;
 
-        scatter_obstacles(&rules, &mut barriers, bounds, unit, random)?;
-        rules.field.obstacles.clone_from(&barriers.obstacles);
-        rules.field.scattered_obstacles.count = 0.0;
+        scatter(&mut rules, &mut barriers, bounds, unit, random)?;
         let (home, margin) =
             (rules.sheep.start.shape().centre(), MARGIN_STEPS * model.restlessness());
         let [least, most] = rules.goal.region.bounds().map(|corner| barriers.confined(corner));
@@ -62,7 +68,25 @@ impl Arena {
         let geometry = Geometry::new(barriers, rules.goal.region, bounds, home, unit, margin);
         let fastest = rules.dogs.speed.max(model.speed());
         let action_repeat = (unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32;
-        let arena = Self { rules, model, geometry, bodies, level: Level::new(), action_repeat };
+        let script = Script::new(&rules.scenarios, &rules.temperaments)?;
+        let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
+        let shelter = match rules.goal.region {
+            Shape::Rectangle(_) => {
+                Shape::Rectangle([least.x, least.y, most.x, most.y]).scaled(SHELTER)
+            }
+            circle => circle.scaled(SHELTER),
+        };
+        let arena = Self {
+            rules,
+            model,
+            geometry,
+            bodies,
+            script,
+            has_minds,
+            shelter,
+            level: Level::new(),
+            action_repeat,
+        };
         arena.check_playable(random).map(|()| arena)
     }
 
@@ -73,7 +97,35 @@ impl Arena {
 
     /// Whether every dog knows where everyone is.
     pub fn dogs_see_all(&self) -> bool {
-        self.bodies.iter().all(Body::sees_all)
+        !self.has_minds && self.bodies.iter().all(Body::sees_all)
+    }
+
+    /// Whether a sheep's step may differ from its forecast.
+    #[inline]
+    pub fn is_uncertain(&self) -> bool {
+        self.has_minds || self.model.is_noisy()
+    }
+
+    /// The typical step of the random walk by which a sheep that is left alone gets lost.
+    pub fn restlessness(&self) -> f64 {
+        let is_wilful = !self.script.temperaments.is_empty();
+        self.model.restlessness().max(if is_wilful {
+            WANDERING * self.rules.minds.pace
+        } else {
+            0.0
+        })
+    }
+
+    /// Where `place` is, if the world has it.
+    pub fn locate(&self, place: Place) -> Option<Found> {
+        let shape = match place {
+            Place::Refuge(id) => (id == 1).then_some(self.shelter),
+            Place::Building(id) => {
+                self.rules.field.buildings.get((id as usize).wrapping_sub(1)).copied()
+            }
+            Place::Point(at) => return at.dot(at).is_finite().then(|| Found::point(at, None)),
+        };
+        shape.map(|shape| Found { place, shape, dog: None })
     }
 
     /// Whether sheep stray so much by themselves that they leave an open goal again.
@@ -168,36 +220,6 @@ fn barriers(rules: &Rules, unit: f64) -> Barriers {
         }
     });
     let mut barriers = Barriers::new(rules.size(), fences.collect());
-    barriers.add_obstacles(rules.field.obstacles.iter().copied());
+    barriers.add_obstacles(rules.field.obstacles.iter().chain(&rules.field.fires).copied());
     barriers
-}
-
-/// Circles that touch nothing cannot close a way.
-fn scatter_obstacles(
-    rules: &Rules,
-    barriers: &mut Barriers,
-    [least, most]: [Point; 2],
-    unit: f64,
-    random: &mut Generator,
-) -> Result<(), Fault> {
-    let radius = rules.field.scattered_obstacles.radius;
-    let reach = radius + OBSTACLE_GAP * unit;
-    let area = Shape::Rectangle([least.x + reach, least.y + reach, most.x - reach, most.y - reach]);
-    let starts = [rules.sheep.start, rules.dogs.start].map(|start| start.shape().centre());
-    for _ in 0..rules.field.scattered_obstacles.count.round() as usize {
-        let has_room = |&at: &Point| {
-            area.contains(at)
-                && barriers.nearest(at).is_none_or(|(_, distance)| distance > reach)
-                && rules.goal.region.distance(at) > reach
-                && starts.iter().all(|start| start.distance(at) > reach)
-        };
-        let centre = (0..TRIES).map(|_| area.sample(random)).find(has_room);
-        require(
-            "field.scattered_obstacles",
-            centre.is_some(),
-            "do not fit with room to pass; use fewer or smaller ones",
-        )?;
-        barriers.add_obstacles(centre.map(|at| Shape::Circle([at.x, at.y, radius])));
-    }
-    Ok(())
 }

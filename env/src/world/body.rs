@@ -17,6 +17,8 @@ pub struct DogRules {
     pub sight: f64,
     pub noise: f64,
     pub failure: f64,
+    pub hearing: f64,
+    pub voice: f64,
     pub kinds: Vec<Kind>,
 }
 
@@ -32,6 +34,8 @@ pub struct Kind {
     sight: Option<f64>,
     noise: Option<f64>,
     failure: Option<f64>,
+    hearing: Option<f64>,
+    voice: Option<f64>,
 }
 
 /// One kind of dog, with every key filled in.
@@ -46,11 +50,16 @@ pub struct Body {
     pub sight: f64,
     pub noise: f64,
     pub failure: f64,
+    pub hearing: f64,
+    pub voice: f64,
 }
 
 impl Body {
+    /// Stands for an infinite range, which JSON cannot hold.
+    pub const NO_LIMIT: f64 = LARGEST;
+
     pub fn is_short_sighted(&self) -> bool {
-        self.sight < LARGEST
+        self.sight < Self::NO_LIMIT
     }
 
     /// Whether it knows where everyone is.
@@ -63,9 +72,20 @@ impl DogRules {
     /// The standard dog, then each kind.
     pub fn bodies(&self) -> Vec<Body> {
         let Self { start, speed, fear, sight, noise, failure, .. } = *self;
+        let [hearing, voice] = [self.hearing, self.voice].map(|it| it.min(LARGEST));
         let (name, most) = (STANDARD.to_owned(), crate::rules::MAX_DOGS);
-        let standard =
-            Body { name, most, start, speed, fear, sight: sight.min(LARGEST), noise, failure };
+        let standard = Body {
+            name,
+            most,
+            start,
+            speed,
+            fear,
+            sight: sight.min(LARGEST),
+            noise,
+            failure,
+            hearing,
+            voice,
+        };
         let of_kind = |kind: &Kind| Body {
             name: kind.name.clone(),
             most: kind.most.map_or(most, |most| most.round() as usize),
@@ -75,6 +95,8 @@ impl DogRules {
             sight: kind.sight.unwrap_or(sight).min(LARGEST),
             noise: kind.noise.unwrap_or(noise),
             failure: kind.failure.unwrap_or(failure),
+            hearing: kind.hearing.unwrap_or(hearing).min(LARGEST),
+            voice: kind.voice.unwrap_or(voice).min(LARGEST),
         };
         std::iter::once(standard).chain(self.kinds.iter().map(of_kind)).collect()
     }

@@ -12,6 +12,8 @@ use crate::io::{self, Source, read_text};
 
 const FILE_LIMIT_MB: u64 = 1;
 const MOST_ENTRIES: usize = 256;
+/// Their keys are the user's own names.
+pub(super) const OPEN_TABLES: [&str; 2] = ["temperaments", "scenarios"];
 const RANGE: &str = "between";
 
 /// A world that is still being put together.
@@ -177,8 +179,10 @@ impl Layer<'_> {
             let key = io::joined(path, name.get_ref());
             if let Some(old) = table.get_mut(&**name.get_ref()) {
                 self.change(&key, value, old)?;
-            } else if is_entry(path) {
-                // An entry of a list gives only some of its keys. They are checked with the whole.
+            } else if is_entry(path)
+                || OPEN_TABLES.iter().any(|open| path.split('.').next() == Some(open))
+            {
+                // These hold any names, or only some of their keys. They are checked with the whole.
                 table.insert(name.get_ref().to_string(), self.read(&key, value)?);
             } else {
                 return Err(self.source.unknown(path, name, table));
@@ -190,7 +194,8 @@ impl Layer<'_> {
     /// A list or a shape is replaced whole, while `list.0.key = 1` changes one entry.
     fn change(&mut self, key: &str, given: &Spanned<DeValue<'_>>, old: &mut Value) -> Result<()> {
         let is_number = |value: &Value| value.is_float() || range(value).is_some();
-        let is_shape = ["rectangle", "circle", "line"].iter().any(|shape| old.get(shape).is_some());
+        let is_shape = !OPEN_TABLES.contains(&key)
+            && ["rectangle", "circle", "line"].iter().any(|shape| old.get(shape).is_some());
         let is_part_of = |given: &DeTable<'_>| given.values().all(|it| it.get_ref().is_table());
         let was_number = is_number(old);
         match (&mut *old, given.get_ref()) {

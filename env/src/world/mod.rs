@@ -6,6 +6,7 @@ mod draft;
 mod limits;
 mod print;
 mod rules;
+mod scatter;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -16,13 +17,12 @@ pub use body::Body;
 pub use draft::Draft;
 use draft::range;
 use rand::RngExt;
-use rules::{Fault, require};
-pub use rules::{GoalRule, Start};
+pub use rules::{Fault, GoalRule, Start, require};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use crate::io::{Source, fingerprint};
+use crate::io::{Source, fingerprint, nearest};
 use crate::{Configuration, Generator, Purpose, generator};
 
 /// Name, summary and file. Each changes the first.
@@ -51,6 +51,11 @@ const PRESETS: &[(&str, &str, &str)] = &[
         "farm",
         "Fill a pen with unlike, short-sighted robots, on a field drawn for each game",
         include_str!("presets/farm.toml"),
+    ),
+    (
+        "evacuation",
+        "Guide RoboCup Rescue's civilians past fires to a refuge, and dig out the buried",
+        include_str!("presets/evacuation.toml"),
     ),
 ];
 /// Draws that a world with ranges must pass, besides those of its least and greatest values.
@@ -190,7 +195,7 @@ impl World {
 
     /// Whether its ground or its sheep depend on that seed.
     pub(crate) fn is_drawn(&self) -> bool {
-        self.0.varies || self.typical().model.is_noisy()
+        self.0.varies || self.typical().is_uncertain()
     }
 
     /// The world as it is in the game of this seed.
@@ -210,7 +215,9 @@ impl Draft {
     fn checked(&self) -> Result<Checked, Fault> {
         let table = &self.table;
         let at = |part: f64| draw(table, &mut |_| part, &mut generator(0, Purpose::World, &[]));
-        let scatters = table["field"]["scattered_obstacles"]["count"].as_float() != Some(0.0);
+        let scattered = ["scattered_obstacles", "scattered_fires", "scattered_buildings"];
+        let scatters =
+            scattered.iter().any(|&key| table["field"][key]["count"].as_float() != Some(0.0));
         let varies = scatters || table.values().any(has_range);
         let typical = Arc::new(at(0.5)?);
         if varies {
@@ -240,7 +247,7 @@ impl Draft {
     fn fingerprint(&self) -> String {
         static FIRST: LazyLock<Option<Draft>> = LazyLock::new(|| Draft::preset(PRESETS[0].0).ok());
         let mut changes = String::new();
-        for part in ["field", "goal", "sheep", "dogs"] {
+        for part in ["field", "goal", "sheep", "dogs", "minds", "temperaments", "scenarios"] {
             for (key, value) in self.table[part].as_table().into_iter().flatten() {
                 if FIRST.as_ref().and_then(|first| first.table[part].get(key)) != Some(value) {
                     changes += &format!("{part}.{key}={}\n", print::inline(value));
@@ -285,8 +292,16 @@ fn draw(
 fn typed<T: DeserializeOwned>(path: &str, value: Value) -> Result<T, Fault> {
     serde_path_to_error::deserialize(value).map_err(|error| Fault {
         key: format!("{path}{}", error.path()).replace('[', ".").replace(']', ""),
-        reason: format!("is not valid: {}", error.inner().message()),
+        reason: format!("is not valid: {}", with_hint(error.inner().message())),
     })
+}
+
+/// Adds the nearest of the names that serde's "unknown field `a`, expected `b` or `c`" lists.
+fn with_hint(message: &str) -> String {
+    let mut names =
+        message.split('`').skip(1).step_by(2).filter(|_| message.starts_with("unknown "));
+    let hint = names.next().and_then(|name| nearest(name, names, |it| it));
+    hint.map_or(message.to_owned(), |name| format!("{message}; did you mean `{name}`?"))
 }
 
 fn study(table: &Table) -> Result<Study, Fault> {

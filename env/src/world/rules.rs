@@ -1,14 +1,18 @@
 //! The values of one game's world, with every range drawn, and their limits.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::body::DogRules;
 use crate::Point;
 use crate::geometry::Shape;
+use crate::minds::{RuleText, TemperamentText};
 use crate::sheep::Model;
 
 pub const MAX_FENCES: usize = 32;
 pub const MAX_OBSTACLES: usize = 64;
+const MAX_BUILDINGS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
@@ -16,6 +20,21 @@ pub struct Rules {
     pub goal: GoalRules,
     pub sheep: SheepRules,
     pub dogs: DogRules,
+    pub minds: MindRules,
+    pub temperaments: BTreeMap<String, TemperamentText>,
+    pub scenarios: BTreeMap<String, Vec<RuleText>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MindRules {
+    pub pace: f64,
+    pub sight: f64,
+    pub hearing: f64,
+    pub knows_way: f64,
+    pub housed: f64,
+    pub buried: f64,
+    pub digging: f64,
+    pub reach: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +43,10 @@ pub struct FieldRules {
     pub fences: Vec<FenceRules>,
     pub obstacles: Vec<Shape>,
     pub scattered_obstacles: Scattered,
+    pub fires: Vec<Shape>,
+    pub scattered_fires: Scattered,
+    pub buildings: Vec<Shape>,
+    pub scattered_buildings: Scattered,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,7 +136,16 @@ impl Rules {
 
     /// Checks what spans several numbers. Each one's own range is checked as it is read.
     pub fn check(&self) -> Result<(), Fault> {
-        let FieldRules { fences, obstacles, scattered_obstacles, .. } = &self.field;
+        let FieldRules {
+            fences,
+            obstacles,
+            scattered_obstacles,
+            fires,
+            scattered_fires,
+            buildings,
+            scattered_buildings,
+            ..
+        } = &self.field;
         require(
             "field.size",
             self.size().is_none_or(|it| it.x > 0.0 && it.y > 0.0),
@@ -135,14 +167,31 @@ impl Rules {
             count <= MAX_OBSTACLES as f64,
             &format!("makes more than {MAX_OBSTACLES} obstacles in all"),
         )?;
+        let all = count + fires.len() as f64 + scattered_fires.count.round();
+        let key =
+            if scattered_fires.count > 0.0 { "field.scattered_fires.count" } else { "field.fires" };
+        require(
+            key,
+            all <= MAX_OBSTACLES as f64,
+            &format!("makes more than {MAX_OBSTACLES} fires and obstacles in all"),
+        )?;
+        let all = buildings.len() as f64 + scattered_buildings.count.round();
+        require(
+            "field.scattered_buildings.count",
+            all <= MAX_BUILDINGS as f64,
+            &format!("makes more than {MAX_BUILDINGS} buildings in all"),
+        )?;
         for (index, FenceRules { from, to, gate }) in fences.iter().enumerate() {
             let (key, length) = (format!("field.fences.{index}"), from.distance(*to));
             require(&key, length > 0.0, "has no length")?;
             let reason = format!("must be from 0 to less than the fence's length of {length}");
             require(&format!("{key}.gate"), (0.0..length).contains(gate), &reason)?;
         }
-        for (index, obstacle) in obstacles.iter().enumerate() {
-            check_shape(&format!("field.obstacles.{index}"), *obstacle, false)?;
+        for (key, shapes) in [("obstacles", obstacles), ("fires", fires), ("buildings", buildings)]
+        {
+            for (index, shape) in shapes.iter().enumerate() {
+                check_shape(&format!("field.{key}.{index}"), *shape, false)?;
+            }
         }
         check_shape("goal.region", self.goal.region, false)?;
         check_shape("sheep.start", self.sheep.start.shape(), true)?;

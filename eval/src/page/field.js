@@ -34,6 +34,7 @@ class FieldView {
     this.numbers = unpack(game.frames, this.width);
     Object.assign(this, { bodies: game.bodies, seenBy: replay.seen_by });
     this.beliefs = unpack(game.beliefs, 3 * (this.sheep + 1));
+    this.minds = game.minds && new MindsView(this, game.minds);
     this.canvas = element("canvas", { role: "img", "aria-label": "The field" });
     this.pen = this.canvas.getContext("2d");
   }
@@ -64,13 +65,14 @@ class FieldView {
     if (show.trails) this.drawTrails(time);
     this.drawSheep(time, this.black, this.sheep, "#faf8f0", "#3f5c38");
     this.drawSheep(time, 0, this.black, "#17191c", "#b9c7ad");
+    this.minds?.draw(time, show);
     if (show.chosen && time < this.last) this.drawChosen(time);
     if (show.beliefs && this.seenBy != null) this.drawBelief(time);
     this.drawDogs(time);
   }
 
   drawGround() {
-    const { view: [[left, top], side], walls, goal, fences, obstacles } = this.ground;
+    const { view: [[left, top], side], walls, goal, fences, obstacles, fires, buildings } = this.ground;
     const whole = { rectangle: [left - 2, top - 2, left + side + 2, top + side + 2] };
     this.fill("#35512f", () => this.outline(whole));
     this.fill("#5d914e", () => this.outline(walls ?? whole));
@@ -81,6 +83,11 @@ class FieldView {
       this.fill("#ffffff05", () => this.pen.rect(x, top - 2, 10, side + 4));
     }
     for (const obstacle of obstacles) this.fill("#b9a271", () => this.outline(obstacle));
+    for (const building of buildings) this.fill("#7f867c", () => this.outline(building));
+    for (const fire of fires) {
+      this.fill("#e8442a", () => this.outline(fire));
+      this.stroke("#ffb03a", 0.5, () => this.outline(fire));
+    }
     this.pen.restore();
     this.stroke("#e2c48c", 0.4, () => {
       if (walls) this.outline(walls);

@@ -10,6 +10,7 @@ const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = concat!(
     include_str!("dom.js"),
     include_str!("field.js"),
+    include_str!("minds.js"),
     include_str!("replay.js"),
     include_str!("chart.js"),
     include_str!("report.js"),

@@ -15,14 +15,14 @@ function gamePanel(replay, game) {
     status.classList.toggle("ended", tick === view.last);
     view.draw(Math.min(time, view.last), show);
   };
-  return { node: element("figure", { class: "game" }, caption, view.canvas), last: view.last, draw };
+  return { node: element("figure", { class: "game" }, caption, view.canvas, view.minds?.node), last: view.last, draw };
 }
 
 // Games side by side under one set of controls.
 function replaySection(replay, autoplay) {
   const panels = replay.games.map((game) => gamePanel(replay, game));
   const last = Math.max(...panels.map((panel) => panel.last));
-  const show = { trails: true, fear: true, chosen: true, beliefs: true };
+  const show = { trails: true, fear: true, chosen: true, beliefs: true, messages: true, states: false };
   const play = element("button", { class: "play" }, "Play");
   const scrub = element("input", { class: "scrub", type: "range", min: 0, max: last, value: 0, "aria-label": "Tick" });
   const clock = element("span", { class: "clock" });
@@ -57,8 +57,9 @@ function replaySection(replay, autoplay) {
 
   const layers = [["trails", "Trails"], ["fear", "Fear radius"], ["chosen", "Chosen sheep"]];
   if (replay.seen_by != null) layers.push(["beliefs", `Dog ${replay.seen_by + 1}'s view`]);
+  if (replay.games[0].minds) layers.push(["messages", "Messages"], ["states", "States"]);
   const toggles = layers.map(([key, label]) => {
-    const box = element("input", { type: "checkbox", name: key, checked: "" });
+    const box = element("input", { type: "checkbox", name: key, ...(show[key] && { checked: "" }) });
     box.onchange = () => {
       show[key] = box.checked;
       seek(time);

@@ -10,6 +10,7 @@ use sheepdog_env::internal::Shape;
 
 use super::Replay;
 use super::canvas::{Canvas, Ink, UNCHANGED};
+use super::minds::BURIED;
 use super::recording::{Known, Recording, position};
 
 /// Lengths are in the canvas's dots.
@@ -78,7 +79,13 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
         |shape: Shape| Rectangle::with_corners(dot(shape.bounds()[0]), dot(shape.bounds()[1]));
     let grass = ground.walls.map_or(panel, area).intersection(&panel);
     let Ok(()) = canvas.fill_solid(&grass, Ink::Grass);
-    let obstacles = ground.obstacles.iter().map(|&shape| (shape, Ink::Fence));
+    let inked = [
+        (&ground.buildings, Ink::Halo),
+        (&ground.obstacles, Ink::Fence),
+        (&ground.fires, Ink::Dog),
+    ];
+    let obstacles =
+        inked.into_iter().flat_map(|(shapes, ink)| shapes.iter().map(move |&shape| (shape, ink)));
     for (shape, ink) in [(ground.goal, Ink::Pen)].into_iter().chain(obstacles) {
         let (area, style, target) =
             (area(shape), PrimitiveStyle::with_fill(ink), &mut canvas.clipped(&grass));
@@ -110,6 +117,17 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
             10,
             disc(if number < replay.black.unwrap_or(0) { Ink::Black } else { Ink::White }),
         );
+    }
+    if let Some(minds) = &game.minds {
+        for (sheep, _) in
+            sheep.iter().zip(&minds.states[tick]).filter(|(_, state)| **state == BURIED)
+        {
+            circle(sheep, 6, disc(Ink::Black));
+        }
+        let animals = game.frames[tick].as_chunks().0;
+        for said in minds.messages.iter().filter(|said| said.tick as usize == tick) {
+            circle(&animals[said.to.unwrap_or(said.from)], 24, ring(Ink::White));
+        }
     }
     if let Some((dog, belief)) = replay.seen_by.zip(game.beliefs.get(tick)) {
         game.bodies[dog]

@@ -36,6 +36,8 @@ pub fn svg(field: &Field) -> Result<String> {
         .walls
         .map_or(Ok(()), |walls| draw(walls, "fill='none' stroke='#e2c48c' stroke-width='0.4'"))?;
     ground.obstacles.iter().try_for_each(|&obstacle| draw(obstacle, "fill='#e2c48c'"))?;
+    ground.buildings.iter().try_for_each(|&building| draw(building, "fill='#8a8f86'"))?;
+    ground.fires.iter().try_for_each(|&fire| draw(fire, "fill='#e8442a'"))?;
     for (animals, radius, style) in
         [(field.sheep(), 0.6, "fill='#faf8f0'"), (field.dogs(), 1.0, "fill='#ff7a1a'")]
     {

@@ -16,6 +16,8 @@ pub struct Ground {
     pub goal: Shape,
     pub fences: Vec<[Point; 2]>,
     pub obstacles: Vec<Shape>,
+    pub fires: Vec<Shape>,
+    pub buildings: Vec<Shape>,
     /// The distances from a dog within which sheep react at all, and most.
     pub fear: [f64; 2],
     #[serde(skip)]
@@ -48,7 +50,9 @@ impl Ground {
                 .flat_map(|it| it.rails())
                 .map(|it| it.map(point))
                 .collect(),
-            obstacles: barriers.obstacles.iter().copied().map(shape).collect(),
+            obstacles: arena.rules.field.obstacles.iter().copied().map(shape).collect(),
+            fires: arena.rules.field.fires.iter().copied().map(shape).collect(),
+            buildings: arena.rules.field.buildings.iter().copied().map(shape).collect(),
             fear: arena.model.fear_radii().map(|radius| radius * scale),
             origin,
             scale,

@@ -4,6 +4,7 @@ mod animation;
 mod canvas;
 mod drawing;
 mod ground;
+mod minds;
 mod recording;
 
 use std::path::Path;

@@ -7,6 +7,7 @@ use sheepdog_agents::Player;
 use sheepdog_env::{Field, Point};
 
 use super::ground::Ground;
+use super::minds::Minds;
 use crate::{Evaluation, Outcome, Trial};
 
 /// Positions are kept to one part in this many of the picture's lengths.
@@ -22,6 +23,7 @@ pub struct Recording {
     #[serde(serialize_with = "packed")]
     pub frames: Vec<Vec<i16>>,
     pub bodies: Vec<Body>,
+    pub minds: Option<Minds>,
     /// What one dog believed on each tick, if that was asked for: x and y of each sheep and of the
     /// place to search, then how each of those is [`Known`].
     #[serde(serialize_with = "packed")]
@@ -55,6 +57,7 @@ impl Recording {
     ) -> Result<Self> {
         let mut frames: Vec<Vec<i16>> = Vec::new();
         let (mut bodies, mut beliefs) = (Vec::new(), Vec::new());
+        let mut minds = trial.field().arena().has_minds.then(|| Minds::of(trial.field()));
         let outcome = evaluation.watch(player, trial, |field, team| {
             if (frames.len() + beliefs.len()) * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
                 return;
@@ -69,6 +72,7 @@ impl Recording {
             beliefs.extend(
                 seen_by.and_then(|dog| team.belief(dog)).map(|it| belief_frame(it, ground)),
             );
+            minds.iter_mut().for_each(|minds| minds.note(field));
             let positions = field
                 .dogs()
                 .iter()
@@ -80,7 +84,7 @@ impl Recording {
             });
             frames.push(positions.chain(chosen).chain([field.score() as i16]).collect());
         })?;
-        Ok(Self { outcome, frames, bodies, beliefs })
+        Ok(Self { outcome, frames, bodies, minds, beliefs })
     }
 }
 
@@ -125,7 +129,7 @@ fn rounded(at: Point, ground: &Ground) -> [i16; 2] {
 
 /// Each number's change since the frame before, as a zigzag varint. A 0 is followed by how many
 /// numbers in a row did not change, since most sheep stand still.
-fn packed<S: Serializer>(frames: &[Vec<i16>], serializer: S) -> Result<S::Ok, S::Error> {
+pub fn packed<S: Serializer>(frames: &[Vec<i16>], serializer: S) -> Result<S::Ok, S::Error> {
     let zeros = vec![0; frames.first().map_or(0, Vec::len)];
     let pairs = std::iter::once(&zeros).chain(frames).zip(frames);
     let mut changes = pairs

@@ -4,16 +4,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result};
+pub use sheepdog_env::io::tokens::Position;
+use sheepdog_env::io::tokens::ends_word;
 use sheepdog_env::io::whole;
 
 const LINE_WIDTH: usize = 100;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
-}
 
 #[derive(Clone, Debug)]
 pub struct Word {
@@ -29,12 +25,6 @@ pub struct Form {
     pub words: Vec<Word>,
     pub forms: Vec<Form>,
     pub at: Position,
-}
-
-impl Position {
-    pub fn mistake(self, message: impl fmt::Display) -> Error {
-        anyhow!("{self}: {message}")
-    }
 }
 
 impl Word {
@@ -175,16 +165,6 @@ impl Form {
 }
 
 /// Whether `letter` cannot be part of a word without quotes.
-pub fn ends_word(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '(' | ')' | ';' | '"' | '\u{feff}')
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "line {}, column {}", self.line, self.column)
-    }
-}
-
 impl fmt::Display for Word {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.text.is_empty() || self.text.contains(ends_word) {

@@ -15,7 +15,6 @@ mod stage;
 mod standings;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -232,7 +231,7 @@ impl Tournament {
 fn check_names(names: &[String]) -> Result<()> {
     let mut seen = HashSet::new();
     for name in names {
-        if !tokens::is_writable(name) {
+        if !sheepdog_env::io::tokens::is_writable(name) {
             bail!("{name:?} cannot name a team; give the dog a short name with NAME=DOG");
         }
         ensure!(

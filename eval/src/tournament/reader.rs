@@ -7,10 +7,10 @@
 use std::cmp::Ordering;
 
 use anyhow::{Error, Result};
+use sheepdog_env::io::tokens::{Symbol, Token, tokens};
 
 use super::form::{Form, Position, Word};
 use super::grammar::{FILE, Rule};
-use super::tokens::{Symbol, Token, tokens};
 
 /// A form that is still open.
 struct Frame {

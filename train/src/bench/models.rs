@@ -28,7 +28,7 @@ pub fn speed(world: &World, time: Duration) -> Result<Speed> {
         (Field::drawn(world, configuration, &mut random), baseline_of(world)?.team(0));
     let mut states = vec![field.clone()];
     while states.len() == 1 || (!field.is_solved() && field.tick() < MOST_TICKS) {
-        field.step(team.moves(&field)?)?;
+        team.play(&mut field)?;
         states.push(field.clone());
     }
     let mut fast = || {

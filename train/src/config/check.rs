@@ -27,7 +27,7 @@ pub fn check(config: &Config) -> Checked {
     within("env.rows", config.env.rows, 1..=MAX_ROWS)?;
     within("env.max_ticks", config.env.max_ticks, 1..=1_000_000)?;
     let is_known = sheepdog_env::built_in_observation(&config.env.observation).is_some();
-    require("env.observation", is_known, "must be \"v1\", \"v2\" or \"v3\"")?;
+    require("env.observation", is_known, "must be \"v1\", \"v2\", \"v3\" or \"v4\"")?;
     let is_near = (1e-3..=1e3).contains(&config.scale().unit_factor);
     require(
         "env.unit",
@@ -91,6 +91,7 @@ fn games(config: &Config, entry: &str, games: &Games) -> Checked {
 
 fn reward(config: &Config) -> Checked {
     within("reward.small_flock", config.reward.small_flock, 1.0..=1e6)?;
+    within("reward.searchers", config.reward.searchers, 0.0..=1.0)?;
     within("reward.own", config.reward.own, 0.0..=1.0)?;
     let terms = toml::Table::try_from(&config.reward).unwrap_or_default();
     terms.iter().try_for_each(|(name, weight)| {

@@ -32,6 +32,14 @@ const FLAWED_DOGS: &str = "
 env.observation = 'v3'
 reward.search = 0.1
 ";
+/// Restless sheep leave the goal unless some dogs stay, and unseen ones drown the team's reward in noise.
+const GUARDED_GOAL: &str = "
+reward = { tree = 0, distance = 0.3, square = 0.01, straggler = 0, haste = 0, own = 0.9, tick = 0.1, search = 0.15, searchers = 0.5 }
+";
+const MINDS: &str = "
+env.observation = 'v4'
+reward = { rescue = 20, guide = 0.3 }
+";
 
 /// Pieces of config to lay over the defaults.
 pub fn for_world(world: &World) -> Vec<String> {
@@ -54,6 +62,12 @@ pub fn for_world(world: &World) -> Vec<String> {
     }
     if arena.bodies.len() > 1 || !arena.dogs_see_all() {
         pieces.push(FLAWED_DOGS.to_owned());
+    }
+    if is_restless && arena.bodies[0].is_short_sighted() {
+        pieces.push(GUARDED_GOAL.to_owned());
+    }
+    if arena.has_minds {
+        pieces.push(MINDS.to_owned());
     }
     pieces
 }

@@ -3,6 +3,7 @@
 mod v1;
 mod v2;
 mod v3;
+mod v4;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use v1::ObservationV1;
 pub use v2::ObservationV2;
 pub use v3::ObservationV3;
+pub use v4::ObservationV4;
 
 use super::candidates::{Candidate, Extras, MAX_CANDIDATES};
 use super::scene::Scene;
@@ -59,8 +61,12 @@ pub trait Observation: Send + Sync {
 
 /// The released observation called `name`.
 pub fn built_in_observation(name: &str) -> Option<Arc<dyn Observation>> {
-    let all: [Arc<dyn Observation>; 3] =
-        [Arc::new(ObservationV1), Arc::new(ObservationV2), Arc::new(ObservationV3)];
+    let all: [Arc<dyn Observation>; 4] = [
+        Arc::new(ObservationV1),
+        Arc::new(ObservationV2),
+        Arc::new(ObservationV3),
+        Arc::new(ObservationV4),
+    ];
     all.into_iter().find(|observation| observation.name() == name)
 }
 

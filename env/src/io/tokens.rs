@@ -1,11 +1,29 @@
-//! Text cut into brackets and words.
+//! S-expressions cut into brackets and words.
 
-use anyhow::Result;
+use std::fmt;
 
-use super::form::{Position, ends_word};
+use anyhow::{Error, Result, anyhow};
 
 const LONGEST_WORD: usize = 4_096;
 const TAB_WIDTH: usize = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub fn mistake(self, message: impl fmt::Display) -> Error {
+        anyhow!("{self}: {message}")
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "line {}, column {}", self.line, self.column)
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Symbol {
@@ -57,6 +75,10 @@ pub fn tokens(text: &str) -> Result<Vec<Token>> {
         }
     }
     Ok(tokens)
+}
+
+pub fn ends_word(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '(' | ')' | ';' | '"' | '\u{feff}')
 }
 
 /// Whether a file can hold `word`.
