@@ -10,8 +10,6 @@ use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines}
 use sheepdog_agents::internal::specialists;
 use sheepdog_env::{World, io};
 
-use crate::signals;
-
 pub const CHAMPION: &str = "champion";
 /// The shipped dogs. They are embedded here because a crate cannot package a file from outside its folder.
 const CHAMPIONS: &[(&str, &[u8])] = &[
@@ -47,7 +45,6 @@ pub fn player(
         return Player::mixed(name, members.collect::<Result<_>>()?);
     }
     if is_outside(dog) {
-        signals::stop_outside_dogs_on_signal()?;
         // Each dog holds three pipes, and macOS starts with room for only 256.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
     }
@@ -101,8 +98,9 @@ fn fingerprint_of_one(dog: &str) -> String {
     io::fingerprint(&dog.bytes().chain(contents).collect::<Vec<_>>())
 }
 
-fn is_outside(dog: &str) -> bool {
-    dog.starts_with(EXEC) || dog.starts_with(JAVA)
+/// Whether it, or any of its team, is another program.
+pub fn is_outside(dog: &str) -> bool {
+    members(dog).iter().any(|dog| dog.starts_with(EXEC) || dog.starts_with(JAVA))
 }
 
 pub fn learned(dog: &str) -> Result<LearnedDog> {

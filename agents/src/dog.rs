@@ -50,6 +50,21 @@ impl Intent {
         Self { position, sheep, request: None }
     }
 
+    /// Where the dog asks to be.
+    pub fn position(self) -> Point {
+        self.position
+    }
+
+    /// The sheep that the move is on account of.
+    pub fn sheep(self) -> Option<usize> {
+        self.sheep
+    }
+
+    /// The sheep that it asks to go somewhere, and the place.
+    pub fn request(self) -> Option<(usize, Place)> {
+        self.request
+    }
+
     /// The same move, with a request that sheep number `sheep` go to `destination`.
     pub fn asking(self, sheep: usize, destination: Place) -> Self {
         Self { request: Some((sheep, destination)), ..self }
@@ -272,7 +287,8 @@ impl Team {
     }
 
     /// The move of one dog, which believes `field`, and whose team-mates are played elsewhere.
-    pub(crate) fn move_of(&mut self, field: &Field, dog: usize) -> Result<Intent> {
+    #[doc(hidden)]
+    pub fn move_of(&mut self, field: &Field, dog: usize) -> Result<Intent> {
         self.intents.resize(field.dogs().len(), Point::ZERO.into());
         self.pack.decide(
             Seen { game: field, beliefs: &self.beliefs },

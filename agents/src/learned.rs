@@ -7,15 +7,17 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
 use sheepdog_env::{
-    Generator, Observation, RowShape, Scene, Viewpoint, World, built_in_observation,
+    Action, Field, Generator, MAX_CANDIDATES, Observation, RowShape, Scene, World,
+    built_in_observation,
 };
 
-use crate::dog::{Intent, Pack, Player, Seen, dog_generator};
+use crate::dog::{Player, dog_generator};
 use crate::dog_file::{self, Header};
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;
 use crate::network::model::Network;
 use crate::network::spec::Sizes;
+use crate::observing::{Chooser, Observing};
 use crate::stall::Stall;
 use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
 
@@ -108,19 +110,55 @@ impl LearnedDog {
         );
         let dog = self.clone();
         Ok(Player::from_packs(name.into(), move |seed, _| {
-            let shape = RowShape::new(&*observation, false);
-            LearnedPack {
+            let chooser = Policy {
                 network: Network::new(&dog.header.network, &dog.weights, &Device::flex()),
-                observation: Arc::clone(&observation),
                 play,
                 seed,
-                scene: Scene::with_scale(dog.header.scale.unwrap_or_default()),
-                ticks_left: 0,
                 minds: Vec::new(),
-                row: vec![0.0; shape.width()],
-                batch: Batch::with_capacity(shape, 0),
-            }
+                batch: Batch::with_capacity(RowShape::new(&*observation, false), 0),
+            };
+            Observing::new(chooser, Arc::clone(&observation), dog.header.scale.unwrap_or_default())
         }))
+    }
+
+    /// For each of `rows`: the likeliest action, and the logits of the slots followed by the outputs for the likeliest slot.
+    ///
+    /// An empty slot's logit is minus infinity.
+    #[doc(hidden)]
+    pub fn outputs<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a [f32]>,
+    ) -> Result<Vec<(Action, Vec<f32>)>> {
+        let mut shape = self.header.network.row;
+        shape.state = 0;
+        let mut batch = Batch::with_capacity(shape, 0);
+        for (index, row) in rows.enumerate() {
+            let (name, width) = (&self.header.observation, shape.width());
+            ensure!(
+                row.len() == width,
+                "the dog takes rows of the observation `{name}`, with {width} numbers and not {}",
+                row.len()
+            );
+            ensure!(
+                row[shape.dog] != 0.0 && row.iter().all(|it| it.is_finite()),
+                "row {index} is not an observation: it must be finite, with its first slot filled"
+            );
+            batch.push(row);
+        }
+        if batch.rows() == 0 {
+            return Ok(Vec::new());
+        }
+        let network = Network::new(&self.header.network, &self.weights, &Device::flex());
+        let input = batch.input(0..batch.rows(), &Device::flex());
+        let mut outputs = Vec::new();
+        network.decide_with(&input, &mut Choice::Greedy, false, |decision, scores, rest| {
+            let slots = scores.iter().copied().chain(std::iter::repeat(f32::NEG_INFINITY));
+            outputs.push((
+                decision.action,
+                slots.take(MAX_CANDIDATES).chain(rest.iter().copied()).collect(),
+            ));
+        });
+        Ok(outputs)
     }
 
     #[doc(hidden)]
@@ -181,73 +219,50 @@ impl fmt::Display for LearnedDog {
 }
 
 /// One network serving a team. Each row of a batch is one dog's own view, so they share nothing.
-struct LearnedPack {
+struct Policy {
     network: Network,
-    observation: Arc<dyn Observation>,
     play: Play,
     seed: u64,
-    scene: Scene,
-    /// Of the step in progress.
-    ticks_left: u32,
     minds: Vec<Mind>,
-    row: Vec<f32>,
     batch: Batch,
 }
 
 /// What one dog keeps.
 struct Mind {
-    viewpoint: Viewpoint,
     stall: Stall,
+    samples: bool,
     random: Generator,
 }
 
-impl Pack for LearnedPack {
-    fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
-        for &dog in dogs.iter().skip(self.minds.len()) {
-            let (viewpoint, random) = (Viewpoint::new(dog), dog_generator(self.seed, dog));
-            self.minds.push(Mind { viewpoint, stall: Stall::default(), random });
+impl Chooser for Policy {
+    /// It depends on the number of dogs alone, which each of them knows.
+    fn tile(&self, team: usize) -> usize {
+        team.div_ceil(team.div_ceil(TILE))
+    }
+
+    fn take(&mut self, index: usize, dog: usize, scene: &Scene, row: &[f32]) {
+        if index == self.minds.len() {
+            self.minds.push(Mind {
+                stall: Stall::default(),
+                samples: false,
+                random: dog_generator(self.seed, dog),
+            });
         }
-        if self.ticks_left > 0 {
-            self.ticks_left -= 1;
-            for (&dog, Mind { viewpoint, .. }) in dogs.iter().zip(&self.minds) {
-                out[dog] = Intent::new(viewpoint.carry_on(seen.by(dog)), viewpoint.picked());
-            }
-            return Ok(());
-        }
-        self.ticks_left = self.scene.repeat(seen.game) - 1;
-        if seen.is_shared() {
-            self.scene.survey(seen.game);
-        }
-        // The tile depends on the number of dogs alone, which each of them knows.
-        let team = seen.game.dogs().len();
-        let tile = team.div_ceil(team.div_ceil(TILE));
-        for (dogs, minds) in dogs.chunks(tile).zip(self.minds.chunks_mut(tile)) {
-            self.batch.clear();
-            let mut generators = Vec::with_capacity(tile);
-            for (&dog, Mind { viewpoint, stall, random }) in dogs.iter().zip(minds.iter_mut()) {
-                if !seen.is_shared() {
-                    self.scene.survey(seen.by(dog));
-                }
-                viewpoint.observe(seen.by(dog), &self.scene, &*self.observation, &mut self.row);
-                self.batch.push(&self.row);
-                let samples = match self.play {
-                    Play::Restless => stall.update(&self.scene),
-                    Play::Greedy => false,
-                    Play::Sampled => true,
-                };
-                generators.push(samples.then_some(random));
-            }
-            let input = self.batch.tile(tile, &Device::flex());
-            let decisions = self.network.decide(&input, &mut Choice::PerRow(generators), false);
-            for ((&dog, Mind { viewpoint, .. }), decision) in dogs.iter().zip(minds).zip(decisions)
-            {
-                let intent =
-                    Intent::new(viewpoint.act(seen.by(dog), decision.action)?, viewpoint.picked());
-                out[dog] = viewpoint
-                    .request()
-                    .map_or(intent, |(sheep, place)| intent.asking(sheep, place));
-            }
-        }
-        Ok(())
+        let mind = &mut self.minds[index];
+        mind.samples = match self.play {
+            Play::Restless => mind.stall.update(scene),
+            Play::Greedy => false,
+            Play::Sampled => true,
+        };
+        self.batch.push(row);
+    }
+
+    fn choose(&mut self, game: &Field, first: usize, dogs: &[usize]) -> Result<Vec<Action>> {
+        let input = self.batch.tile(self.tile(game.dogs().len()), &Device::flex());
+        self.batch.clear();
+        let minds = self.minds[first..first + dogs.len()].iter_mut();
+        let generators = minds.map(|mind| mind.samples.then_some(&mut mind.random)).collect();
+        let decisions = self.network.decide(&input, &mut Choice::PerRow(generators), false);
+        Ok(decisions.into_iter().map(|decision| decision.action).collect())
     }
 }

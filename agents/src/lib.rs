@@ -29,6 +29,8 @@ mod learned;
 #[allow(missing_docs, reason = "exported only through `internal`")]
 #[cfg(feature = "learned")]
 mod network;
+mod observing;
+#[allow(missing_docs, reason = "partly exported only through `internal`")]
 mod outside;
 mod packs;
 #[cfg(feature = "learned")]
@@ -40,6 +42,7 @@ pub use baselines::{baseline, baseline_of, baselines, baselines_for, published_b
 pub use dog::{Dog, Intent, Player, Team};
 #[cfg(feature = "learned")]
 pub use learned::{LearnedDog, Play};
+pub use observing::Turn;
 pub use outside::OutsideDog;
 
 /// What the other sheepdog crates share. It is not part of the stable interface.
@@ -47,7 +50,7 @@ pub use outside::OutsideDog;
 pub mod internal {
     pub use crate::baselines::specialists;
     pub use crate::dog::{Forfeit, Fouls, Unplayable};
-    pub use crate::outside::{serve, stop_outside_dogs};
+    pub use crate::outside::{Tracked, View, serve, stop_outside_dogs};
     #[cfg(feature = "learned")]
     pub use crate::{
         dog_file::{Header, Origin},

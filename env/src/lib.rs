@@ -41,9 +41,10 @@ pub use gym::observation::{
 };
 pub use gym::reward::{Deeds, Reward, TreeReward};
 pub use gym::scene::{Scale, Scene};
+pub use gym::settings::{EnvConfig, Episode, Restart};
 pub use gym::spec::FieldSpec;
 pub use gym::state::{STATE_SIZE, global_state};
-pub use gym::vector::{EnvConfig, Episode, Snapshot, VecEnv};
+pub use gym::vector::{Snapshot, VecEnv};
 pub use gym::viewpoint::Viewpoint;
 pub use gym::work::Work;
 pub use minds::{Message, Place};

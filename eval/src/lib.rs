@@ -42,4 +42,5 @@ pub mod internal {
     pub use crate::results::Journal;
     pub use crate::table::{Row, Table};
     pub use crate::tournament::{Terms, Tournament};
+    pub use crate::trial::configuration_of;
 }

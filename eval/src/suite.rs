@@ -175,7 +175,8 @@ impl Suite {
         self.class_of_2013.get(configuration).copied()
     }
 
-    pub(crate) fn parse(world: &World, file: &str, text: &str) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn parse(world: &World, file: &str, text: &str) -> Result<Self> {
         let (mut names, mut animals) = (HashSet::new(), 0);
         Self::from_trials(read_lines(file, text, LAYOUT_KEYS, |line: LayoutLine| {
             ensure!(

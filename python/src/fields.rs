@@ -1,105 +1,206 @@
-//! The vector environment. Python has checked the shape and range of the actions that it is given.
+//! The vector environment.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use numpy::{PyArray1, PyArray2, PyReadonlyArray2, ToPyArray};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
-use sheepdog_env::rules::DOG_SPEED;
-use sheepdog_env::{Action, EnvConfig, FieldSpec, VecEnv, built_in_observation};
+use sheepdog_env::io::nearest;
+use sheepdog_env::{EnvConfig, FieldSpec, Restart, TreeReward, VecEnv};
 
+use crate::actions;
 use crate::game::Game;
-use crate::python_error;
+use crate::runtime::{detached, python_error};
+use crate::world::World;
 
-/// Far beyond any use, and about 8 GB.
+/// Far beyond any use.
 const MAX_ROWS: usize = 1_000_000;
+/// So few are stepped on the calling thread.
+const FEW_ROWS: usize = 64;
 
 type Flags<'py> = Bound<'py, PyArray1<bool>>;
+type Range = (usize, usize);
+
+#[derive(FromPyObject)]
+struct Settings<'py> {
+    count: usize,
+    dogs: usize,
+    sheep: Range,
+    black: Option<Range>,
+    world: PyRef<'py, World>,
+    observation: String,
+    reward: BTreeMap<String, f64>,
+    max_ticks: u32,
+    with_state: bool,
+    auto_reset: bool,
+}
 
 #[pyclass(module = "sheepdog._native")]
-pub struct Fields(VecEnv);
+pub struct Fields {
+    pub env: VecEnv,
+    reward: Arc<TreeReward>,
+}
+
+fn reward(weights: &BTreeMap<String, f64>) -> Result<TreeReward> {
+    let mut all: BTreeMap<String, f64> =
+        serde_json::from_value(serde_json::to_value(TreeReward::default())?)?;
+    for (key, &weight) in weights {
+        let hint = nearest(key, all.keys(), |it| it).cloned().unwrap_or_default();
+        let (least, most) = match &**key {
+            "own" | "searchers" => (0.0, 1.0),
+            "small_flock" => (1.0, 1e6),
+            _ => (0.0, 1e6),
+        };
+        *all.get_mut(key).with_context(|| {
+            format!("there is no reward weight {key:?}; did you mean {hint:?}?")
+        })? = weight;
+        ensure!(
+            (least..=most).contains(&weight),
+            "the reward weight {key:?} must be from {least} to {most}, not {weight}"
+        );
+    }
+    Ok(serde_json::from_value(serde_json::to_value(all)?)?)
+}
+
+impl Settings<'_> {
+    fn parts(&self) -> Result<(EnvConfig, Vec<FieldSpec>, Arc<TreeReward>)> {
+        let mut spec =
+            FieldSpec::new(self.dogs, self.sheep.0..=self.sheep.1)?.in_world(&self.world.0);
+        if let Some((least, most)) = self.black {
+            spec = spec.with_advanced(1.0, least..=most)?;
+        }
+        ensure!(
+            self.count.saturating_mul(self.dogs) <= MAX_ROWS,
+            "there may be {MAX_ROWS} dogs in all"
+        );
+        let (mut config, reward) = (EnvConfig::default(), Arc::new(reward(&self.reward)?));
+        (config.observation, config.reward) =
+            (actions::observation(&self.observation)?, reward.clone());
+        (config.max_ticks, config.with_state, config.auto_reset) =
+            (self.max_ticks, self.with_state, self.auto_reset);
+        Ok((config, vec![spec; self.count], reward))
+    }
+}
+
+impl Fields {
+    fn run(
+        &mut self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut VecEnv) -> Result<()> + Send,
+    ) -> PyResult<()> {
+        match self.env.rows() {
+            ..=FEW_ROWS => py.detach(|| work(&mut self.env)).map_err(python_error),
+            _ => detached(py, || work(&mut self.env)),
+        }
+    }
+}
 
 #[pymethods]
 impl Fields {
     #[new]
-    fn new(
-        count: usize,
-        configuration: (usize, usize, Option<usize>),
-        observation: &str,
-        max_ticks: u32,
-        auto_reset: bool,
-    ) -> PyResult<Self> {
-        let (dogs, sheep, black) = configuration;
-        let build = || -> Result<VecEnv> {
-            let mut spec = FieldSpec::new(dogs, sheep..=sheep)?;
-            if let Some(black) = black {
-                spec = spec.with_advanced(1.0, black..=black)?;
-            }
-            ensure!(count.saturating_mul(dogs) <= MAX_ROWS, "there may be {MAX_ROWS} dogs in all");
-            let mut config = EnvConfig::default();
-            config.observation = built_in_observation(observation).with_context(|| {
-                format!("there is no observation {observation:?}; use \"v1\" or \"v2\"")
-            })?;
-            (config.max_ticks, config.auto_reset) = (max_ticks, auto_reset);
-            VecEnv::new(config, vec![spec; count], 0)
+    fn new(py: Python<'_>, settings: Settings<'_>) -> PyResult<Self> {
+        let (config, specs, reward) = settings.parts().map_err(python_error)?;
+        let is_small = settings.count * settings.dogs <= FEW_ROWS;
+        let build = || VecEnv::new(config, specs, 0);
+        let env = if is_small { build().map_err(python_error) } else { detached(py, build) };
+        Ok(Self { env: env?, reward })
+    }
+
+    /// For each field: a seed, true for the next game, or false to leave it alone.
+    fn restart(
+        &mut self,
+        py: Python<'_>,
+        which: Vec<bool>,
+        seeds: Vec<Option<u64>>,
+    ) -> PyResult<()> {
+        let how = |(is_wanted, seed): (bool, Option<u64>)| {
+            if is_wanted { seed.map_or(Restart::Next, Restart::Seed) } else { Restart::No }
         };
-        build().map(Self).map_err(python_error)
+        let fields: Vec<_> = which.into_iter().zip(seeds).map(how).collect();
+        self.run(py, |env| env.restart(&fields))
     }
 
-    /// The numbers for the dog, and in each slot.
-    #[getter]
-    fn row_shape(&self) -> (usize, usize) {
-        (self.0.shape().dog, self.0.shape().slot)
+    fn place(&mut self, py: Python<'_>, games: Vec<PyRef<'_, Game>>) -> PyResult<()> {
+        let games = games.iter().map(|game| game.field.clone()).collect();
+        self.run(py, |env| env.place(games))
     }
 
-    fn reset(&mut self, py: Python<'_>, seed: u64) {
-        py.detach(|| self.0.reset(seed));
-    }
-
-    fn reset_each(&mut self, seeds: Vec<u64>) -> PyResult<()> {
-        self.0.reset_each(&seeds).map_err(python_error)
-    }
-
-    fn place(&mut self, games: Vec<PyRef<'_, Game>>) -> PyResult<()> {
-        self.0.place(games.iter().map(|game| game.0.clone()).collect()).map_err(python_error)
-    }
-
-    /// Three columns are spots; two are raw moves, as parts of the dog's speed.
     fn step(&mut self, py: Python<'_>, actions: PyReadonlyArray2<'_, f32>) -> PyResult<()> {
-        let (actions, speed) = (actions.as_array(), DOG_SPEED as f32);
-        let actions = actions.rows().into_iter().map(|row| match row.len() {
-            3 => Action::Spot {
-                candidate: row[0] as u8,
-                angle: row[1] as u8,
-                distance: row[2] as u8,
-            },
-            _ => Action::Move { dx: row[0] * speed, dy: row[1] * speed },
-        });
-        let actions: Vec<_> = actions.collect();
-        py.detach(|| self.0.step(&actions)).map_err(python_error)
+        let (given, dogs) = (
+            actions.as_array(),
+            self.env
+                .fields()
+                .flat_map(|field| (0..field.dogs().len()).map(move |dog| (field, dog))),
+        );
+        let actions: Vec<_> = given
+            .rows()
+            .into_iter()
+            .zip(dogs)
+            .map(|(row, (field, dog))| actions::from_row(row, field, dog))
+            .collect();
+        self.run(py, |env| env.step(&actions))
+    }
+
+    fn save(&self) -> PyResult<String> {
+        serde_json::to_string(&self.env.snapshot()).map_err(|error| python_error(error.into()))
+    }
+
+    fn restore(&mut self, py: Python<'_>, saved: &str) -> PyResult<()> {
+        self.run(py, |env| env.restore(serde_json::from_str(saved)?))
     }
 
     fn observations<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f32>> {
-        self.0.observations().to_pyarray(py)
+        self.env.observations().to_pyarray(py)
     }
 
-    fn final_observation<'py>(&self, py: Python<'py>, row: usize) -> Bound<'py, PyArray1<f32>> {
-        self.0.final_observations().row(row).to_pyarray(py)
+    /// The buffer itself, read-only, which every step overwrites.
+    fn observation_buffer<'py>(this: &Bound<'py, Self>) -> Bound<'py, PyArray2<f32>> {
+        // SAFETY: the array keeps `this` alive, and an environment never moves or resizes its buffers.
+        let array = unsafe {
+            PyArray2::borrow_from_array(&this.borrow().env.observations(), this.clone().into_any())
+        };
+        array.readwrite().make_nonwriteable();
+        array
+    }
+
+    fn final_observations<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Vec<usize>,
+    ) -> Bound<'py, PyArray2<f32>> {
+        self.env.final_observations().select(numpy::ndarray::Axis(0), &rows).to_pyarray(py)
     }
 
     /// Rewards, terminated and truncated.
     fn results<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray1<f32>>, Flags<'py>, Flags<'py>) {
         (
-            self.0.rewards().to_pyarray(py),
-            self.0.terminated().to_pyarray(py),
-            self.0.truncated().to_pyarray(py),
+            self.env.rewards().to_pyarray(py),
+            self.env.terminated().to_pyarray(py),
+            self.env.truncated().to_pyarray(py),
         )
     }
 
     /// The ticks and score of each game that the last step ended, in field order.
     fn episodes(&self) -> Vec<(u32, i32)> {
-        self.0.episodes().map(|game| (game.ticks, game.score)).collect()
+        self.env.episodes().map(|game| (game.ticks, game.score)).collect()
+    }
+
+    fn ticks(&self) -> Vec<u32> {
+        self.env.fields().map(|field| field.tick()).collect()
+    }
+
+    fn states<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f32>> {
+        numpy::ndarray::Array2::from(
+            self.env.fields().map(sheepdog_env::global_state).collect::<Vec<_>>(),
+        )
+        .to_pyarray(py)
     }
 
     fn games(&self) -> Vec<Game> {
-        self.0.fields().cloned().map(Game).collect()
+        self.env
+            .fields()
+            .map(|field| Game { field: field.clone(), reward: Arc::clone(&self.reward) })
+            .collect()
     }
 }

@@ -1,17 +1,29 @@
 //! One position of a game.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
-use sheepdog_env::{Field, Point, Scene, Task, Work, global_state};
+use sheepdog_env::{Field, Point, Scene, Task, TreeReward, global_state};
+use sheepdog_eval::Suite;
 
-use crate::python_error;
+use crate::runtime::{python_error, show_warnings};
+use crate::world::World;
 
 /// A copy of a field at one tick.
 #[pyclass(frozen, module = "sheepdog._native")]
-pub struct Game(pub Field);
+pub struct Game {
+    pub field: Field,
+    pub reward: Arc<TreeReward>,
+}
+
+impl From<Field> for Game {
+    fn from(field: Field) -> Self {
+        Self { field, reward: Arc::default() }
+    }
+}
 
 #[pymethods]
 impl Game {
@@ -19,62 +31,84 @@ impl Game {
     #[pyo3(signature = (dogs, sheep, black=None))]
     fn new(dogs: usize, sheep: Vec<[f64; 2]>, black: Option<usize>) -> PyResult<Self> {
         let sheep = sheep.into_iter().map(Point::from).collect();
-        Field::with_sheep(Task::with_black(black), dogs, sheep).map(Self).map_err(python_error)
+        Field::with_sheep(Task::with_black(black), dogs, sheep)
+            .map(Self::from)
+            .map_err(python_error)
+    }
+
+    /// From one line of a layouts file.
+    #[staticmethod]
+    fn _from_layout(world: &World, line: &str) -> PyResult<Self> {
+        show_warnings();
+        let suite = Suite::parse(&world.0, "the layout", line).map_err(python_error)?;
+        Ok(suite.trials()[0].field().clone().into())
+    }
+
+    #[staticmethod]
+    fn _restore(saved: &str) -> PyResult<Self> {
+        let (field, reward) =
+            serde_json::from_str(saved).map_err(|error| python_error(error.into()))?;
+        Ok(Self { field, reward: Arc::new(reward) })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        let saved = serde_json::to_string(&(&self.field, &*self.reward))
+            .map_err(|error| python_error(error.into()))?;
+        Ok((py.get_type::<Self>().getattr("_restore")?, (saved,)))
     }
 
     #[getter]
     fn dogs<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f64>> {
-        array(py, self.0.dogs())
+        array(py, self.field.dogs())
     }
 
     #[getter]
     fn sheep<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f64>> {
-        array(py, self.0.sheep())
+        array(py, self.field.sheep())
     }
 
     #[getter]
     fn black(&self) -> Option<usize> {
-        (self.0.task() != Task::Basic).then(|| self.0.configuration().sheep_to_move())
+        (self.field.task() != Task::Basic).then(|| self.field.configuration().sheep_to_move())
     }
 
     #[getter]
     fn tick(&self) -> u32 {
-        self.0.tick()
+        self.field.tick()
     }
 
     #[getter]
     fn score(&self) -> i32 {
-        self.0.score()
+        self.field.score()
     }
 
     #[getter]
     fn solved(&self) -> bool {
-        self.0.is_solved()
+        self.field.is_solved()
     }
 
     #[getter]
     fn state<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f32>> {
-        PyArray1::from_slice(py, &global_state(&self.0))
+        PyArray1::from_slice(py, &global_state(&self.field))
     }
 
     #[getter]
-    fn reward_terms(&self) -> BTreeMap<&'static str, f32> {
+    fn reward_terms(&self) -> BTreeMap<&'static str, f64> {
         let mut scene = Scene::default();
-        scene.survey(&self.0);
-        let Work { tree, area, to_gate, to_cross, slipped, at_risk, .. } = scene.work();
-        BTreeMap::from([
-            ("tree", tree),
-            ("area", area),
-            ("distance", to_gate),
-            ("stray", to_cross),
-            ("white", slipped),
-            ("white_at_risk", at_risk),
-            ("straggler", scene.last_stray_ticks() as f32),
-        ])
+        scene.survey(&self.field);
+        self.reward.terms(&self.field, &scene).into()
+    }
+
+    /// What there is to draw, as JSON.
+    fn _ground(&self) -> String {
+        let (geometry, rules) = (self.field.geometry(), &self.field.arena().rules);
+        let rails: Vec<_> =
+            geometry.barriers.fences.iter().flat_map(|fence| fence.rails()).collect();
+        serde_json::json!({ "bounds": geometry.bounds, "rails": rails, "goal": rules.goal.region, "field": rules.field }).to_string()
     }
 }
 
-fn array<'py>(py: Python<'py>, points: &[Point]) -> Bound<'py, PyArray2<f64>> {
+pub fn array<'py>(py: Python<'py>, points: &[Point]) -> Bound<'py, PyArray2<f64>> {
     Array2::from(points.iter().map(|&point| point.into()).collect::<Vec<[f64; 2]>>())
         .into_pyarray(py)
 }

@@ -10,7 +10,7 @@ use sheepdog_env::{Configuration, Task, World};
 use sheepdog_eval::Evaluation;
 use sheepdog_train::Settings;
 
-use crate::dogs;
+use crate::{dogs, signals};
 
 #[derive(clap::Args)]
 pub struct OneConfiguration {
@@ -108,7 +108,7 @@ impl Playing {
         let budget = self.think_ms.map(|budget| Duration::from_secs_f64(budget / 1e3));
         let patience = Duration::from_secs_f64(self.hang_seconds) + budget.unwrap_or_default();
         let timed = |dog: OutsideDog| dog.think_time(budget).patience(patience);
-        dogs::player(name, dog, self.choosing.play(), &timed)
+        self.choosing.player(name, dog, &timed)
     }
 
     /// What must be said beside any result.
@@ -132,6 +132,18 @@ pub struct Choosing {
 }
 
 impl Choosing {
+    pub fn player(
+        &self,
+        name: &str,
+        dog: &str,
+        timed: &dyn Fn(OutsideDog) -> OutsideDog,
+    ) -> Result<Player> {
+        if dogs::is_outside(dog) {
+            signals::stop_outside_dogs_on_signal()?;
+        }
+        dogs::player(name, dog, self.play(), timed)
+    }
+
     pub fn play(&self) -> Play {
         match (self.sampled, self.greedy) {
             (true, _) => Play::Sampled,

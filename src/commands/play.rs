@@ -6,7 +6,6 @@ use anyhow::Result;
 use sheepdog_agents::internal::serve;
 
 use super::options::Choosing;
-use crate::dogs;
 use crate::terminal::note;
 
 #[derive(clap::Args)]
@@ -20,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let player = dogs::player(&self.dog, &self.dog, self.choosing.play(), &|dog| dog)?;
+        let player = self.choosing.player(&self.dog, &self.dog, &|dog| dog)?;
         if io::stdin().is_terminal() {
             note("Waiting for a simulator's messages. To see the dog play, use `sheepdog watch`.");
         }

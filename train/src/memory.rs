@@ -37,6 +37,13 @@ fn estimate(config: &Config, spec: &NetworkSpec, ranks: usize) -> f64 {
 
     // Two observation buffers and a list of candidates per dog; positions, and their text in a save.
     let env = rows * (2.0 * row + 1_100.0) + sheep * 200.0;
+    // A dog with a belief of its own has a copy of its field's sheep, and a map to search by.
+    let most_sheep = config.mix.iter().map(|entry| entry.games.sheep[1]).max().unwrap_or(0) as f64;
+    let beliefs = if config.world.typical().dogs_see_all() {
+        0.0
+    } else {
+        rows * (most_sheep * 400.0 + 40_000.0)
+    };
     let rollout = samples * (row + 64.0);
     let uses =
         |role| if role == sheepdog_agents::internal::Role::Sheep { MAX_CANDIDATES } else { 1 };
@@ -46,7 +53,7 @@ fn estimate(config: &Config, spec: &NetworkSpec, ranks: usize) -> f64 {
     let update =
         samples.min(config.ppo.minibatch as f64) * (row + 4.0 * activations as f64 * FLOAT);
     let weights = spec.weight_count() as f64 * FLOAT * (12.0 + 3.0 * config.ppo.shards as f64);
-    (env + rollout + update) / ranks as f64 + weights
+    (env + beliefs + rollout + update) / ranks as f64 + weights
 }
 
 /// The most rows and sheep that a mix can have.

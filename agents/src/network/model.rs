@@ -113,6 +113,19 @@ impl Network {
         choice: &mut Choice<'_>,
         with_value: bool,
     ) -> Vec<Decision> {
+        let mut decisions = Vec::with_capacity(input.rows());
+        self.decide_with(input, choice, with_value, |decision, _, _| decisions.push(decision));
+        decisions
+    }
+
+    /// The same, handing each row's decision to `take` with its candidates' logits and its other outputs.
+    pub fn decide_with(
+        &self,
+        input: &Input,
+        choice: &mut Choice<'_>,
+        with_value: bool,
+        mut take: impl FnMut(Decision, &[f32], &[f32]),
+    ) {
         let encoding = self.encode(input);
         let scores = self.scores(input, &encoding).map(numbers);
         let scores_of = |row| scores.as_ref().map_or(&[][..], |all| &all[input.candidates_of(row)]);
@@ -123,13 +136,13 @@ impl Network {
         let width = outputs.dims()[1];
         let values = with_value.then(|| numbers(self.critic_values(input, &encoding)));
         let outputs = numbers(outputs);
-        let decide = |(row, outputs)| {
+        for (row, outputs) in (0..input.rows()).zip(outputs.chunks(width)) {
             let distribution = Distribution::new(self.kind(), scores_of(row), outputs);
             let action = distribution.complete(picks[row], choice.of(row));
             let value = values.as_ref().map_or(0.0, |values| values[row]);
-            Decision { action, log_probability: distribution.log_probability(action), value }
-        };
-        (0..input.rows()).zip(outputs.chunks(width)).map(decide).collect()
+            let log_probability = distribution.log_probability(action);
+            take(Decision { action, log_probability, value }, scores_of(row), outputs);
+        }
     }
 
     /// The critic's value of each row.

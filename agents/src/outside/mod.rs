@@ -15,7 +15,9 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 pub use leftovers::stop_outside_dogs;
+pub use protocol::View;
 pub use serve::serve;
+pub use tracker::Tracked;
 
 use crate::Player;
 

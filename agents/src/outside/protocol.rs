@@ -45,7 +45,7 @@ pub enum TaskName {
     Advanced,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {
     pub tick: u32,
     /// Null for one that is out of sight.

@@ -5,23 +5,14 @@ use std::io::{BufRead, ErrorKind, Write};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use sheepdog_env::io::whole;
-use sheepdog_env::{Belief, Configuration, Field, Purpose, Task, World, generator};
+use sheepdog_env::{Configuration, Task, World};
 
-use super::protocol::{COURSE_VERSION, Message, Start, TaskName, View, WORLD_VERSION, read_line};
-use super::tracker::sighting;
-use crate::{Intent, Player, Team};
+use super::protocol::{COURSE_VERSION, Message, Start, TaskName, WORLD_VERSION, read_line};
+use super::tracker::Tracked;
+use crate::{Intent, Player};
 
 /// Room for the largest tournament file in a briefing.
 const LINE_LIMIT: u64 = 64 << 20;
-
-struct Game {
-    /// The rules, with the animals anywhere.
-    rules: Field,
-    /// From the first view on.
-    belief: Option<Belief>,
-    dog: usize,
-    team: Team,
-}
 
 /// Answers each line of `input` as one dog of `player`, until it ends.
 ///
@@ -49,7 +40,7 @@ pub fn serve(player: &Player, mut input: impl BufRead, output: &mut dyn Write) -
     Ok(())
 }
 
-fn answer(player: &Player, game: &mut Option<Game>, line: &str) -> Result<Value> {
+fn answer(player: &Player, game: &mut Option<Tracked>, line: &str) -> Result<Value> {
     let mut message: Value = serde_json::from_str(line)
         .map_err(|error| anyhow!("each line must be one JSON object: {error}"))?;
     // Many languages write 5.0 for 5.
@@ -67,15 +58,16 @@ fn answer(player: &Player, game: &mut Option<Game>, line: &str) -> Result<Value>
     }
     match serde_json::from_value(message)? {
         Message::Start(start) => {
-            *game = Some(Game::new(player, &start)?);
+            *game = Some(started(player, &start)?);
             Ok(json!({ "protocol": start.protocol }))
         }
         Message::View(view) => {
             let game = game.as_mut().context("a view came before any start message")?;
-            let (tick, Intent { position, request, .. }) = (view.tick, game.next_move(view)?);
+            let (tick, Intent { position, request, .. }) =
+                (view.tick, game.act(game.believe(view)?)?);
             let mut reply = json!({ "tick": tick, "move": position });
             if let Some((sheep, destination)) = request {
-                let (sender, receiver) = (game.dog as u32 + 1, game.rules.id_of_sheep(sheep));
+                let (sender, receiver) = (game.dog() as u32 + 1, game.rules().id_of_sheep(sheep));
                 reply["say"] = sheepdog_env::Message::Request { sender, receiver, destination }
                     .to_string()
                     .into();
@@ -85,35 +77,17 @@ fn answer(player: &Player, game: &mut Option<Game>, line: &str) -> Result<Value>
     }
 }
 
-impl Game {
-    fn new(player: &Player, start: &Start) -> Result<Self> {
-        let task = Task::with_black((start.task == TaskName::Advanced).then_some(start.black));
-        let configuration = Configuration::new(task, start.dogs, start.sheep)?;
-        let Start { id, dogs, .. } = *start;
-        ensure!((1..=dogs).contains(&id), "`id` must be from 1 to {dogs}, not {id}");
-        let world = match start.protocol {
-            COURSE_VERSION => World::default(),
-            _ => World::from_keys(
-                "`world`",
-                start.world.as_ref().context("protocol 2 needs a `world`")?,
-            )?,
-        };
-        let rules = Field::drawn(&world, configuration, &mut generator(0, Purpose::Play, &[]));
-        Ok(Self { rules, belief: None, dog: id - 1, team: player.team(start.seed) })
-    }
-
-    fn next_move(&mut self, view: View) -> Result<Intent> {
-        if self.belief.is_none() && !view.kinds.is_empty() {
-            let kinds: Vec<_> = view.kinds.iter().map(|kind| Some(kind.as_str())).collect();
-            let mut rules = self.rules.clone();
-            ensure!(
-                rules.ask_for_kinds(&kinds)? == 0,
-                "`kinds` are not those that the world allows"
-            );
-            self.rules = rules;
-        }
-        let mut belief = self.belief.clone().unwrap_or_else(|| Belief::new(&self.rules, self.dog));
-        belief.update(&sighting(view, belief.field(), self.dog)?)?;
-        self.team.move_of(self.belief.insert(belief).field(), self.dog)
-    }
+fn started(player: &Player, start: &Start) -> Result<Tracked> {
+    let task = Task::with_black((start.task == TaskName::Advanced).then_some(start.black));
+    let configuration = Configuration::new(task, start.dogs, start.sheep)?;
+    let Start { id, dogs, .. } = *start;
+    ensure!((1..=dogs).contains(&id), "`id` must be from 1 to {dogs}, not {id}");
+    let world = match start.protocol {
+        COURSE_VERSION => World::default(),
+        _ => World::from_keys(
+            "`world`",
+            start.world.as_ref().context("protocol 2 needs a `world`")?,
+        )?,
+    };
+    Ok(Tracked::new(player, &world, configuration, id - 1, start.seed))
 }

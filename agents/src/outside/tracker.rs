@@ -1,17 +1,69 @@
-//! From a real tracker's positions to a sighting.
+//! One dog of a game that is played elsewhere, and seen through a real tracker.
 
 use anyhow::{Context, Result, ensure};
 use sheepdog_env::rules::{FENCE_X, on_fence};
-use sheepdog_env::{Field, Point, Sighting};
+use sheepdog_env::{Belief, Configuration, Field, Point, Purpose, Sighting, World, generator};
 
 use super::protocol::View;
+use crate::{Intent, Player, Team};
 
 /// Positions may be outside the walls by this part of the field's longer side, and by this many times the noise.
 const OUTSIDE: f64 = 0.1;
 const DEVIATIONS: f64 = 10.0;
 
+/// One dog of a game that is played elsewhere.
+pub struct Tracked {
+    /// The rules, with the animals anywhere.
+    rules: Field,
+    /// From the first view on.
+    belief: Option<Belief>,
+    dog: usize,
+    team: Team,
+}
+
+impl Tracked {
+    /// `seed` fixes the dog's random choices, and any ranges of the world.
+    pub fn new(
+        player: &Player,
+        world: &World,
+        configuration: Configuration,
+        dog: usize,
+        seed: u64,
+    ) -> Self {
+        let rules = Field::drawn(world, configuration, &mut generator(seed, Purpose::World, &[]));
+        Self { rules, belief: None, dog, team: player.team(seed) }
+    }
+
+    pub fn rules(&self) -> &Field {
+        &self.rules
+    }
+
+    pub fn dog(&self) -> usize {
+        self.dog
+    }
+
+    /// What it would believe after `view`. Nothing changes until that is handed to [`act`](Self::act).
+    pub fn believe(&self, view: View) -> Result<Belief> {
+        let first = || {
+            let mut rules = self.rules.clone();
+            let kinds: Vec<_> = view.kinds.iter().map(|kind| Some(kind.as_str())).collect();
+            ensure!(
+                kinds.is_empty() || rules.ask_for_kinds(&kinds)? == 0,
+                "`kinds` are not those that the world allows"
+            );
+            Ok(Belief::new(&rules, self.dog))
+        };
+        let mut belief = self.belief.clone().map_or_else(first, Ok)?;
+        belief.update(&sighting(view, belief.field(), self.dog)?).map(|()| belief)
+    }
+
+    pub fn act(&mut self, belief: Belief) -> Result<Intent> {
+        self.team.move_of(self.belief.insert(belief).field(), self.dog)
+    }
+}
+
 /// What `dog`, which believes `field`, makes of a view.
-pub fn sighting(
+fn sighting(
     View { dogs, sheep, stopped, buried, heard, .. }: View,
     field: &Field,
     dog: usize,

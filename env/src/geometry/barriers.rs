@@ -126,9 +126,12 @@ impl Barriers {
     #[inline(always)]
     pub fn bounce(&self, from: Point, step: Point) -> Point {
         let to = from + step;
-        // Most steps stay well on one side of every fence, which one product shows.
+        // Most steps stay well on one side of every fence, which one product shows, and far from any obstacle.
         let is_aside = |fence: &Fence| fence.across(from) * fence.across(to) > 0.0;
-        let is_plain = self.obstacles.is_empty() && self.fences.iter().all(is_aside);
+        let reach = 2.0 * (step.x.abs() + step.y.abs());
+        let is_plain = self.fences.iter().all(is_aside)
+            && self.obstacles.len() <= FEW_OBSTACLES
+            && !self.obstacles.iter().any(|obstacle| obstacle.is_within(reach, from));
         if is_plain && self.in_field(to) { to } else { self.bounce_near(from, to) }
     }
 

@@ -9,6 +9,7 @@ mod outline;
 pub mod reward;
 mod runner;
 pub mod scene;
+pub mod settings;
 mod site;
 pub mod spec;
 pub mod state;

@@ -124,10 +124,30 @@ const LEAD: f32 = 20.0;
 const LIGHT_LOAD: f32 = 1.0 / 3.0;
 
 impl TreeReward {
-    fn price(&self, work: Work, field: &Field) -> f64 {
+    /// The quantities that the keys of the cost multiply, with all their factors, so that the cost is the sum of the products.
+    pub fn terms(&self, field: &Field, scene: &Scene) -> [(&'static str, f64); 8] {
+        let (work, [weight, density]) = (scene.work(), self.factors(field));
+        [
+            ("tree", work.tree.into()),
+            ("area", density * f64::from(work.area)),
+            ("distance", weight * f64::from(work.to_gate)),
+            ("square", weight * f64::from(work.squares)),
+            ("stray", weight.sqrt() * f64::from(work.to_cross)),
+            ("white", work.slipped.into()),
+            ("white_at_risk", work.at_risk.into()),
+            ("straggler", stragglers(field, scene)),
+        ]
+    }
+
+    /// What a sheep's own costs count for, and what the hull does.
+    fn factors(&self, field: &Field) -> [f64; 2] {
         let sheep = field.configuration().sheep_to_move().max(1) as f64;
-        let weight = (self.small_flock / sheep).min(1.0);
         let density = 1.0 / (1.0 + (DENSE_FLOCK * field.dogs().len() as f64 / sheep).powi(2));
+        [(self.small_flock / sheep).min(1.0), density]
+    }
+
+    fn price(&self, work: Work, field: &Field) -> f64 {
+        let [weight, density] = self.factors(field);
         self.tree * f64::from(work.tree)
             + self.area * density * f64::from(work.area)
             + self.distance * weight * f64::from(work.to_gate)
@@ -138,6 +158,11 @@ impl TreeReward {
     }
 }
 
+fn stragglers(field: &Field, scene: &Scene) -> f64 {
+    let dogs = field.dogs().len() as f64;
+    if dogs > 1.0 { (dogs - 1.0) * scene.last_stray_ticks() } else { 0.0 }
+}
+
 impl Reward for TreeReward {
     fn for_deeds(&self, field: &Field, dog: usize, Deeds { searched, dug, led }: Deeds) -> f64 {
         let is_searcher = (dog as f64 + 0.5) >= (1.0 - self.searchers) * field.dogs().len() as f64;
@@ -146,9 +171,7 @@ impl Reward for TreeReward {
     }
 
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
-        let dogs = field.dogs().len() as f64;
-        let stragglers = if dogs > 1.0 { (dogs - 1.0) * scene.last_stray_ticks() } else { 0.0 };
-        self.price(scene.work(), field) + self.straggler * stragglers
+        self.price(scene.work(), field) + self.straggler * stragglers(field, scene)
     }
 
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {

@@ -1,10 +1,12 @@
 //! One field of the vector environment, playing game after game.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::settings::{EnvConfig, Episode, Restart};
 use super::state::global_state;
-use super::vector::{EnvConfig, Episode};
 use crate::perception::{Beliefs, SavedBelief};
 use crate::{Action, Deeds, Field, FieldSpec, Generator, Point, RowShape, Scene, Viewpoint};
 
@@ -65,6 +67,8 @@ pub struct Runner {
     pub field: Field,
     /// The game that the last step ended.
     pub ended: Option<Episode>,
+    /// What the next call of `restart` is to do.
+    pub restart: Restart,
     latest: Option<LatestGame>,
     random: Generator,
     beliefs: Beliefs,
@@ -84,6 +88,7 @@ impl Runner {
             field,
             beliefs,
             ended: None,
+            restart: Restart::No,
             latest: None,
             random,
             viewpoints: (0..spec.dogs()).map(Viewpoint::new).collect(),
@@ -142,6 +147,25 @@ impl Runner {
             rows.terminated.fill(self.field.is_solved());
             rows.truncated.fill(!self.field.is_solved());
         }
+    }
+
+    pub fn restart(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
+        match std::mem::replace(&mut self.restart, Restart::No) {
+            Restart::No => return,
+            Restart::Next => self.start_next_game(),
+            Restart::Seed(_) => {}
+        }
+        (self.ended, self.reward_so_far) = (None, 0.0);
+        rows.rewards.fill(0.0);
+        rows.terminated.fill(false);
+        rows.truncated.fill(false);
+        self.show(config, scene, rows);
+    }
+
+    pub fn viewpoints(&self) -> impl Iterator<Item = (Cow<'_, Field>, &Viewpoint)> {
+        let seen =
+            |dog| self.beliefs.own(dog).map_or_else(|| self.field.perceived(), Cow::Borrowed);
+        self.viewpoints.iter().enumerate().map(move |(dog, viewpoint)| (seen(dog), viewpoint))
     }
 
     fn awaits_reset(&self, config: &EnvConfig) -> bool {

@@ -44,6 +44,18 @@ pub fn global_state(field: &Field) -> [f32; STATE_SIZE] {
     state
 }
 
+pub fn names() -> impl Iterator<Item = String> {
+    let of_map = |map| {
+        (0..CELLS)
+            .map(move |cell| format!("{map}.{}.{}", cell / CELLS_PER_SIDE, cell % CELLS_PER_SIDE))
+    };
+    let summary: [_; SUMMARY] = ["advanced", "team_size", "stray_count", "farthest"];
+    summary
+        .map(String::from)
+        .into_iter()
+        .chain(["strays", "others", "dogs"].into_iter().flat_map(of_map))
+}
+
 fn cell([least, most]: [Point; 2], position: Point) -> usize {
     let (at, size) = (position - least, most - least);
     let index = |part: f64| ((part * CELLS_PER_SIDE as f64) as usize).min(CELLS_PER_SIDE - 1);

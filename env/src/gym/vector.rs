@@ -1,68 +1,19 @@
 //! Many fields stepped together.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::runner::{Rows, Runner, SavedRunner};
-use crate::rules::DEFAULT_MAX_TICKS;
 use crate::{
-    Action, Configuration, Field, FieldSpec, Observation, ObservationV1, Purpose, Reward, RowShape,
-    Scale, Scene, TreeReward, generator,
+    Action, EnvConfig, Episode, Field, FieldSpec, Purpose, Restart, RowShape, Scene, Viewpoint,
+    generator,
 };
 
 /// Fields are handed to threads in blocks of about this many rows.
 const BLOCK_ROWS: usize = 64;
-
-/// What all fields of a [`VecEnv`] have in common.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct EnvConfig {
-    /// What each dog sees.
-    pub observation: Arc<dyn Observation>,
-    /// What each dog is paid.
-    pub reward: Arc<dyn Reward>,
-    /// A game is truncated after this many ticks.
-    pub max_ticks: u32,
-    /// Whether each row ends with its field's [`global_state`](crate::global_state).
-    pub with_state: bool,
-    /// If false, a field whose game has ended stays as it is until it is reset: its flags stay set,
-    /// its rewards are 0, and [`VecEnv::episodes`] lists the game only once.
-    pub auto_reset: bool,
-    /// The unit of length and the ticks in a step, where they should not follow from the world.
-    pub scale: Scale,
-}
-
-impl Default for EnvConfig {
-    fn default() -> Self {
-        Self {
-            observation: Arc::new(ObservationV1),
-            reward: Arc::new(TreeReward::default()),
-            max_ticks: DEFAULT_MAX_TICKS,
-            with_state: false,
-            auto_reset: true,
-            scale: Scale::default(),
-        }
-    }
-}
-
-/// A game that has ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Episode {
-    /// What was played.
-    pub configuration: Configuration,
-    /// How long it took.
-    pub ticks: u32,
-    /// Whether it reached the goal rather than the time limit.
-    pub finished: bool,
-    /// The final [`Field::score`].
-    pub score: i32,
-    /// The summed reward of the average dog.
-    pub reward: f64,
-}
 
 /// The games in progress in a [`VecEnv`], with their random generators.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,6 +90,27 @@ impl VecEnv {
         let alone = |(runner, &seed): (&Runner, _)| seeded(vec![runner.spec.clone()], seed);
         self.start(self.runners().zip(seeds).flat_map(alone).collect());
         Ok(())
+    }
+
+    /// Starts a new game in some fields, whose rewards and flags are cleared. It takes one entry for each field.
+    pub fn restart(&mut self, fields: &[Restart]) -> Result<()> {
+        self.check_one_each("entries", fields.len())?;
+        for (runner, &how) in
+            self.blocks.iter_mut().flat_map(|block| &mut block.runners).zip(fields)
+        {
+            if let Restart::Seed(seed) = how {
+                *runner = seeded(vec![runner.spec.clone()], seed).remove(0);
+            }
+            runner.restart = how;
+        }
+        self.for_each_field(&[], Runner::restart);
+        Ok(())
+    }
+
+    /// For each row, the field as its dog has it, and the dog's side of the gym.
+    #[doc(hidden)]
+    pub fn viewpoints(&self) -> impl Iterator<Item = (Cow<'_, Field>, &Viewpoint)> {
+        self.runners().flat_map(Runner::viewpoints)
     }
 
     /// Starts these games, one in each field. The games after them are drawn as usual.

@@ -102,6 +102,41 @@ impl Viewpoint {
         Ok(self.carry_out(field, action))
     }
 
+    /// The spot whose first move comes closest to `position`, beside `sheep` if that is among the candidates.
+    #[doc(hidden)]
+    pub fn closest_spot(
+        &self,
+        field: &Field,
+        position: Point,
+        sheep: Option<usize>,
+        asks: Option<usize>,
+    ) -> Action {
+        let is_meant = |it: &Candidate| !it.is_place && Some(it.sheep) == sheep;
+        let only = self.candidates.iter().position(is_meant);
+        let (mut trial, mut best) = (self.clone(), (f64::INFINITY, [0; 3]));
+        for candidate in only.map_or(0..self.candidates.len(), |slot| slot..slot + 1) {
+            for spot in 0..Action::ANGLES.len() * Action::DISTANCES.len() {
+                let indices =
+                    [candidate, spot / Action::DISTANCES.len(), spot % Action::DISTANCES.len()];
+                let [candidate, angle, distance] = indices.map(|index| index as u8);
+                let miss = trial
+                    .carry_out(field, Action::Spot { candidate, angle, distance })
+                    .distance(position);
+                if miss < best.0 {
+                    best = (miss, [candidate, angle, distance]);
+                }
+            }
+        }
+        let [candidate, angle, distance] = best.1;
+        let asks =
+            self.may_ask && self.candidates.get(usize::from(candidate)).map(|it| it.sheep) == asks;
+        Action::Spot {
+            candidate,
+            angle,
+            distance: distance + u8::from(asks) * Action::DISTANCES.len() as u8,
+        }
+    }
+
     /// The legal move on a later tick of the same step, in a world with an action repeat.
     pub fn carry_on(&self, field: &Field) -> Point {
         match self.plan {

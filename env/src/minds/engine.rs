@@ -110,8 +110,15 @@ impl Sheep<'_> {
         let is_near = |target, reach: f64| {
             let is_within = |shape: &Shape| shape.is_within(reach, self.at);
             match target {
-                // Whether any is near is quicker to tell than which is nearest.
+                // These are quicker to tell than to find.
                 Target::Fire => self.arena.rules.field.fires.iter().any(is_within),
+                Target::Memory => {
+                    run.memory.as_ref().is_some_and(|(found, _)| is_within(&found.shape))
+                }
+                Target::Request => {
+                    self.request.as_ref().is_some_and(|found| is_within(&found.shape))
+                }
+                Target::Refuge => is_within(&self.arena.shelter),
                 _ => self.find(target, run).is_some_and(|found| is_within(&found.shape)),
             }
         };
@@ -141,7 +148,7 @@ impl Sheep<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn find(&self, target: Target, run: &Run) -> Option<Found> {
         let (field, squared) =
             (&self.arena.rules.field, |at: &Point| (*at - self.at).dot(*at - self.at));

@@ -47,6 +47,7 @@ pub struct SearchMap {
     /// What a sheep in each cell counts for, which is 0 where none needs finding.
     weights: Vec<f32>,
     sight: f64,
+    earshot: f64,
     speed: f64,
     /// The ticks between looks, and the part of a cell's density that passes to each neighbour in a diffusion.
     interval: u32,
@@ -54,7 +55,7 @@ pub struct SearchMap {
     place: Option<SearchPlace>,
     /// Where cries were reported that the dog has yet to hear itself.
     pub reported: Vec<Point>,
-    /// The buildings that it has yet to listen at, each with the sheep expected there.
+    /// The buildings, each with the buried sheep expected there.
     buildings: Vec<(Point, f32)>,
     /// The length by which the dog has closed in on its places.
     pub progress: f64,
@@ -66,7 +67,11 @@ impl SearchMap {
         let (body, geometry, minds) =
             (field.body(dog), field.geometry(), &field.arena().rules.minds);
         let to_buried = body.hearing.max(Sighting::BURIED_SEEN * minds.reach);
-        let sight = if minds.buried > 0.0 { body.sight.min(to_buried) } else { body.sight };
+        // Where the buried are in buildings, a dog listens at those, and looks everywhere else.
+        let is_housed =
+            minds.housed > 2.0 * minds.buried && !field.arena().rules.field.buildings.is_empty();
+        let must_listen = minds.buried > 0.0 && !(is_housed && body.is_short_sighted());
+        let sight = if must_listen { body.sight.min(to_buried) } else { body.sight };
         if sight >= Body::NO_LIMIT {
             return None;
         }
@@ -92,6 +97,7 @@ impl SearchMap {
             density: vec![0.0; columns * rows],
             weights: Vec::new(),
             sight,
+            earshot: to_buried.min(sight),
             speed: body.speed,
             interval,
             diffusion: (spread / (2.0 * cell * cell)).min(0.2) as f32,
@@ -189,15 +195,18 @@ impl SearchMap {
             // A dog that turned away to herd is not asked to make all of that good again.
             place.closest = place.closest.clamp(distance - self.sight, distance);
         }
-        self.reported.retain(|at| here.distance(*at) > searched / 2.0);
-        self.buildings.retain(|(at, _)| here.distance(*at) > searched);
+        let is_heard = |at: Point| here.distance(at) <= self.earshot / 2.0;
+        self.reported.retain(|&at| !is_heard(at));
+        // A building that was listened at is worth another visit only when all else has been searched.
+        for (at, expected) in &mut self.buildings {
+            *expected = if is_heard(*at) { 0.0 } else { *expected + REGROWTH };
+        }
+        let is_building = |at: Point| self.buildings.iter().any(|(building, _)| *building == at);
+        let is_reached =
+            |at: Point| if is_building(at) { is_heard(at) } else { here.distance(at) <= searched };
         let is_done = self.place.is_some_and(|place| match place.is_reported {
             true => !self.reported.contains(&place.at),
-            false => {
-                tick >= place.deadline
-                    || here.distance(place.at) <= searched
-                    || !self.reported.is_empty()
-            }
+            false => tick >= place.deadline || is_reached(place.at) || !self.reported.is_empty(),
         });
         if tick.is_multiple_of(self.interval * LOOKS_PER_DIFFUSION) {
             self.diffuse();
@@ -254,7 +263,7 @@ impl SearchMap {
             let Some(index) = self.around(at, self.cell).next() else { continue };
             let worth = worths[index] + expected * self.weights[index].max(ELSEWHERE);
             let rate = f64::from(worth) / (here.distance(at) + OVERHEAD * self.sight);
-            if rate > best.0 {
+            if rate > best.0 && expected > worths[index] * ELSEWHERE {
                 best = (rate, Some((at, worth)));
             }
         }

@@ -40,7 +40,7 @@ pub struct Arena {
     /// Whether any sheep has a temperament or is buried.
     pub has_minds: bool,
     /// The part of the goal that sheep make for, so that crowding does not push them out again.
-    shelter: Shape,
+    pub(crate) shelter: Shape,
     pub(crate) level: Level,
     action_repeat: u32,
 }

@@ -10,7 +10,6 @@ const GAME_STEPS: u32 = 3_000;
 /// Smaller, more frequent updates than the default's, since a new world usually gets a short run.
 const ANY_WORLD: &str = "
 steps = 4_000_000
-env.observation = 'v2'
 env.rows = 256
 ppo = { minibatch = 512, learning_rate = 0.005, gamma = 0.98, lambda = 0.8 }
 reward.own = 0.5
@@ -27,18 +26,19 @@ const RESTLESS_SHEEP: &str = "
 ppo = { learning_rate = 0.004, gamma = 0.99, lambda = 0.9, entropy = 0.01 }
 reward = { tree = 0.1, area = 0, distance = 0.05, square = 0.018, small_flock = 10000, own = 0.5, haste = 1 }
 ";
-/// Dogs that see only part of the game need to know what they know, and a reason to look for the rest.
+/// Dogs that see only part of the game need a reason to look for the rest.
 const FLAWED_DOGS: &str = "
-env.observation = 'v3'
 reward.search = 0.1
 ";
-/// Restless sheep leave the goal unless some dogs stay, and unseen ones drown the team's reward in noise.
+/// Restless sheep leave the goal unless some dogs stay.
 const GUARDED_GOAL: &str = "
-reward = { tree = 0, distance = 0.3, square = 0.01, straggler = 0, haste = 0, own = 0.9, tick = 0.1, search = 0.15, searchers = 0.5 }
+ppo = { gamma = 0.995, entropy = 0.002 }
+reward = { tree = 0, square = 0.025, straggler = 0, haste = 0.3, tick = 0.3, searchers = 0.5 }
 ";
+/// A game lasts as long as its last sheep, so the team's reward counts for more.
 const MINDS: &str = "
-env.observation = 'v4'
-reward = { rescue = 20, guide = 0.3 }
+ppo = { gamma = 0.99, lambda = 0.9 }
+reward = { own = 0.25, straggler = 0.2, search = 0.08, rescue = 40, guide = 0.1 }
 ";
 
 /// Pieces of config to lay over the defaults.
@@ -54,7 +54,10 @@ pub fn for_world(world: &World) -> Vec<String> {
         return pieces;
     }
     let max_ticks = world.max_ticks().min(GAME_STEPS * arena.action_repeat());
-    pieces.push(format!("{ANY_WORLD}env.max_ticks = {max_ticks}"));
+    pieces.push(format!(
+        "{ANY_WORLD}env.max_ticks = {max_ticks}\nenv.observation = '{}'",
+        world.observation()
+    ));
     if arena.rules.goal.rule == GoalRule::Centre {
         pieces.push(CENTRE_GOAL.to_owned());
     } else if is_restless {

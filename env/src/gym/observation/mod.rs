@@ -1,5 +1,6 @@
 //! What a dog sees. Each released version has a file of its own and never changes.
 
+mod names;
 mod v1;
 mod v2;
 mod v3;
@@ -15,7 +16,7 @@ pub use v4::ObservationV4;
 
 use super::candidates::{Candidate, Extras, MAX_CANDIDATES};
 use super::scene::Scene;
-use crate::Field;
+use crate::{Field, World};
 
 /// One dog's view of a field at one tick.
 #[derive(Clone, Copy)]
@@ -41,6 +42,12 @@ pub trait Observation: Send + Sync {
 
     /// How many numbers describe one candidate.
     fn sheep_features(&self) -> usize;
+
+    /// The names of the dog's numbers and of a candidate's. By default they are their indices.
+    fn feature_names(&self) -> [Vec<String>; 2] {
+        [self.dog_features(), self.sheep_features()]
+            .map(|count| (0..count).map(|it| it.to_string()).collect())
+    }
 
     /// How many slots may be filled, counting from the first. At least one always is.
     fn most_candidates(&self) -> usize {
@@ -68,6 +75,18 @@ pub fn built_in_observation(name: &str) -> Option<Arc<dyn Observation>> {
         Arc::new(ObservationV4),
     ];
     all.into_iter().find(|observation| observation.name() == name)
+}
+
+impl World {
+    /// The name of the earliest built-in observation that shows all that matters in this world.
+    pub fn observation(&self) -> &'static str {
+        match self.typical() {
+            arena if arena.has_minds => "v4",
+            arena if arena.bodies.len() > 1 || !arena.dogs_see_all() => "v3",
+            _ if self.is_course() => "v1",
+            _ => "v2",
+        }
+    }
 }
 
 /// The layout of one dog's row: its own features, the slots, then the global state if asked for.
@@ -99,6 +118,23 @@ impl RowShape {
     /// The numbers in a row.
     pub fn width(self) -> usize {
         self.dog + MAX_CANDIDATES * self.slot + self.state
+    }
+
+    /// The name of each number in a row of `observation`, like `dog.to_gate` or `slot.3.ground.gate.x`.
+    pub fn names(self, observation: &dyn Observation) -> Vec<String> {
+        let [dog, sheep] = observation.feature_names();
+        let of_slot = |slot| {
+            ["filled"]
+                .into_iter()
+                .chain(sheep.iter().map(String::as_str))
+                .map(move |name| format!("slot.{slot}.{name}"))
+        };
+        let state = super::state::names().take(self.state).map(|name| format!("state.{name}"));
+        dog.iter()
+            .map(|name| format!("dog.{name}"))
+            .chain((0..MAX_CANDIDATES).flat_map(of_slot))
+            .chain(state)
+            .collect()
     }
 
     /// A row's dog features, filled slots and global state.

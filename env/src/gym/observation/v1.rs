@@ -3,8 +3,9 @@
 //! Lengths are in units. In other worlds "the gate" is the end of the first leg of the way to the
 //! goal, and "the middle fence" is the nearest fence or obstacle. The team is the dogs at work.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
+use super::names::{Named, features};
 use super::{Observation, View};
 use crate::geometry::Leg;
 use crate::gym::candidates::{Candidate, GROUP, REASONS};
@@ -26,103 +27,115 @@ pub struct ObservationV1;
 /// A squashed offset: (forward, sideways) in a sheep's frame, or (x, y) among a dog's features.
 pub(super) type Offset = [f32; 2];
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct DogFeatures {
-    id: f32,
-    team_size: f32,
-    advanced: f32,
-    side: f32,
-    to_gate: f32,
-    strays: f32,
-    strays_per_dog: f32,
-    tree_per_dog: f32,
-    distance_per_dog: f32,
-    farthest: f32,
-    to_move: f32,
-    uncalled: f32,
-    call_path: f32,
-    call_to_gate: f32,
-    company: f32,
-    // Raw moves are along the field's axes, so they need these.
-    gate: Offset,
-    nearest: Offset,
-    nearest_forward: Offset,
-}
+features! {
+    struct DogFeatures {
+        id: f32,
+        team_size: f32,
+        advanced: f32,
+        side: f32,
+        to_gate: f32,
+        strays: f32,
+        strays_per_dog: f32,
+        tree_per_dog: f32,
+        distance_per_dog: f32,
+        farthest: f32,
+        to_move: f32,
+        uncalled: f32,
+        call_path: f32,
+        call_to_gate: f32,
+        company: f32,
+        // Raw moves are along the field's axes, so they need these.
+        gate: Offset,
+        nearest: Offset,
+        nearest_forward: Offset,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct SheepFeatures {
-    reasons: [f32; REASONS],
-    white: f32,
-    last_step: Offset,
-    ground: Ground,
-    dogs: Dogs,
-    neighbours: Neighbours,
-    way: Way,
-    bystanders: Bystanders,
-}
+    struct SheepFeatures {
+        offered_as: Reasons,
+        white: f32,
+        last_step: Offset,
+        ground: Ground,
+        dogs: Dogs,
+        neighbours: Neighbours,
+        way: Way,
+        bystanders: Bystanders,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Ground {
-    to_gate: f32,
-    at_gate: f32,
-    lead_on_farthest: f32,
-    at_middle_fence: f32,
-    at_outer_fence: f32,
-    square_to_fence: f32,
-    gate: Offset,
-}
+    struct Ground {
+        to_gate: f32,
+        at_gate: f32,
+        lead_on_farthest: f32,
+        at_middle_fence: f32,
+        at_outer_fence: f32,
+        square_to_fence: f32,
+        gate: Offset,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Dogs {
-    own_fine: Offset,
-    own_coarse: Offset,
-    own_path: f32,
-    fence_between: f32,
-    rival: Offset,
-    rival_path: f32,
-    closer: f32,
-    behind: f32,
-}
+    struct Dogs {
+        own_fine: Offset,
+        own_coarse: Offset,
+        own_path: f32,
+        fence_between: f32,
+        rival: Offset,
+        rival_path: f32,
+        closer: f32,
+        behind: f32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Neighbours {
-    huddle: Gathering,
-    group: Gathering,
-    surroundings: Gathering,
-    group_extent: [f32; 4],
-    next_inward: Offset,
-    next_outward: Offset,
-    behind: f32,
-}
+    struct Neighbours {
+        huddle: Gathering,
+        group: Gathering,
+        surroundings: Gathering,
+        group_extent: Extent,
+        next_inward: Offset,
+        next_outward: Offset,
+        behind: f32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Gathering {
-    count: f32,
-    centre: Offset,
-}
+    struct Gathering {
+        count: f32,
+        centre: Offset,
+    }
 
-/// The way along the spanning tree to the gate, and what hangs behind the sheep.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Way {
-    out_of_group: Offset,
-    out_of_surroundings: Offset,
-    own_depth: f32,
-    group_depth: f32,
-    group_load: f32,
-}
+    /// The way along the spanning tree to the gate, and what hangs behind the sheep.
+    struct Way {
+        out_of_group: Offset,
+        out_of_surroundings: Offset,
+        own_depth: f32,
+        group_depth: f32,
+        group_load: f32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Bystanders {
-    nearest: Offset,
-    ahead: Gathering,
+    struct Bystanders {
+        nearest: Offset,
+        ahead: Gathering,
+    }
+
+    /// In the order of the reasons' bits.
+    struct Reasons {
+        nearest: f32,
+        previous: f32,
+        call: f32,
+        rear_of_group: f32,
+        inner_of_group: f32,
+        outer_of_group: f32,
+        worthwhile: f32,
+        territory: f32,
+        sector: f32,
+        tip_of_branch: f32,
+        next_group: f32,
+        bystander: f32,
+        rear_of_patch: f32,
+        inner_of_patch: f32,
+        outer_of_patch: f32,
+    }
+
+    struct Extent {
+        back: f32,
+        front: f32,
+        inner: f32,
+        outer: f32,
+    }
 }
 
 impl Observation for ObservationV1 {
@@ -136,6 +149,10 @@ impl Observation for ObservationV1 {
 
     fn sheep_features(&self) -> usize {
         size_of::<SheepFeatures>() / size_of::<f32>()
+    }
+
+    fn feature_names(&self) -> [Vec<String>; 2] {
+        [DogFeatures::names(), SheepFeatures::names()]
     }
 
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {
@@ -178,7 +195,9 @@ impl Observation for ObservationV1 {
             if candidate.is_place { frame.origin } else { view.field.sheep()[candidate.sheep] };
         let last_step = frame.locate(before);
         let features = SheepFeatures {
-            reasons: std::array::from_fn(|reason| flag(candidate.reasons >> reason & 1 == 1)),
+            offered_as: bytemuck::cast::<[f32; REASONS], _>(std::array::from_fn(|reason| {
+                flag(candidate.reasons >> reason & 1 == 1)
+            })),
             white: flag(!view.field.task().must_cross(candidate.sheep)),
             last_step: [-last_step.x as f32, -last_step.y as f32],
             ground: subject.ground(),
@@ -263,7 +282,9 @@ impl Subject<'_> {
             huddle: self.gathering(strays, self.site, HUDDLE),
             group: self.gathering(strays, self.site, GROUP),
             surroundings: self.gathering(strays, self.site, SURROUNDINGS),
-            group_extent: strays.extent(self.site, self.frame, GROUP).map(|reach| reach / 2.0),
+            group_extent: bytemuck::cast(
+                strays.extent(self.site, self.frame, GROUP).map(|reach| reach / 2.0),
+            ),
             next_inward: next(ANYWHERE.start..to_gate),
             next_outward: next(to_gate..ANYWHERE.end),
             behind: many(strays.count_behind(self.site, SECTOR), 3.0),

@@ -1,7 +1,6 @@
 //! Observation `v2`: all of `v1`, and then what differs from world to world.
 
-use bytemuck::{Pod, Zeroable};
-
+use super::names::{Named, features};
 use super::v1::{ObservationV1, Offset, closeness, flag, squash};
 use super::{Observation, View};
 use crate::Point;
@@ -12,36 +11,34 @@ use crate::world::GoalRule;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObservationV2;
 
-/// Speeds are in units a step.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct DogFeatures {
-    speed: f32,
-    sheep_speed: f32,
-    restlessness: f32,
-    fear_radius: f32,
-    centre_is_enough: f32,
-    /// The part of the sheep to move that is outside the goal, and whether that is nearly none.
-    outside: f32,
-    nearly_done: f32,
-    centre_to_goal: f32,
-}
+features! {
+    /// Speeds are in units a step.
+    struct DogFeatures {
+        speed: f32,
+        sheep_speed: f32,
+        restlessness: f32,
+        fear_radius: f32,
+        centre_is_enough: f32,
+        /// The part of the sheep to move that is outside the goal, and whether that is nearly none.
+        outside: f32,
+        nearly_done: f32,
+        centre_to_goal: f32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct SheepFeatures {
-    /// Why it is offered, beyond the reasons of `v1`.
-    handy: f32,
-    velocity: Offset,
-    in_goal: f32,
-    /// The flock's centre, and the direction in which that has to go.
-    centre: Offset,
-    centre_forward: Offset,
-    /// This dog, from the flock's centre.
-    dog_from_centre: Offset,
-    afraid: f32,
-    /// The direction of the nearest wall, fence or obstacle, fading with distance.
-    barrier: Offset,
+    struct SheepFeatures {
+        /// Why it is offered, beyond the reasons of `v1`.
+        handy: f32,
+        velocity: Offset,
+        in_goal: f32,
+        /// The flock's centre, and the direction in which that has to go.
+        centre: Offset,
+        centre_forward: Offset,
+        /// This dog, from the flock's centre.
+        dog_from_centre: Offset,
+        afraid: f32,
+        /// The direction of the nearest wall, fence or obstacle, fading with distance.
+        barrier: Offset,
+    }
 }
 
 impl Observation for ObservationV2 {
@@ -59,6 +56,11 @@ impl Observation for ObservationV2 {
 
     fn extras(&self) -> Extras {
         Extras { handy: true, ..Extras::default() }
+    }
+
+    fn feature_names(&self) -> [Vec<String>; 2] {
+        let [dog, sheep] = ObservationV1.feature_names();
+        [[dog, DogFeatures::names()].concat(), [sheep, SheepFeatures::names()].concat()]
     }
 
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {

@@ -1,7 +1,6 @@
 //! Observation `v3`: all of `v2`, and then the dog's own body and how much it knows.
 
-use bytemuck::{Pod, Zeroable};
-
+use super::names::{Named, features};
 use super::v1::{closeness, flag, many};
 use super::{Observation, ObservationV2, View};
 use crate::gym::candidates::{Candidate, Extras};
@@ -10,41 +9,39 @@ use crate::gym::candidates::{Candidate, Extras};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObservationV3;
 
-/// All but the first two are 0 for a standard dog that sees everything.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct DogFeatures {
-    /// In the whole team, and not only among the dogs in sight.
-    id: f32,
-    team_size: f32,
-    /// Logs of the ratios to a standard dog's.
-    speed: f32,
-    fierceness: f32,
-    short_sight: f32,
-    noise: f32,
-    stopped: f32,
-    mates_away: f32,
-    /// The part of the sheep that is missing, and whether any are.
-    missing: f32,
-    any_missing: f32,
-    /// The known sheep in the goal: for each dog at work, and how unsure their positions are.
-    to_guard: f32,
-    goal_uncertainty: f32,
-}
+features! {
+    /// All but the first two are 0 for a standard dog that sees everything.
+    struct DogFeatures {
+        /// In the whole team, and not only among the dogs in sight.
+        whole_team_id: f32,
+        whole_team_size: f32,
+        /// Logs of the ratios to a standard dog's.
+        relative_speed: f32,
+        fierceness: f32,
+        short_sight: f32,
+        noise: f32,
+        stopped: f32,
+        mates_away: f32,
+        /// The part of the sheep that is missing, and whether any are.
+        missing: f32,
+        any_missing: f32,
+        /// The known sheep in the goal: for each dog at work, and how unsure their positions are.
+        to_guard: f32,
+        goal_uncertainty: f32,
+    }
 
-/// All are 0 for a sheep in plain sight.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct SheepFeatures {
-    is_place: f32,
-    /// The sheep expected at the place.
-    worth: f32,
-    out_of_sight: f32,
-    age: f32,
-    uncertainty: f32,
-    coarse_uncertainty: f32,
-    /// Of the nearest other dog over this one's.
-    rival_speed: f32,
+    /// All are 0 for a sheep in plain sight.
+    struct SheepFeatures {
+        is_place: f32,
+        /// The sheep expected at the place.
+        worth: f32,
+        out_of_sight: f32,
+        age: f32,
+        uncertainty: f32,
+        coarse_uncertainty: f32,
+        /// Of the nearest other dog over this one's.
+        rival_speed: f32,
+    }
 }
 
 impl Observation for ObservationV3 {
@@ -64,6 +61,11 @@ impl Observation for ObservationV3 {
         Extras { place: true, ..ObservationV2.extras() }
     }
 
+    fn feature_names(&self) -> [Vec<String>; 2] {
+        let [dog, sheep] = ObservationV2.feature_names();
+        [[dog, DogFeatures::names()].concat(), [sheep, SheepFeatures::names()].concat()]
+    }
+
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {
         let (first, out) = out.split_at_mut(ObservationV2.dog_features());
         ObservationV2.describe_dog(view, first);
@@ -79,9 +81,9 @@ impl Observation for ObservationV3 {
             }
         }
         let features = DogFeatures {
-            id: 2.0 * (dog as f32 + 0.5) / dogs - 1.0,
-            team_size: dogs.ln() / 3.0,
-            speed: 3.0 * ((body.speed / field.arena().rules.dogs.speed) as f32).ln(),
+            whole_team_id: 2.0 * (dog as f32 + 0.5) / dogs - 1.0,
+            whole_team_size: dogs.ln() / 3.0,
+            relative_speed: 3.0 * ((body.speed / field.arena().rules.dogs.speed) as f32).ln(),
             fierceness: 3.0 * (field.fierceness(dog) as f32).ln(),
             short_sight: closeness(units(body.sight), 15.0),
             noise: many(units(body.noise), 0.4),

@@ -1,7 +1,8 @@
 //! Observation `v4`: all of `v3`, and then what a dog hears and notices of sheep with minds.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
+use super::names::{Named, features};
 use super::v1::{Offset, closeness, flag, many, squash};
 use super::{Observation, ObservationV3, View};
 use crate::gym::candidates::{Candidate, Extras};
@@ -11,31 +12,29 @@ use crate::gym::candidates::{Candidate, Extras};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObservationV4;
 
-/// All are 0 in a world without minds, as are a sheep's.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct DogFeatures {
-    pace: f32,
-    /// Counts among the strays.
-    buried: f32,
-    self_reliant: f32,
-    in_earshot: f32,
-    has_report: f32,
-}
+features! {
+    /// All are 0 in a world without minds, as are a sheep's.
+    struct DogFeatures {
+        pace: f32,
+        /// Counts among the strays.
+        buried: f32,
+        self_reliant: f32,
+        in_earshot: f32,
+        has_report: f32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct SheepFeatures {
-    buried: f32,
-    reported: f32,
-    drift: Offset,
-    homing: f32,
-    self_reliant: f32,
-    sees_refuge: f32,
-    in_earshot: f32,
-    /// How recently this dog asked it.
-    just_asked: f32,
-    asked: f32,
+    struct SheepFeatures {
+        buried: f32,
+        reported: f32,
+        drift: Offset,
+        homing: f32,
+        self_reliant: f32,
+        sees_refuge: f32,
+        in_earshot: f32,
+        /// How recently this dog asked it.
+        just_asked: f32,
+        asked: f32,
+    }
 }
 
 impl Observation for ObservationV4 {
@@ -53,6 +52,11 @@ impl Observation for ObservationV4 {
 
     fn extras(&self) -> Extras {
         Extras { requests: true, ..ObservationV3.extras() }
+    }
+
+    fn feature_names(&self) -> [Vec<String>; 2] {
+        let [dog, sheep] = ObservationV3.feature_names();
+        [[dog, DogFeatures::names()].concat(), [sheep, SheepFeatures::names()].concat()]
     }
 
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {

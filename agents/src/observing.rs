@@ -1,0 +1,137 @@
+//! Dogs that act on the gym's observations: the loop that a network and anybody's policy share.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use sheepdog_env::{Action, Field, Observation, RowShape, Scale, Scene, Viewpoint};
+
+use crate::dog::{Intent, Pack, Player, Seen};
+
+/// What turns observations into actions, for the dogs of one game.
+pub(crate) trait Chooser {
+    /// How many dogs of a team of this size are decided together.
+    fn tile(&self, team: usize) -> usize {
+        team
+    }
+
+    /// Takes the row of the next dog, which is the `index`-th of those that it plays.
+    fn take(&mut self, index: usize, dog: usize, scene: &Scene, row: &[f32]);
+
+    /// An action for each row taken since the last call. The first was of index `first`.
+    fn choose(&mut self, game: &Field, first: usize, dogs: &[usize]) -> Result<Vec<Action>>;
+}
+
+pub(crate) struct Observing<C> {
+    chooser: C,
+    observation: Arc<dyn Observation>,
+    scene: Scene,
+    /// Of the step in progress.
+    ticks_left: u32,
+    viewpoints: Vec<Viewpoint>,
+    row: Vec<f32>,
+}
+
+impl<C> Observing<C> {
+    pub fn new(chooser: C, observation: Arc<dyn Observation>, scale: Scale) -> Self {
+        let row = vec![0.0; RowShape::new(&*observation, false).width()];
+        Self {
+            chooser,
+            observation,
+            scene: Scene::with_scale(scale),
+            ticks_left: 0,
+            viewpoints: Vec::new(),
+            row,
+        }
+    }
+}
+
+impl<C: Chooser> Pack for Observing<C> {
+    fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
+        let new = dogs.iter().skip(self.viewpoints.len());
+        self.viewpoints.extend(new.map(|&dog| Viewpoint::new(dog)));
+        if self.ticks_left > 0 {
+            self.ticks_left -= 1;
+            for (&dog, viewpoint) in dogs.iter().zip(&self.viewpoints) {
+                out[dog] = Intent::new(viewpoint.carry_on(seen.by(dog)), viewpoint.picked());
+            }
+            return Ok(());
+        }
+        self.ticks_left = self.scene.repeat(seen.game) - 1;
+        if seen.is_shared() {
+            self.scene.survey(seen.game);
+        }
+        let tile = self.chooser.tile(seen.game.dogs().len());
+        let tiles = dogs.chunks(tile).zip(self.viewpoints.chunks_mut(tile));
+        for (first, (dogs, viewpoints)) in (0..).step_by(tile).zip(tiles) {
+            for (index, (&dog, viewpoint)) in (first..).zip(dogs.iter().zip(viewpoints.iter_mut()))
+            {
+                if !seen.is_shared() {
+                    self.scene.survey(seen.by(dog));
+                }
+                viewpoint.observe(seen.by(dog), &self.scene, &*self.observation, &mut self.row);
+                self.chooser.take(index, dog, &self.scene, &self.row);
+            }
+            let actions = self.chooser.choose(seen.game, first, dogs)?;
+            ensure!(
+                actions.len() == dogs.len(),
+                "{} actions were given for {} dogs",
+                actions.len(),
+                dogs.len()
+            );
+            for ((&dog, viewpoint), action) in dogs.iter().zip(viewpoints).zip(actions) {
+                let intent = Intent::new(viewpoint.act(seen.by(dog), action)?, viewpoint.picked());
+                out[dog] = viewpoint
+                    .request()
+                    .map_or(intent, |(sheep, place)| intent.asking(sheep, place));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What a policy is given on each step of a game.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Turn<'a> {
+    /// One row for each dog, end to end.
+    pub observations: &'a [f32],
+    /// The number of each row's dog.
+    pub dogs: &'a [usize],
+    /// The team's seed, which tells games apart.
+    pub seed: u64,
+    /// The game as its first dog has it. Read only its rules and its tick.
+    #[doc(hidden)]
+    pub game: &'a Field,
+}
+
+struct Callback<F> {
+    policy: Arc<F>,
+    seed: u64,
+    observations: Vec<f32>,
+}
+
+impl<F: Fn(Turn<'_>) -> Result<Vec<Action>>> Chooser for Callback<F> {
+    fn take(&mut self, _: usize, _: usize, _: &Scene, row: &[f32]) {
+        self.observations.extend_from_slice(row);
+    }
+
+    fn choose(&mut self, game: &Field, _: usize, dogs: &[usize]) -> Result<Vec<Action>> {
+        let observations = &std::mem::take(&mut self.observations);
+        (self.policy)(Turn { observations, dogs, seed: self.seed, game })
+    }
+}
+
+impl Player {
+    /// A player whose dogs do what `policy` makes of their observations, one action for each.
+    pub fn from_policy(
+        name: impl Into<String>,
+        observation: Arc<dyn Observation>,
+        policy: impl Fn(Turn<'_>) -> Result<Vec<Action>> + Send + Sync + 'static,
+    ) -> Self {
+        let policy = Arc::new(policy);
+        Self::from_packs(name.into(), move |seed, _| {
+            let chooser = Callback { policy: Arc::clone(&policy), seed, observations: Vec::new() };
+            Observing::new(chooser, Arc::clone(&observation), Scale::default())
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! What the fields of a vector environment are told, and what they report.
+
+use std::sync::Arc;
+
+use crate::rules::DEFAULT_MAX_TICKS;
+use crate::{Configuration, Observation, ObservationV1, Reward, Scale, TreeReward};
+
+/// What all fields of a [`VecEnv`](crate::VecEnv) have in common.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct EnvConfig {
+    /// What each dog sees.
+    pub observation: Arc<dyn Observation>,
+    /// What each dog is paid.
+    pub reward: Arc<dyn Reward>,
+    /// A game is truncated after this many ticks.
+    pub max_ticks: u32,
+    /// Whether each row ends with its field's [`global_state`](crate::global_state).
+    pub with_state: bool,
+    /// If false, a field whose game has ended stays as it is until it is reset: its flags stay set,
+    /// its rewards are 0, and [`episodes`](crate::VecEnv::episodes) lists the game only once.
+    pub auto_reset: bool,
+    /// The unit of length and the ticks in a step, where they should not follow from the world.
+    pub scale: Scale,
+}
+
+impl Default for EnvConfig {
+    fn default() -> Self {
+        Self {
+            observation: Arc::new(ObservationV1),
+            reward: Arc::new(TreeReward::default()),
+            max_ticks: DEFAULT_MAX_TICKS,
+            with_state: false,
+            auto_reset: true,
+            scale: Scale::default(),
+        }
+    }
+}
+
+/// A game that has ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Episode {
+    /// What was played.
+    pub configuration: Configuration,
+    /// How long it took.
+    pub ticks: u32,
+    /// Whether it reached the goal rather than the time limit.
+    pub finished: bool,
+    /// The final [`score`](crate::Field::score).
+    pub score: i32,
+    /// The summed reward of the average dog.
+    pub reward: f64,
+}
+
+/// What [`restart`](crate::VecEnv::restart) does with one field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Restart {
+    /// Its game, its rows and its flags stay as they are.
+    No,
+    /// It starts the game that would have followed.
+    Next,
+    /// It is reset as if it were alone in an environment reset with this seed.
+    Seed(u64),
+}

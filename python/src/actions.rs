@@ -1,0 +1,55 @@
+//! Observations by name, and actions as rows of numbers. Python has checked their shape and range.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use numpy::ndarray::ArrayView1;
+use pyo3::prelude::*;
+use sheepdog_env::{
+    Action, Field, MAX_CANDIDATES, Observation, RowShape, Scale, built_in_observation,
+};
+
+use crate::runtime::python_error;
+
+pub fn observation(name: &str) -> Result<Arc<dyn Observation>> {
+    built_in_observation(name).with_context(|| {
+        format!("there is no observation {name:?}; use \"v1\", \"v2\", \"v3\" or \"v4\"")
+    })
+}
+
+#[pyfunction]
+pub fn row_names(name: &str, with_state: bool) -> PyResult<Vec<String>> {
+    let observation = observation(name).map_err(python_error)?;
+    Ok(RowShape::new(&*observation, with_state).names(&*observation))
+}
+
+#[pyfunction]
+pub fn spot_choices(name: &str) -> PyResult<(usize, usize, usize)> {
+    let requests = observation(name).map_err(python_error)?.extras().requests;
+    Ok((MAX_CANDIDATES, Action::ANGLES.len(), Action::distance_count(requests)))
+}
+
+/// The units that a dog can run in one step.
+pub fn stride(field: &Field, dog: usize) -> f32 {
+    (field.speed(dog) * f64::from(Scale::default().repeat(field)) / field.unit()) as f32
+}
+
+/// Three columns are a spot; two are a raw move, as parts of the dog's stride.
+pub fn from_row(row: ArrayView1<'_, f32>, field: &Field, dog: usize) -> Action {
+    match row.len() {
+        3 => Action::Spot { candidate: row[0] as u8, angle: row[1] as u8, distance: row[2] as u8 },
+        _ => Action::Move { dx: row[0] * stride(field, dog), dy: row[1] * stride(field, dog) },
+    }
+}
+
+pub fn to_row(action: Action, stride: f32) -> Vec<f32> {
+    match action {
+        Action::Spot { candidate, angle, distance } => {
+            [candidate, angle, distance].map(f32::from).to_vec()
+        }
+        Action::Move { dx, dy } => {
+            let longest = stride.max(dx.abs()).max(dy.abs());
+            vec![dx / longest, dy / longest]
+        }
+    }
+}

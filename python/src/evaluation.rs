@@ -1,0 +1,233 @@
+//! Suites, comparisons and replays.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, ensure};
+use pyo3::prelude::*;
+use sheepdog_agents::{Player, baseline};
+use sheepdog_env::{Configuration, Task};
+use sheepdog_eval::{Comparison, Evaluation, Method, Outcome, Report, Results, Trial};
+
+use crate::dog::Dog;
+use crate::game::Game;
+use crate::runtime::{detached, interruptible, python_error, show_warnings};
+use crate::world::World;
+
+#[pyclass(frozen, module = "sheepdog._native")]
+pub struct Suite {
+    suite: sheepdog_eval::Suite,
+    evaluation: Evaluation,
+}
+
+#[derive(FromPyObject)]
+enum Games {
+    Sizes(usize, usize, Option<usize>),
+    /// A built-in suite, or else a layouts file.
+    Named(PathBuf),
+}
+
+#[pymethods]
+impl Suite {
+    /// With no `games`, it has the world's configuration to watch.
+    #[new]
+    fn new(
+        world: &World,
+        games: Option<Games>,
+        trials: Option<usize>,
+        seed: u64,
+        max_ticks: Option<u32>,
+    ) -> PyResult<Self> {
+        use sheepdog_eval::Suite;
+        show_warnings();
+        let generated =
+            |configuration| Suite::generated_in(&world.0, &[configuration], trials, seed);
+        let suite = match games {
+            None => generated(world.0.study().watch),
+            Some(Games::Sizes(dogs, sheep, black)) => {
+                Configuration::new(Task::with_black(black), dogs, sheep).and_then(generated)
+            }
+            Some(Games::Named(source)) => {
+                match source.to_str().filter(|name| Suite::NAMES.contains(name) || !source.exists())
+                {
+                    Some(name) => Suite::named_in(&world.0, name, trials, seed),
+                    None => Suite::read_in(&world.0, &source, trials),
+                }
+            }
+        };
+        let mut evaluation = Evaluation::for_world(&world.0);
+        (evaluation.seed, evaluation.max_ticks) = (seed, max_ticks.unwrap_or(evaluation.max_ticks));
+        Ok(Self { suite: suite.map_err(python_error)?, evaluation })
+    }
+
+    fn __len__(&self) -> usize {
+        self.suite.trials().len()
+    }
+
+    fn starts(&self) -> Vec<(String, Game)> {
+        self.suite
+            .trials()
+            .iter()
+            .map(|trial| (trial.name().to_owned(), trial.field().clone().into()))
+            .collect()
+    }
+
+    /// Python policies play their trials in order on the calling thread, so that their own state repeats.
+    fn compare(
+        this: Py<Self>,
+        py: Python<'_>,
+        dogs: Vec<PyRef<'_, Dog>>,
+        on_trial: Py<PyAny>,
+    ) -> PyResult<Compared> {
+        let (Self { suite, evaluation }, stop) = (this.get(), AtomicBool::new(false));
+        let count = || Python::attach(|py| on_trial.call0(py).map(drop));
+        let mut outcomes = Vec::new();
+        for dog in dogs.iter().filter(|dog| dog.source.is_none()) {
+            for trial in suite.trials() {
+                outcomes.push(evaluation.play(&dog.player, trial).map_err(python_error)?);
+                count()?;
+            }
+        }
+        let players: Vec<_> = dogs.iter().map(|dog| dog.player.clone()).collect();
+        let method = |dog: &PyRef<'_, Dog>| match dog.source.as_deref().and_then(baseline) {
+            Some(_) => Method::baseline(dog.player.name()),
+            None => Method::single(dog.player.name()),
+        };
+        let methods: Vec<_> = dogs.iter().map(method).collect();
+        let (results, comparison) = interruptible(py, None, &stop, || {
+            let results = evaluation.carry_on(&players, suite, &Results::new(outcomes)?, |_| {
+                ensure!(!stop.load(Ordering::Relaxed), "interrupted");
+                Ok(count()?)
+            })?;
+            Comparison::new(suite, &results, &methods).map(|comparison| (results, comparison))
+        })?;
+        let sources = dogs.iter().map(|dog| dog.source.clone()).collect();
+        Ok(Compared { suite: this, players, sources, results, comparison })
+    }
+
+    fn watch(
+        &self,
+        py: Python<'_>,
+        dogs: Vec<PyRef<'_, Dog>>,
+        trial: usize,
+        seen_by: Option<usize>,
+    ) -> PyResult<Replay> {
+        let players: Vec<_> = dogs.iter().map(|dog| dog.player.clone()).collect();
+        // One thread, so that Python policies are called in order.
+        interruptible(py, Some(1), &AtomicBool::new(false), || {
+            let trials = self.suite.trials();
+            let trial = trials.get(trial).with_context(|| {
+                format!("there are {} layouts; `trial` counts from 0", trials.len())
+            })?;
+            sheepdog_eval::Replay::record_seen_by(self.evaluation, &players, trial, seen_by)
+                .map(Replay)
+        })
+    }
+}
+
+#[pyclass(frozen, module = "sheepdog._native")]
+pub struct Compared {
+    suite: Py<Suite>,
+    players: Vec<Player>,
+    sources: Vec<Option<String>>,
+    results: Results,
+    comparison: Comparison,
+}
+
+#[pymethods]
+impl Compared {
+    fn table(&self) -> String {
+        self.comparison.to_string()
+    }
+
+    /// The outcomes, each with its configuration, and the figures of `eval --json`.
+    fn json(&self) -> String {
+        let record = |outcome: &Outcome| {
+            (sheepdog_eval::internal::configuration_of(&outcome.trial).to_owned(), outcome.clone())
+        };
+        serde_json::json!([
+            self.results.outcomes().iter().map(record).collect::<Vec<_>>(),
+            self.comparison
+        ])
+        .to_string()
+    }
+
+    fn write_csv(&self, file: PathBuf) -> PyResult<()> {
+        checked(&file, &["csv"]).and_then(|()| self.results.write_csv(file)).map_err(python_error)
+    }
+
+    fn write_report(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
+        let Suite { suite, evaluation } = self.suite.get();
+        detached(py, || {
+            checked(&file, &["html", "htm"])?;
+            let mut report = Report::new(&self.comparison);
+            for (player, source) in self.players.iter().zip(&self.sources) {
+                let metrics = source.as_ref().map(|run| Path::new(run).join("metrics.csv"));
+                metrics
+                    .filter(|file| file.exists())
+                    .map_or(Ok(()), |file| report.add_curve(player.name(), file))?;
+            }
+            report.add_replays(*evaluation, &self.players, suite, &self.results)?;
+            report.write(file)
+        })
+    }
+}
+
+#[pyclass(frozen, module = "sheepdog._native")]
+pub struct Replay(sheepdog_eval::Replay);
+
+#[pymethods]
+impl Replay {
+    fn outcomes(&self) -> String {
+        serde_json::json!(self.0.outcomes().collect::<Vec<_>>()).to_string()
+    }
+
+    fn write(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
+        let is_gif = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif"));
+        detached(py, || {
+            checked(&file, &["html", "htm", "gif"])?;
+            if is_gif { self.0.write_gif(&file) } else { self.0.write_html(&file) }
+        })
+    }
+}
+
+/// An output never replaces a file of another kind.
+fn checked(file: &Path, endings: &[&str]) -> Result<()> {
+    let is_right = file
+        .extension()
+        .is_some_and(|it| endings.iter().any(|ending| it.eq_ignore_ascii_case(ending)));
+    ensure!(
+        is_right,
+        "cannot tell what to write to {}; end its name in .{}",
+        file.display(),
+        endings.join(" or .")
+    );
+    sheepdog_env::io::check_writable(file)
+}
+
+#[pyfunction]
+pub fn check_output(file: PathBuf) -> PyResult<()> {
+    let is_dog = file.extension().is_some_and(|it| it == "safetensors");
+    let refusal =
+        || anyhow::anyhow!("{} would replace a dog file; choose another name", file.display());
+    if is_dog { Err(refusal()) } else { sheepdog_env::io::check_writable(&file) }
+        .map_err(python_error)
+}
+
+/// Writes the CSV of `sheepdog eval` from each trial's name, start and end.
+#[pyfunction]
+pub fn write_results(
+    file: PathBuf,
+    player: &str,
+    games: Vec<(String, PyRef<'_, Game>, PyRef<'_, Game>)>,
+    max_ticks: u32,
+) -> PyResult<()> {
+    // No action of the gym becomes an illegal move.
+    let outcomes = games.iter().map(|(trial, start, end)| {
+        Outcome::at(trial, player, &end.field, 0)
+            .played_on(&Trial::new(trial, start.field.clone()), max_ticks)
+    });
+    Results::new(outcomes.collect())
+        .and_then(|results| results.write_csv(file))
+        .map_err(python_error)
+}

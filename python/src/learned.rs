@@ -1,0 +1,132 @@
+//! What needs Burn: the command, training, and a network's own outputs.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use sheepdog::dogs;
+pub use sheepdog::dogs::world_of;
+use sheepdog_agents::{Play, Player};
+use sheepdog_env::{Configuration, Task};
+use sheepdog_train::{Progress, Settings, Training};
+
+use crate::actions::to_row;
+use crate::runtime::{interruptible, python_error};
+use crate::world::World;
+
+type Rows = Vec<Vec<f32>>;
+
+pub fn find(name: &str, source: &str, play: &str) -> Result<Player> {
+    let play = match play {
+        "sampled" => Play::Sampled,
+        "greedy" => Play::Greedy,
+        _ => Play::default(),
+    };
+    dogs::player(name, source, play, &|dog| dog)
+}
+
+#[pyfunction]
+pub fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
+    py.detach(|| sheepdog::main(words))
+}
+
+/// A learned dog's network, loaded once.
+#[pyclass(frozen, module = "sheepdog._native")]
+pub struct Network(sheepdog_agents::LearnedDog);
+
+/// The network of `source`.
+#[pyfunction]
+pub fn network(source: &str) -> PyResult<Network> {
+    dogs::learned(source).map(Network).map_err(python_error)
+}
+
+#[pymethods]
+impl Network {
+    #[getter]
+    fn observation(&self) -> &str {
+        &self.0.header().observation
+    }
+
+    #[getter]
+    fn action(&self) -> String {
+        format!("{:?}", self.0.header().network.action).to_lowercase()
+    }
+
+    /// For each row, its action and its logits. A raw move is a part of a standard dog's stride in its own world.
+    fn run(&self, rows: PyReadonlyArray2<'_, f32>) -> PyResult<(Rows, Rows)> {
+        let width = rows.as_array().ncols().max(1);
+        let outputs = self.0.outputs(rows.as_slice()?.chunks(width)).map_err(python_error)?;
+        let stride = match self.action().as_str() {
+            "move" => {
+                let world = self.0.world().map_err(python_error)?;
+                let arena = world.typical();
+                arena.rules.dogs.speed * f64::from(arena.action_repeat()) / arena.geometry.unit
+            }
+            _ => 1.0,
+        };
+        Ok(outputs
+            .into_iter()
+            .map(|(action, logits)| (to_row(action, stride as f32), logits))
+            .unzip())
+    }
+}
+
+/// The options of `sheepdog train`.
+#[derive(FromPyObject)]
+pub struct Options<'py> {
+    out: PathBuf,
+    config: Option<PathBuf>,
+    /// A config that was given as a dict.
+    text: String,
+    world: Option<PyRef<'py, World>>,
+    only: Option<(usize, usize, Option<usize>)>,
+    assignments: Vec<String>,
+    init: Option<String>,
+    resume: bool,
+    force: bool,
+    threads: Option<usize>,
+}
+
+impl Options<'_> {
+    fn training(&self) -> Result<Training> {
+        let mut settings = self.config.iter().try_fold(Settings::new(), Settings::file)?;
+        if !self.text.is_empty() {
+            settings = settings.text("config", &self.text);
+        }
+        settings = self.world.iter().fold(settings, |settings, world| settings.world(&world.0));
+        if let Some((dogs, sheep, black)) = self.only {
+            settings = settings.only(Configuration::new(Task::with_black(black), dogs, sheep)?);
+        }
+        settings = self.assignments.iter().fold(settings, Settings::set);
+        let training = Training::new(&self.out, settings).resume(self.resume).force(self.force);
+        self.init.iter().try_fold(training, |training, dog| Ok(training.init(dogs::learned(dog)?)))
+    }
+}
+
+/// `report(steps, planned steps, seconds, ratio, baseline)` returns whether to go on.
+/// The result is the steps, the seconds, the best ratio and whether the run is complete.
+#[pyfunction]
+pub fn train(
+    py: Python<'_>,
+    options: Options<'_>,
+    report: Py<PyAny>,
+) -> PyResult<(u64, f64, Option<f64>, bool)> {
+    let (stop, mut raised) = (Arc::new(AtomicBool::new(false)), None);
+    let training = options.training().map_err(python_error)?.stop_on(Arc::clone(&stop));
+    let on_progress = |progress: &Progress<'_>| {
+        let Progress { steps, planned_steps, seconds, skill, baseline, .. } = *progress;
+        let figures = (steps, planned_steps, seconds, skill.map(|it| it.ratio), baseline);
+        let goes_on = Python::attach(|py| report.bind(py).call1(figures)?.is_truthy());
+        stop.fetch_or(!matches!(goes_on, Ok(true)), Ordering::Relaxed);
+        raised = raised.take().or(goes_on.err());
+    };
+    let trained = interruptible(py, options.threads, &stop, || training.run(on_progress))?;
+    raised.map_or(
+        Ok((trained.steps, trained.seconds, trained.skill.map(|it| it.ratio), trained.complete)),
+        Err,
+    )
+}
