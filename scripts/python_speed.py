@@ -1,4 +1,4 @@
-"""Times the Python vector environment against the bare Rust step inside it, in turns."""
+"""Times the Python vector environment, without copies, against the bare Rust step inside it."""
 
 import statistics
 import time
@@ -18,7 +18,7 @@ def seconds(step: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-wrapped, bare = (sheepdog.SheepdogVectorEnv(FIELDS * DOGS, DOGS, SHEEP) for _ in "ab")
+wrapped, bare = (sheepdog.SheepdogVectorEnv(FIELDS * DOGS, DOGS, SHEEP, copy=False) for _ in "ab")
 wrapped.reset(seed=0)
 bare.reset(seed=0)
 actions = np.zeros((FIELDS * DOGS, 3), np.int64)

@@ -1,19 +1,39 @@
-"""Sheepdog Trials for Gymnasium and PettingZoo. Importing it registers `Sheepdog-v1`."""
+"""Shepherding with reinforcement learning: environments, dogs, training and comparisons.
+
+Importing it registers `Sheepdog-v1` with Gymnasium.
+"""
 
 import gymnasium
 
+from ._compare import Replay, Results, compare, watch
+from ._dog import Dog, Policy, PolicyInfo, Team, load
 from ._evaluate import evaluate
 from ._native import Game
 from ._parallel import SheepdogParallelEnv
 from ._single import SheepdogEnv
+from ._train import Progress, Run, train
 from ._vector import SheepdogVectorEnv
+from ._world import PRESETS
 
 __all__ = [
+    "PRESETS",
+    "Dog",
     "Game",
+    "Policy",
+    "PolicyInfo",
+    "Progress",
+    "Replay",
+    "Results",
+    "Run",
     "SheepdogEnv",
     "SheepdogParallelEnv",
     "SheepdogVectorEnv",
+    "Team",
+    "compare",
     "evaluate",
+    "load",
+    "train",
+    "watch",
 ]
 
 gymnasium.register(

@@ -1,53 +1,43 @@
-"""What the three environments share: spaces, checks and layouts."""
+"""What the three environments share: settings, seeds, layouts and pickling."""
 
+import difflib
+import json
+import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
+from ._actions import ActionKind, Actions
+from ._world import WorldLike, whole, world_of
 
-ActionKind = Literal["spot", "move"]
-Floats = NDArray[np.float32]
+Count = int | Sequence[int]
 Layout = _native.Game | Mapping[str, Any]
 
-# No number of an observation or of the global state comes near this.
+# No number of an observation or of the global state comes near this in the default world.
 BOUND = 10.0
-SLOTS = _native.SPOT_CHOICES[0]
+# In others, distances grow with the field.
+ANY_WORLD_BOUND = 1e6
+# Roughly what a dog needs besides its observations, and what a sheep does.
+DOG_BYTES, SHEEP_BYTES = 4000, 300
 
 
-def action_space(kind: ActionKind) -> spaces.Space[Any]:
-    if kind == "spot":
-        return spaces.MultiDiscrete(list(_native.SPOT_CHOICES))
-    if kind == "move":
-        return spaces.Box(-1.0, 1.0, (2,), np.float32)
-    raise ValueError(f"action must be 'spot' or 'move', not {kind!r}")
-
-
-def box(size: int) -> spaces.Space[Any]:
-    return spaces.Box(-BOUND, BOUND, (size,), np.float32)
-
-
-def checked_actions(actions: ArrayLike, kind: ActionKind, rows: int) -> Floats:
-    given = np.asarray(actions, np.float32)
-    shape = (rows, 3 if kind == "spot" else 2)
-    if given.shape != shape:
-        raise ValueError(f"actions must have the shape {shape}, one row a dog, not {given.shape}")
-    if not np.isfinite(given).all():
-        raise ValueError("actions must be finite, and these hold NaN or infinity")
-    if kind == "spot":
-        wrong = (given < 0) | (given >= _native.SPOT_CHOICES) | (given != given.round())
-        wanted = f"whole numbers from 0 to below {_native.SPOT_CHOICES}"
-    else:
-        wrong, wanted = np.abs(given) > 1, "from -1 to 1"
-    if wrong.any():
-        row = int(wrong.any(axis=1).argmax())
-        raise ValueError(
-            f"the action {given[row].tolist()} in row {row} is out of range: use {wanted}"
-        )
-    return given
+@dataclass(frozen=True)
+class Settings:
+    count: int
+    dogs: int
+    sheep: tuple[int, int]
+    black: tuple[int, int] | None
+    world: _native.World
+    observation: str
+    reward: dict[str, float]
+    max_ticks: int
+    with_state: bool
+    auto_reset: bool
 
 
 def check_render_mode(mode: str | None) -> str | None:
@@ -56,63 +46,107 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
+def known_options(options: Mapping[str, Any] | None, known: Sequence[str]) -> Mapping[str, Any]:
+    """Wrappers and checkers pass options of their own, so an unknown one is no error."""
+    for name in options or ():
+        if name not in known:
+            (nearest,) = difflib.get_close_matches(str(name), known, 1, 0)
+            message = f"the reset option {name!r} is ignored; did you mean {nearest!r}?"
+            warnings.warn(message, stacklevel=3)
+    return options or {}
+
+
+def _range(name: str, count: Count) -> tuple[int, int]:
+    ends = np.ravel(count).tolist()
+    if len(ends) not in (1, 2):
+        raise ValueError(f"{name} must be a number or (least, most), not {count!r}")
+    return whole(name, ends[0]), whole(name, ends[-1])
+
+
 class Core:
-    """Fields of one configuration, with one row for each dog."""
+    """Fields of one team size, with one row for each dog."""
 
     def __init__(
         self,
         count: int,
-        configuration: tuple[int, int, int | None],
+        dogs: int,
+        sheep: Count,
+        black: Count | None,
+        *,
+        world: WorldLike,
         action: ActionKind,
-        observation: str,
-        max_ticks: int,
+        observation: str | None,
+        reward: Mapping[str, float] | None,
+        max_ticks: int | None,
+        with_state: bool,
         auto_reset: bool,
     ) -> None:
-        if min(count, max_ticks, *(number or 0 for number in configuration)) < 0:
-            raise ValueError("numbers of fields, dogs, sheep and ticks cannot be negative")
-        self.fields = _native.Fields(count, configuration, observation, max_ticks, auto_reset)
-        self.dogs = configuration[0]
-        self.rows = count * self.dogs
-        self.kind = action
-        self.action_space = action_space(action)
-        dog, slot = self.fields.row_shape
-        self.observation_space = box(dog + SLOTS * slot)
-        self._slot_starts = slice(dog, None, slot)
+        checked = world_of(world)
+        self.settings = Settings(
+            whole("the number of fields", count),
+            whole("dogs", dogs),
+            _range("sheep", sheep),
+            None if black is None else _range("black", black),
+            checked,
+            checked.observation if observation is None else observation,
+            dict(reward or {}),
+            checked.max_ticks if max_ticks is None else whole("max_ticks", max_ticks),
+            with_state,
+            auto_reset,
+        )
+        self.dogs = self.settings.dogs
+        self.rows = self.settings.count * self.dogs
+        self.actions = Actions(action, self.settings.observation)
+        self.names = _native.row_names(self.settings.observation, with_state)
+        self._check_memory()
+        self.fields = _native.Fields(self.settings)
+        self._is_seeded = np.zeros(self.settings.count, bool)
 
-    def reset(self, random: np.random.Generator, seed: int | None) -> None:
-        """Without a seed, the games follow from `random`."""
-        if seed is not None and not 0 <= seed < 2**64:
-            raise ValueError(f"a seed must be from 0 to 2**64 - 1, not {seed}")
-        self.fields.reset(int(random.integers(2**63)) if seed is None else seed)
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"fields": self.fields.save()}
 
-    def place(self, layouts: Sequence[Layout]) -> None:
-        self.fields.place([self._game(layout) for layout in layouts])
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.fields = _native.Fields(self.settings)
+        self.fields.restore(state["fields"])
+
+    def box(self, size: int) -> spaces.Space[Any]:
+        bound = BOUND if self.settings.world.is_default else ANY_WORLD_BOUND
+        return spaces.Box(-bound, bound, (size,), np.float32)
+
+    def reset(
+        self, random: np.random.Generator, seeds: Sequence[int | None], which: ArrayLike = True
+    ) -> None:
+        """A field's last seed fixes all its games. One that never had any gets it from `random`."""
+        wanted = np.broadcast_to(np.asarray(which, bool), self._is_seeded.shape)
+        checked = [None if seed is None else whole("a seed", seed, 64) for seed in seeds]
+        for field in np.flatnonzero(wanted & ~self._is_seeded):
+            if checked[field] is None:
+                checked[field] = int(random.integers(2**63))
+        self.fields.restart(wanted.tolist(), checked)
+        self._is_seeded = self._is_seeded | wanted
+
+    def games(self, layouts: Sequence[Layout]) -> list[_native.Game]:
+        return [self._game(layout) for layout in layouts]
 
     def step(self, actions: ArrayLike) -> None:
-        self.fields.step(checked_actions(actions, self.kind, self.rows))
-
-    def masks(self, observations: Floats) -> NDArray[np.int8]:
-        """1 for each filled slot, then for every angle and distance."""
-        masks = np.ones((len(observations), sum(_native.SPOT_CHOICES)), np.int8)
-        masks[:, :SLOTS] = observations[:, self._slot_starts]
-        return masks
-
-    def infos(self, observations: Floats) -> list[dict[str, Any]]:
-        if self.kind == "move":
-            return [{} for _ in observations]
-        # One mask for each part of the action, as `MultiDiscrete.sample` takes them.
-        ends = np.cumsum(_native.SPOT_CHOICES)[:-1]
-        return [{"action_mask": tuple(np.split(mask, ends))} for mask in self.masks(observations)]
+        self.fields.step(self.actions.checked(actions, self.rows))
 
     def _game(self, layout: Layout) -> _native.Game:
         if isinstance(layout, _native.Game):
             return layout
-        sheep = np.asarray(layout.get("sheep", ()), np.float64)
-        if sheep.ndim != 2 or sheep.shape[1] != 2:
-            raise ValueError("a layout needs 'sheep': a list of [x, y]")
-        black = layout.get("black")
-        task = layout.get("task", "basic" if black is None else "advanced")
-        if task != "basic" and (task != "advanced" or black is None):
-            raise ValueError("a layout's 'task' is 'basic', or 'advanced' with 'black'")
-        dogs = layout.get("dogs", self.dogs)
-        return _native.Game(dogs, sheep.tolist(), None if task == "basic" else black)
+        task = "basic" if layout.get("black") is None else "advanced"
+        keys = {"name": "layout", "task": task, "dogs": self.dogs, **layout}
+        line = json.dumps(keys, default=lambda value: np.asarray(value).tolist())
+        return _native.Game._from_layout(self.settings.world, line)
+
+    def _check_memory(self) -> None:
+        """Rust would abort the interpreter where NumPy raises."""
+        sheep = self.settings.count * self.settings.sheep[1]
+        needed = self.rows * (3 * 4 * len(self.names) + DOG_BYTES) + sheep * SHEEP_BYTES
+        try:
+            np.empty(needed, np.uint8)
+        except (MemoryError, ValueError):
+            raise MemoryError(
+                f"{self.rows} dogs and {sheep} sheep need about {needed / 2**30:.0f} GB; use fewer"
+            ) from None

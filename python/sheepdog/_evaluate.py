@@ -1,4 +1,4 @@
-"""Playing a Python policy on sheepdog's suites."""
+"""Playing a Python policy on sheepdog's suites, with all games in one batch."""
 
 from collections.abc import Callable
 from itertools import groupby
@@ -8,49 +8,70 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._core import ActionKind, Core, Floats, checked_actions
-
-Policy = Callable[[Floats], ArrayLike]
+from ._actions import ActionKind
+from ._core import Core
+from ._dog import Policy
+from ._world import WorldLike, whole, world_of
 
 
 def evaluate(
-    policy: Policy,
+    policy: Callable[..., ArrayLike],
     suite: str | PathLike[str] = "quick",
     csv: str | PathLike[str] | None = None,
     *,
     name: str = "python",
+    world: WorldLike = "trials",
     trials: int | None = None,
     seed: int = 0,
     action: ActionKind = "spot",
-    observation: str = "v1",
-    max_ticks: int = _native.MAX_TICKS,
+    observation: str | None = None,
+    max_ticks: int | None = None,
 ) -> dict[str, _native.Game]:
     """Plays `policy` on a built-in suite or a layouts file, and returns each trial's end.
 
     The policy gets the observations of the dogs still playing, one row each, and returns their
     actions. `sheepdog eval --merge` reads the file `csv`, given the same suite, trials and seed.
     """
-    ends: dict[str, _native.Game] = {}
-    starts = _native.suite(suite, trials, seed)
+    if csv is not None:
+        _native.check_output(csv)
+    where, ends = world_of(world), dict[str, _native.Game]()
+    counts = trials and whole("trials", trials), whole("seed", seed, 64)
+    starts = _native.Suite(where, suite, *counts, None).starts()
     for dogs, group in groupby(starts, key=lambda trial: len(trial[1].dogs)):
         names, games = zip(*group, strict=True)
-        core = Core(len(games), (dogs, 1, None), action, observation, max_ticks, False)
-        core.place(games)
-        _play_out(policy, core, [not game.solved for game in games])
+        core = Core(
+            len(games),
+            dogs,
+            1,
+            None,
+            world=where,
+            action=action,
+            observation=observation,
+            reward=None,
+            max_ticks=max_ticks,
+            with_state=False,
+            auto_reset=False,
+        )
+        core.fields.place(games)
+        _play_out(Policy(policy), core, [not game.solved for game in games], len(ends))
         for trial, start, end in zip(names, games, core.fields.games(), strict=True):
             ends[trial] = start if start.solved else end
     if csv is not None:
         played = [(trial, start, ends[trial]) for trial, start in starts]
-        _native.write_results(csv, name, played, max_ticks)
+        _native.write_results(csv, name, played, core.settings.max_ticks)
     return ends
 
 
-def _play_out(policy: Policy, core: Core, unsolved: list[bool]) -> None:
+def _play_out(policy: Policy, core: Core, unsolved: list[bool], first_game: int) -> None:
     playing = np.repeat(unsolved, core.dogs)
-    actions = np.zeros((core.rows, *(core.action_space.shape or ())), np.float32)
+    fields, dogs = np.divmod(np.arange(core.rows), core.dogs)
+    actions = np.zeros((core.rows, *(core.actions.space().shape or ())), np.float32)
     while playing.any():
-        chosen = policy(core.fields.observations()[playing])
-        actions[playing] = checked_actions(chosen, core.kind, int(playing.sum()))
+        seen, ticks = core.fields.observations()[playing], np.array(core.fields.ticks())
+        games = fields[playing]
+        actions[playing] = policy.act(
+            core.actions, seen, dogs[playing], first_game + games, ticks[games]
+        )
         core.fields.step(actions)
         _, terminated, truncated = core.fields.results()
         playing &= ~(terminated | truncated)

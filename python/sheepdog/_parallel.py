@@ -1,5 +1,6 @@
 """The PettingZoo environment of one team."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
-from ._core import ActionKind, Core, Floats, action_space, box, check_render_mode
-from ._native import MAX_TICKS, STATE_SIZE, Game
+from ._actions import ActionKind, Floats
+from ._core import Core, Count, check_render_mode, known_options
+from ._native import STATE_SIZE, Game
 from ._render import render
+from ._world import WorldLike
 
 Infos = dict[str, dict[str, Any]]
 
@@ -22,20 +25,40 @@ class SheepdogParallelEnv(ParallelEnv):
     def __init__(
         self,
         dogs: int = 3,
-        sheep: int = 50,
-        black: int | None = None,
+        sheep: Count = 50,
+        black: Count | None = None,
         *,
+        world: WorldLike = "trials",
         action: ActionKind = "spot",
-        observation: str = "v1",
-        max_ticks: int = MAX_TICKS,
+        observation: str | None = None,
+        reward: Mapping[str, float] | None = None,
+        max_ticks: int | None = None,
+        with_state: bool = False,
+        flat_mask: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        self._core = Core(1, (dogs, sheep, black), action, observation, max_ticks, False)
-        self._random = np.random.default_rng()
-        self.possible_agents = [f"dog_{number + 1}" for number in range(dogs)]
+        self._core = Core(
+            1,
+            dogs,
+            sheep,
+            black,
+            world=world,
+            action=action,
+            observation=observation,
+            reward=reward,
+            max_ticks=max_ticks,
+            with_state=with_state,
+            auto_reset=False,
+        )
+        self._flat_mask = flat_mask
+        self.possible_agents = [f"dog_{number + 1}" for number in range(self._core.dogs)]
         self.agents: list[str] = []
-        self.action_spaces = {dog: action_space(action) for dog in self.possible_agents}
-        self.state_space = box(STATE_SIZE)
+        self.action_spaces = {dog: self._core.actions.space() for dog in self.possible_agents}
+        self.observation_names = self._core.names
+        self.observation_spaces = dict.fromkeys(
+            self.possible_agents, self._core.box(len(self._core.names))
+        )
+        self.state_space = self._core.box(STATE_SIZE)
         self.render_mode = check_render_mode(render_mode)
 
     @property
@@ -44,7 +67,7 @@ class SheepdogParallelEnv(ParallelEnv):
         return self._core.fields.games()[0]
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self._core.observation_space
+        return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
@@ -53,11 +76,11 @@ class SheepdogParallelEnv(ParallelEnv):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Floats], Infos]:
         """`options["layout"]` sets the start."""
-        self._core.reset(self._random, seed)
-        if seed is not None:
-            self._random = np.random.default_rng(seed)
-        if options and "layout" in options:
-            self._core.place([options["layout"]])
+        given = known_options(options, ["layout"])
+        games = self._core.games([given["layout"]] if "layout" in given else [])
+        self._core.reset(np.random.default_rng(), [seed])
+        if games:
+            self._core.fields.place(games)
         self.agents = list(self.possible_agents)
         return self._observe()
 
@@ -85,7 +108,9 @@ class SheepdogParallelEnv(ParallelEnv):
 
     def _observe(self) -> tuple[dict[str, Floats], Infos]:
         observations = self._core.fields.observations()
-        return self._by_dog(observations), self._by_dog(self._core.infos(observations))
+        return self._by_dog(observations), self._by_dog(
+            self._core.actions.infos(observations, self._flat_mask)
+        )
 
     def _by_dog(self, values: Any) -> dict[str, Any]:
         return dict(zip(self.possible_agents, values, strict=True))

@@ -1,0 +1,93 @@
+"""Training a dog with the Rust trainer."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from . import _native
+from ._dog import Dog, load, require_learning
+from ._world import WorldLike, assignments, sizes_of, whole, world_of
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`ratio` is the last evaluation's ticks over those of `baseline`. `planned_steps` is 0 until known."""
+
+    steps: int
+    planned_steps: int
+    seconds: float
+    ratio: float | None
+    baseline: str
+
+
+@dataclass(frozen=True)
+class Run(os.PathLike[str]):
+    """A run's folder, which stands for its best dog wherever a dog is named."""
+
+    folder: Path
+    steps: int
+    seconds: float
+    ratio: float | None
+    complete: bool
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    @property
+    def dog(self) -> Dog:
+        return load(self)
+
+
+def train(
+    out: str | os.PathLike[str],
+    *,
+    world: WorldLike | None = None,
+    dogs: int | None = None,
+    sheep: int | None = None,
+    black: int | None = None,
+    seconds: float | None = None,
+    config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    init: str | os.PathLike[str] | Dog | None = None,
+    resume: bool = False,
+    force: bool = False,
+    threads: int | None = None,
+    progress: bool = True,
+    callback: Callable[[Progress], bool | None] | None = None,
+    **settings: Any,
+) -> Run:
+    """What `sheepdog train` does. `settings` are keys of the config, like `steps=2e6` or `ppo={"clip": 0.1}`.
+
+    The run is saved and stopped if `callback` returns False or raises, and by Ctrl-C.
+    """
+    require_learning()
+    budget = {} if seconds is None else {"seconds": seconds, "steps": 0}
+    keys = config if isinstance(config, Mapping) else {}
+    options = SimpleNamespace(
+        out=out,
+        config=None if isinstance(config, Mapping) else config,
+        text="\n".join(assignments(keys)),
+        world=None if world is None else world_of(world),
+        only=sizes_of(dogs, sheep, black),
+        assignments=[*assignments(budget), *assignments(settings)],
+        init=init.name if isinstance(init, Dog) else init and os.fspath(init),
+        resume=resume,
+        force=force,
+        threads=threads and whole("threads", threads, 12),
+    )
+    with tqdm(unit=" dog-steps", unit_scale=True, delay=0.5, disable=not progress) as bar:
+
+        def report(*figures: Any) -> bool:
+            now = Progress(*figures)
+            bar.total = max(now.planned_steps, now.steps) if now.planned_steps else None
+            if now.ratio is not None:
+                bar.set_postfix_str(f"{now.ratio:.2f} of {now.baseline}'s ticks", refresh=False)
+            bar.update(now.steps - bar.n)
+            answer = None if callback is None else callback(now)
+            return answer is None or bool(answer)
+
+        return Run(Path(out), *_native.train(options, report))
