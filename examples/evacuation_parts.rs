@@ -32,7 +32,7 @@ fn interval(values: impl Iterator<Item = f64> + Clone) -> String {
 }
 
 fn main() -> Result<()> {
-    let games = std::env::args().nth(1).map_or(Ok(200), |games| games.parse())?;
+    let games = std::env::args().nth(1).map_or(Ok(100), |games| games.parse())?;
     let rescuer = baseline("rescuer").context("rescuer is built in")?;
     println!(
         "| Sheep | Dogs | Ticks | Ticks until a buried sheep is free | Finished |\n|---|---|---|---|---|"

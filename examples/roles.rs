@@ -89,7 +89,7 @@ fn report(player: &Player, suite: &Suite) -> Result<()> {
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
     let file = arguments.next().unwrap_or("checkpoints/champion-farm.safetensors".into());
-    let games = arguments.next().map_or(Ok(200), |games| games.parse())?;
+    let games = arguments.next().map_or(Ok(160), |games| games.parse())?;
     let suite =
         Suite::generated_in(&World::named("farm")?, &["basic-d4-s40".parse()?], Some(games), 101)?;
     println!("{HEADINGS}\n|---|---|---|---|---|---|");
