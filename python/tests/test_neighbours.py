@@ -12,10 +12,10 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 def test_gymnasiums_vector_wrappers():
     env = gymnasium.make_vec("Sheepdog-v1", 4, max_ticks=7, autoreset_mode="NextStep")
     env = vector.RecordEpisodeStatistics(vector.NormalizeReward(vector.NormalizeObservation(env)))
-    env = vector.DictInfoToList(vector.DtypeObservation(env, np.float64))
+    env = vector.DtypeObservation(env, np.float64)
     env.reset(seed=0)
-    infos = [info for _ in range(16) for info in env.step(env.action_space.sample())[4]]
-    assert [info["episode"]["l"] for info in infos if "episode" in info] == [7] * 8
+    infos = [env.step(env.action_space.sample())[4] for _ in range(16)]
+    assert [info["episode"]["l"].tolist() for info in infos if "episode" in info] == [[7] * 4] * 2
 
 
 def test_supersuit():
