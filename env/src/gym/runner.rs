@@ -48,7 +48,7 @@ pub struct SavedRunner {
     reward_so_far: f64,
     #[serde(default)]
     latest: Option<LatestGame>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     beliefs: Vec<SavedBelief>,
 }
 
