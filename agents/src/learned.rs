@@ -22,8 +22,6 @@ use crate::stall::Stall;
 use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
 
 const FILE_LIMIT_MB: u64 = 512;
-/// The most dogs that go through the network together.
-const TILE: usize = 16;
 
 /// How a learned dog turns its network's outputs into an action.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,11 +109,11 @@ impl LearnedDog {
         let dog = self.clone();
         Ok(Player::from_packs(name.into(), move |seed, _| {
             let chooser = Policy {
-                network: Network::new(&dog.header.network, &dog.weights, &Device::flex()),
+                network: dog.network(),
                 play,
                 seed,
                 minds: Vec::new(),
-                batch: Batch::with_capacity(RowShape::new(&*observation, false), 0),
+                shape: RowShape::new(&*observation, false),
             };
             Observing::new(chooser, Arc::clone(&observation), dog.header.scale.unwrap_or_default())
         }))
@@ -131,8 +129,8 @@ impl LearnedDog {
     ) -> Result<Vec<(Action, Vec<f32>)>> {
         let mut shape = self.header.network.row;
         shape.state = 0;
-        let mut batch = Batch::with_capacity(shape, 0);
-        for (index, row) in rows.enumerate() {
+        let rows: Vec<_> = rows.collect();
+        for (index, row) in rows.iter().enumerate() {
             let (name, width) = (&self.header.observation, shape.width());
             ensure!(
                 row.len() == width,
@@ -143,22 +141,23 @@ impl LearnedDog {
                 row[shape.dog] != 0.0 && row.iter().all(|it| it.is_finite()),
                 "row {index} is not an observation: it must be finite, with its first slot filled"
             );
-            batch.push(row);
         }
-        if batch.rows() == 0 {
+        if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let network = Network::new(&self.header.network, &self.weights, &Device::flex());
-        let input = batch.input(0..batch.rows(), &Device::flex());
-        let mut outputs = Vec::new();
-        network.decide_with(&input, &mut Choice::Greedy, false, |decision, scores, rest| {
-            let slots = scores.iter().copied().chain(std::iter::repeat(f32::NEG_INFINITY));
-            outputs.push((
-                decision.action,
-                slots.take(MAX_CANDIDATES).chain(rest.iter().copied()).collect(),
-            ));
+        let (network, batch) = (self.network(), Batch::of_rows(shape, rows.into_iter()));
+        let encoding = network.encode(&batch);
+        let (actions, _): (Vec<_>, Vec<_>) =
+            encoding.decide(&mut Choice::Greedy).into_iter().unzip();
+        let logits = encoding.logits(&actions).into_iter().map(|[mut slots, rest]| {
+            slots.resize(MAX_CANDIDATES, f32::NEG_INFINITY);
+            [slots, rest].concat()
         });
-        Ok(outputs)
+        Ok(actions.into_iter().zip(logits).collect())
+    }
+
+    fn network(&self) -> Network {
+        Network::new(&self.header.network, &self.weights, &Device::flex())
     }
 
     #[doc(hidden)]
@@ -224,7 +223,7 @@ struct Policy {
     play: Play,
     seed: u64,
     minds: Vec<Mind>,
-    batch: Batch,
+    shape: RowShape,
 }
 
 /// What one dog keeps.
@@ -235,12 +234,7 @@ struct Mind {
 }
 
 impl Chooser for Policy {
-    /// It depends on the number of dogs alone, which each of them knows.
-    fn tile(&self, team: usize) -> usize {
-        team.div_ceil(team.div_ceil(TILE))
-    }
-
-    fn take(&mut self, index: usize, dog: usize, scene: &Scene, row: &[f32]) {
+    fn look(&mut self, index: usize, dog: usize, scene: &Scene) {
         if index == self.minds.len() {
             self.minds.push(Mind {
                 stall: Stall::default(),
@@ -254,15 +248,13 @@ impl Chooser for Policy {
             Play::Greedy => false,
             Play::Sampled => true,
         };
-        self.batch.push(row);
     }
 
-    fn choose(&mut self, game: &Field, first: usize, dogs: &[usize]) -> Result<Vec<Action>> {
-        let input = self.batch.tile(self.tile(game.dogs().len()), &Device::flex());
-        self.batch.clear();
-        let minds = self.minds[first..first + dogs.len()].iter_mut();
-        let generators = minds.map(|mind| mind.samples.then_some(&mut mind.random)).collect();
-        let decisions = self.network.decide(&input, &mut Choice::PerRow(generators), false);
-        Ok(decisions.into_iter().map(|decision| decision.action).collect())
+    fn choose(&mut self, _: &Field, _: &[usize], rows: &[f32]) -> Result<Vec<Action>> {
+        let batch = Batch::of_rows(self.shape, rows.chunks(self.shape.width()));
+        let generators = self.minds.iter_mut().map(|mind| mind.samples.then_some(&mut mind.random));
+        let decisions =
+            self.network.encode(&batch).decide(&mut Choice::PerRow(generators.collect()));
+        Ok(decisions.into_iter().map(|(action, _)| action).collect())
     }
 }

@@ -54,9 +54,10 @@ pub mod internal {
     #[cfg(feature = "learned")]
     pub use crate::{
         dog_file::{Header, Origin},
-        network::batch::{Batch, Input},
-        network::distribution::{Choice, Distribution},
-        network::model::{Decision, Network, Outputs},
+        network::batch::Batch,
+        network::distribution::Choice,
+        network::kernel,
+        network::model::{Assessment, Network},
         network::spec::{Layer, NetworkSpec, Role, Sizes},
         tensor_file::{floats, is_one_key_file, one_key_file, read_one_key_file},
     };

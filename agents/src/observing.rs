@@ -9,16 +9,11 @@ use crate::dog::{Intent, Pack, Player, Seen};
 
 /// What turns observations into actions, for the dogs of one game.
 pub(crate) trait Chooser {
-    /// How many dogs of a team of this size are decided together.
-    fn tile(&self, team: usize) -> usize {
-        team
-    }
+    /// Sees the scene of `dog`, which is the `index`-th of those that it plays.
+    fn look(&mut self, _index: usize, _dog: usize, _scene: &Scene) {}
 
-    /// Takes the row of the next dog, which is the `index`-th of those that it plays.
-    fn take(&mut self, index: usize, dog: usize, scene: &Scene, row: &[f32]);
-
-    /// An action for each row taken since the last call. The first was of index `first`.
-    fn choose(&mut self, game: &Field, first: usize, dogs: &[usize]) -> Result<Vec<Action>>;
+    /// An action for each of `dogs`, whose `rows` lie end to end.
+    fn choose(&mut self, game: &Field, dogs: &[usize], rows: &[f32]) -> Result<Vec<Action>>;
 }
 
 pub(crate) struct Observing<C> {
@@ -28,19 +23,18 @@ pub(crate) struct Observing<C> {
     /// Of the step in progress.
     ticks_left: u32,
     viewpoints: Vec<Viewpoint>,
-    row: Vec<f32>,
+    rows: Vec<f32>,
 }
 
 impl<C> Observing<C> {
     pub fn new(chooser: C, observation: Arc<dyn Observation>, scale: Scale) -> Self {
-        let row = vec![0.0; RowShape::new(&*observation, false).width()];
         Self {
             chooser,
             observation,
             scene: Scene::with_scale(scale),
             ticks_left: 0,
             viewpoints: Vec::new(),
-            row,
+            rows: Vec::new(),
         }
     }
 }
@@ -60,30 +54,26 @@ impl<C: Chooser> Pack for Observing<C> {
         if seen.is_shared() {
             self.scene.survey(seen.game);
         }
-        let tile = self.chooser.tile(seen.game.dogs().len());
-        let tiles = dogs.chunks(tile).zip(self.viewpoints.chunks_mut(tile));
-        for (first, (dogs, viewpoints)) in (0..).step_by(tile).zip(tiles) {
-            for (index, (&dog, viewpoint)) in (first..).zip(dogs.iter().zip(viewpoints.iter_mut()))
-            {
-                if !seen.is_shared() {
-                    self.scene.survey(seen.by(dog));
-                }
-                viewpoint.observe(seen.by(dog), &self.scene, &*self.observation, &mut self.row);
-                self.chooser.take(index, dog, &self.scene, &self.row);
+        let width = RowShape::new(&*self.observation, false).width();
+        self.rows.resize(dogs.len() * width, 0.0);
+        for (index, (&dog, row)) in dogs.iter().zip(self.rows.chunks_mut(width)).enumerate() {
+            if !seen.is_shared() {
+                self.scene.survey(seen.by(dog));
             }
-            let actions = self.chooser.choose(seen.game, first, dogs)?;
-            ensure!(
-                actions.len() == dogs.len(),
-                "{} actions were given for {} dogs",
-                actions.len(),
-                dogs.len()
-            );
-            for ((&dog, viewpoint), action) in dogs.iter().zip(viewpoints).zip(actions) {
-                let intent = Intent::new(viewpoint.act(seen.by(dog), action)?, viewpoint.picked());
-                out[dog] = viewpoint
-                    .request()
-                    .map_or(intent, |(sheep, place)| intent.asking(sheep, place));
-            }
+            self.viewpoints[index].observe(seen.by(dog), &self.scene, &*self.observation, row);
+            self.chooser.look(index, dog, &self.scene);
+        }
+        let actions = self.chooser.choose(seen.game, dogs, &self.rows)?;
+        ensure!(
+            actions.len() == dogs.len(),
+            "{} actions were given for {} dogs",
+            actions.len(),
+            dogs.len()
+        );
+        for ((&dog, viewpoint), action) in dogs.iter().zip(&mut self.viewpoints).zip(actions) {
+            let intent = Intent::new(viewpoint.act(seen.by(dog), action)?, viewpoint.picked());
+            out[dog] =
+                viewpoint.request().map_or(intent, |(sheep, place)| intent.asking(sheep, place));
         }
         Ok(())
     }
@@ -107,16 +97,15 @@ pub struct Turn<'a> {
 struct Callback<F> {
     policy: Arc<F>,
     seed: u64,
-    observations: Vec<f32>,
 }
 
 impl<F: Fn(Turn<'_>) -> Result<Vec<Action>>> Chooser for Callback<F> {
-    fn take(&mut self, _: usize, _: usize, _: &Scene, row: &[f32]) {
-        self.observations.extend_from_slice(row);
-    }
-
-    fn choose(&mut self, game: &Field, _: usize, dogs: &[usize]) -> Result<Vec<Action>> {
-        let observations = &std::mem::take(&mut self.observations);
+    fn choose(
+        &mut self,
+        game: &Field,
+        dogs: &[usize],
+        observations: &[f32],
+    ) -> Result<Vec<Action>> {
         (self.policy)(Turn { observations, dogs, seed: self.seed, game })
     }
 }
@@ -130,7 +119,7 @@ impl Player {
     ) -> Self {
         let policy = Arc::new(policy);
         Self::from_packs(name.into(), move |seed, _| {
-            let chooser = Callback { policy: Arc::clone(&policy), seed, observations: Vec::new() };
+            let chooser = Callback { policy: Arc::clone(&policy), seed };
             Observing::new(chooser, Arc::clone(&observation), Scale::default())
         })
     }

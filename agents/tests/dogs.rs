@@ -101,7 +101,7 @@ fn a_dog_of_a_later_format_or_another_observation_is_refused() {
 }
 
 #[test]
-fn a_rows_result_does_not_depend_on_the_rest_of_its_tile() {
+fn a_rows_result_does_not_depend_on_the_rest_of_its_batch() {
     let env =
         VecEnv::new(EnvConfig::default(), vec![FieldSpec::new(11, 60..=60).unwrap()], 0).unwrap();
     let network = Network::new(
@@ -110,13 +110,11 @@ fn a_rows_result_does_not_depend_on_the_rest_of_its_tile() {
         &Device::flex(),
     );
     let decide = |rows: std::ops::Range<usize>| {
-        let mut batch = Batch::with_capacity(env.shape(), 0);
-        rows.for_each(|row| batch.push(&env.observations().row(row).to_vec()));
-        let decisions = network.decide(&batch.tile(11, &Device::flex()), &mut Choice::Greedy, true);
-        decisions
-            .iter()
-            .map(|each| (each.action, each.log_probability, each.value))
-            .collect::<Vec<_>>()
+        let (all, width) = (env.observations().to_slice().unwrap(), env.shape().width());
+        let batch =
+            Batch::of_rows(env.shape(), all[rows.start * width..rows.end * width].chunks(width));
+        let encoding = network.encode(&batch);
+        encoding.decide(&mut Choice::Greedy).into_iter().zip(encoding.values()).collect::<Vec<_>>()
     };
     let alone: Vec<_> = (0..11).flat_map(|row| decide(row..row + 1)).collect();
     assert_eq!(alone, decide(0..11));

@@ -45,21 +45,11 @@ fn digest(row: &[f32]) -> f32 {
 }
 
 fn logits(dog: &LearnedDog, row: &[f32], action: Action) -> Vec<f32> {
-    let (spec, device) = (&dog.header().network, Device::flex().autodiff());
-    let mut batch = Batch::with_capacity(spec.row, 1);
-    batch.push(row);
-    let mut logits = Vec::new();
-    let network = Network::new(spec, dog.weights(), &device);
-    network.gradient(
-        &batch.input(0..1, &device),
-        |_| action,
-        |outputs| {
-            logits.extend(outputs.scores.iter().flatten());
-            logits.extend(outputs.actions.iter().chain(&outputs.values));
-            outputs
-        },
-    );
-    logits
+    let spec = &dog.header().network;
+    let network = Network::new(spec, dog.weights(), &Device::flex());
+    let batch = Batch::of_rows(spec.row, [row].into_iter());
+    let encoding = network.encode(&batch);
+    [encoding.logits(&[action])[0].concat(), encoding.values()].concat()
 }
 
 #[track_caller]

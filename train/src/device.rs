@@ -20,7 +20,7 @@ pub enum Device {
 #[derive(Clone)]
 pub struct Engine {
     pub device: burn::tensor::Device,
-    /// The most rows to act on at once.
+    /// The most rows that go through the network together.
     pub pass_rows: usize,
 }
 

@@ -79,7 +79,7 @@ impl Trainer {
         engine: Engine,
     ) -> Result<Self> {
         folder.iter().try_for_each(|folder| folder.save_state(&state))?;
-        let (stage, network) = (state.tally.stage, &state.tally.network);
+        let (stage, network) = (state.tally.stage, state.tally.network.clone());
         let mut learner = Learner::new(&config, stage, &env, network, ranks, engine)?;
         if let Some(shards) = state.shards.take() {
             learner.restore(shards).context("the run's saved state is damaged")?;
@@ -180,8 +180,8 @@ impl Trainer {
         clock: impl Fn() -> f64,
         is_last: impl Fn() -> Result<bool>,
     ) -> Result<()> {
-        let (pace, before) = (self.pace(), self.state.tally.steps);
-        let iteration = self.learner.iterate(&mut self.state.optimizer, pace)?;
+        let (annealing, before) = (self.annealing(), self.state.tally.steps);
+        let iteration = self.learner.iterate(&mut self.state.optimizer, annealing)?;
         self.state.tally.steps += iteration.steps;
 
         let is_due = passed(self.config.run.evaluate_every, before, self.state.tally.steps);
@@ -192,7 +192,7 @@ impl Trainer {
         if let Some((_, metrics)) = &mut self.files {
             let (iteration, ppo, baseline) =
                 (&iteration, &self.config.ppo, &*self.config.world.study().baseline);
-            metrics.log(&Figures { tally, iteration, ppo, pace, updates, skill, baseline })?;
+            metrics.log(&Figures { tally, iteration, ppo, annealing, updates, skill, baseline })?;
         }
 
         if self.stage_is_over(before)? {
@@ -205,7 +205,7 @@ impl Trainer {
     }
 
     /// The schedule: 1 while it holds, then falling to 0 at the last step.
-    fn pace(&self) -> f64 {
+    fn annealing(&self) -> f64 {
         if self.config.steps == 0 {
             return 1.0;
         }

@@ -1,4 +1,4 @@
-//! From the network's outputs to actions, their probabilities, and the slopes of both.
+//! From the network's outputs to actions, their probabilities, and the gradients of both.
 
 use arrayvec::ArrayVec;
 use rand::RngExt;
@@ -6,8 +6,8 @@ use rand_distr::StandardNormal;
 use sheepdog_env::{Action, ActionKind, Generator};
 
 const MOST_OPTIONS: usize = 32;
-/// Bounds on the log of a raw move's spread.
-const LOG_SPREAD: std::ops::RangeInclusive<f32> = -4.0..=1.0;
+/// Bounds on the log of a raw move's standard deviation.
+const LOG_STD: std::ops::RangeInclusive<f32> = -4.0..=1.0;
 /// Half the log of 2π.
 const LOG_ROOT_TAU: f32 = 0.918_938_5;
 
@@ -52,7 +52,7 @@ impl<'a> Distribution<'a> {
                 Kind::Spot([scores, angles, distances].map(Categorical::new))
             }
             ActionKind::Move => Kind::Move(
-                [0, 2].map(|at| Gaussian { mean: outputs[at], raw_spread: outputs[at + 1] }),
+                [0, 2].map(|at| Gaussian { mean: outputs[at], raw_log_std: outputs[at + 1] }),
             ),
         })
     }
@@ -84,14 +84,12 @@ impl<'a> Distribution<'a> {
     pub fn entropy(&self) -> f32 {
         match &self.0 {
             Kind::Spot(parts) => parts.iter().map(Categorical::entropy).sum(),
-            Kind::Move(axes) => {
-                axes.iter().map(|axis| axis.log_spread() + LOG_ROOT_TAU + 0.5).sum()
-            }
+            Kind::Move(axes) => axes.iter().map(|axis| axis.log_std() + LOG_ROOT_TAU + 0.5).sum(),
         }
     }
 
     /// Writes the gradient of `weights[0] * log_probability(action) + weights[1] * entropy()`.
-    pub fn slopes(
+    pub fn gradient(
         &self,
         action: Action,
         weights: [f32; 2],
@@ -101,13 +99,14 @@ impl<'a> Distribution<'a> {
         match (&self.0, action) {
             (Kind::Spot([a, b, c]), Action::Spot { candidate, angle, distance }) => {
                 let (angles, distances) = outputs.split_at_mut(Action::ANGLES.len());
-                a.slopes(candidate.into(), weights, scores);
-                b.slopes(angle.into(), weights, angles);
-                c.slopes(distance.into(), weights, distances);
+                a.gradient(candidate.into(), weights, scores);
+                b.gradient(angle.into(), weights, angles);
+                c.gradient(distance.into(), weights, distances);
             }
             (Kind::Move([x, y]), Action::Move { dx, dy }) => {
-                outputs
-                    .copy_from_slice([x.slopes(dx, weights), y.slopes(dy, weights)].as_flattened());
+                outputs.copy_from_slice(
+                    [x.gradient(dx, weights), y.gradient(dy, weights)].as_flattened(),
+                );
             }
             _ => {}
         }
@@ -157,10 +156,11 @@ impl<'a> Categorical<'a> {
         -self.probabilities.iter().enumerate().map(|(i, p)| p * self.log_of(i)).sum::<f32>()
     }
 
-    fn slopes(&self, chosen: usize, [of_log, of_entropy]: [f32; 2], out: &mut [f32]) {
+    fn gradient(&self, chosen: usize, [of_log, of_entropy]: [f32; 2], out: &mut [f32]) {
         let entropy = self.entropy();
-        for (option, (slope, probability)) in out.iter_mut().zip(&self.probabilities).enumerate() {
-            *slope = -probability * (of_log + of_entropy * (self.log_of(option) + entropy));
+        for (option, (gradient, probability)) in out.iter_mut().zip(&self.probabilities).enumerate()
+        {
+            *gradient = -probability * (of_log + of_entropy * (self.log_of(option) + entropy));
         }
         out[chosen] += of_log;
     }
@@ -168,33 +168,33 @@ impl<'a> Categorical<'a> {
 
 struct Gaussian {
     mean: f32,
-    raw_spread: f32,
+    raw_log_std: f32,
 }
 
 impl Gaussian {
-    fn log_spread(&self) -> f32 {
-        self.raw_spread.clamp(*LOG_SPREAD.start(), *LOG_SPREAD.end())
+    fn log_std(&self) -> f32 {
+        self.raw_log_std.clamp(*LOG_STD.start(), *LOG_STD.end())
     }
 
     fn choose(&self, random: Option<&mut Generator>) -> f32 {
         let noise: f32 = random.map_or(0.0, |random| random.sample(StandardNormal));
-        self.mean + noise * self.log_spread().exp()
+        self.mean + noise * self.log_std().exp()
     }
 
     fn deviation(&self, value: f32) -> f32 {
-        (value - self.mean) / self.log_spread().exp()
+        (value - self.mean) / self.log_std().exp()
     }
 
     fn log_density(&self, value: f32) -> f32 {
-        -0.5 * self.deviation(value).powi(2) - self.log_spread() - LOG_ROOT_TAU
+        -0.5 * self.deviation(value).powi(2) - self.log_std() - LOG_ROOT_TAU
     }
 
-    fn slopes(&self, value: f32, [of_log, of_entropy]: [f32; 2]) -> [f32; 2] {
+    fn gradient(&self, value: f32, [of_log, of_entropy]: [f32; 2]) -> [f32; 2] {
         let deviation = self.deviation(value);
-        let of_spread = of_log * (deviation * deviation - 1.0) + of_entropy;
+        let of_log_std = of_log * (deviation * deviation - 1.0) + of_entropy;
         [
-            of_log * deviation / self.log_spread().exp(),
-            if LOG_SPREAD.contains(&self.raw_spread) { of_spread } else { 0.0 },
+            of_log * deviation / self.log_std().exp(),
+            if LOG_STD.contains(&self.raw_log_std) { of_log_std } else { 0.0 },
         ]
     }
 }

@@ -2,5 +2,8 @@
 
 pub mod batch;
 pub mod distribution;
+mod fused;
+pub mod kernel;
 pub mod model;
+mod operations;
 pub mod spec;

@@ -1,15 +1,18 @@
-//! The network as a Burn module: it points at a candidate sheep, then says where to stand.
+//! The network as a Burn module: a pointer head picks a candidate sheep, and given that pick a second
+//! head says where to stand.
 
 use std::sync::LazyLock;
 
+use burn::backend::Flex;
+use burn::backend::flex::FlexTensor;
 use burn::module::{Module, Param};
-use burn::nn::Linear;
-use burn::tensor::activation::relu;
-use burn::tensor::{Device, Gradients, IndexingUpdateOp, Tensor, TensorData};
+use burn::tensor::{Device, Gradients, Tensor, TensorData};
 use sheepdog_env::{Action, ActionKind};
 
-use super::batch::Input;
+use super::batch::Batch;
 use super::distribution::{Choice, Distribution, choose_candidate};
+use super::fused::Fused;
+use super::operations::{Affine, Pointer, Pool, WeightedSum};
 use super::spec::{Layer, NetworkSpec, Role};
 
 /// Mixes each angle's logit with those of the angles near it, so that what is learned about one
@@ -31,62 +34,56 @@ fn blend(with_requests: bool) -> Vec<f32> {
     (0..outputs * outputs).map(|at| weight(at / outputs, at % outputs) as f32).collect()
 }
 
+/// `[inputs, outputs]`, with one more row for the bias if there is one.
+type Weights = Param<Tensor<2>>;
+
 /// Policy and critic for any number of dogs and sheep. Fields are in the order of the weights.
 #[derive(Module, Debug)]
 pub struct Network {
-    sheep: Vec<Linear>,
-    context: Vec<Linear>,
+    sheep: Vec<Weights>,
+    context: Vec<Weights>,
     /// Absent with raw moves, which pick no sheep.
-    query: Option<Linear>,
-    head: Vec<Linear>,
-    action: Linear,
+    query: Option<Weights>,
+    head: Vec<Weights>,
+    action: Weights,
     /// A constant, and absent with raw moves.
     angle_blend: Option<Tensor<2>>,
-    critic: Vec<Linear>,
-    value: Linear,
+    critic: Vec<Weights>,
+    value: Weights,
 }
 
-/// What the network made of its input, before any sheep is picked.
-struct Encoding {
+/// What the network made of a batch, before any sheep is picked.
+pub struct Encoding<'a> {
+    network: &'a Network,
+    batch: &'a Batch,
     /// `[candidates, sheep width]`
     sheep: Tensor<2>,
     /// `[rows, context width]`
     context: Tensor<2>,
 }
 
-/// The network's outputs for actions already taken, or a loss's gradient with respect to them.
-pub struct Outputs<T> {
-    /// One for each candidate of each row; nothing with raw moves.
-    pub scores: Option<T>,
-    /// `[rows, action outputs]`
-    pub actions: T,
-    /// One for each row.
-    pub values: T,
-}
-
-/// One dog's action, with what PPO needs to remember about it.
+/// What the network thinks of an action in a state, or a loss's gradient with respect to that.
 #[derive(Clone, Copy)]
-pub struct Decision {
-    pub action: Action,
+pub struct Assessment {
     pub log_probability: f32,
+    pub entropy: f32,
     pub value: f32,
 }
 
 impl Network {
     /// The network with `weights`, laid out as [`NetworkSpec::layers`] says.
     pub fn new(spec: &NetworkSpec, weights: &[f32], device: &Device) -> Self {
-        let layers = spec.layers();
-        let linear = |layer: &Layer| {
-            let shape = [layer.inputs, layer.outputs];
-            let weight = TensorData::new(weights[layer.weight.clone()].to_vec(), shape);
-            let bias = TensorData::new(weights[layer.bias.clone()].to_vec(), [layer.bias.len()]);
-            Linear {
-                weight: Param::from_data(weight, device),
-                bias: (!layer.bias.is_empty()).then(|| Param::from_data(bias, device)),
-            }
+        let matrix = |numbers: &[f32], columns: usize| {
+            let shape = [numbers.len() / columns, columns];
+            Tensor::from_data(TensorData::new(numbers.to_vec(), shape), device)
         };
+        let parameter = |layer: &Layer| {
+            let own = matrix(&weights[layer.weight.start..layer.bias.end], layer.outputs);
+            Param::initialized((layer.weight.start as u64).into(), own).set_require_grad(true)
+        };
+        let layers = spec.layers();
         let stack = |role| -> Vec<_> {
-            layers.iter().filter(|layer| layer.role == role).map(linear).collect()
+            layers.iter().filter(|layer| layer.role == role).map(parameter).collect()
         };
         Self {
             sheep: stack(Role::Sheep),
@@ -94,156 +91,165 @@ impl Network {
             query: stack(Role::Query).pop(),
             head: stack(Role::Head),
             action: stack(Role::Action).remove(0),
-            angle_blend: (spec.action == ActionKind::Spot).then(|| {
-                let shape = [spec.action_outputs(); 2];
-                Tensor::from_data(
-                    TensorData::new(angle_blend(spec.requests).to_vec(), shape),
-                    device,
-                )
-            }),
+            angle_blend: (spec.action == ActionKind::Spot)
+                .then(|| matrix(angle_blend(spec.requests), spec.action_outputs())),
             critic: stack(Role::Critic),
             value: stack(Role::Value).remove(0),
         }
     }
 
-    /// An action for each row. The critic runs only `with_value`; values are 0 otherwise.
-    pub fn decide(
-        &self,
-        input: &Input,
-        choice: &mut Choice<'_>,
-        with_value: bool,
-    ) -> Vec<Decision> {
-        let mut decisions = Vec::with_capacity(input.rows());
-        self.decide_with(input, choice, with_value, |decision, _, _| decisions.push(decision));
-        decisions
+    /// Runs the layers that the policy and the critic share.
+    pub fn encode<'a>(&'a self, batch: &'a Batch) -> Encoding<'a> {
+        let sheep = hidden(&self.sheep, self.input(&batch.sheep), None);
+        let summary = Pool(batch.starts.clone()).apply([sheep.clone()]);
+        let context = hidden(&self.context, self.input(&batch.dogs), Some(summary));
+        Encoding { network: self, batch, sheep, context }
     }
 
-    /// The same, handing each row's decision to `take` with its candidates' logits and its other outputs.
-    pub fn decide_with(
-        &self,
-        input: &Input,
-        choice: &mut Choice<'_>,
-        with_value: bool,
-        mut take: impl FnMut(Decision, &[f32], &[f32]),
-    ) {
-        let encoding = self.encode(input);
-        let scores = self.scores(input, &encoding).map(numbers);
-        let scores_of = |row| scores.as_ref().map_or(&[][..], |all| &all[input.candidates_of(row)]);
-        let picks: Vec<_> =
-            (0..input.rows()).map(|row| choose_candidate(scores_of(row), choice.of(row))).collect();
-
-        let outputs = self.action_outputs(input, &encoding, |row| picks[row]);
-        let width = outputs.dims()[1];
-        let values = with_value.then(|| numbers(self.critic_values(input, &encoding)));
-        let outputs = numbers(outputs);
-        for (row, outputs) in (0..input.rows()).zip(outputs.chunks(width)) {
-            let distribution = Distribution::new(self.kind(), scores_of(row), outputs);
-            let action = distribution.complete(picks[row], choice.of(row));
-            let value = values.as_ref().map_or(0.0, |values| values[row]);
-            let log_probability = distribution.log_probability(action);
-            take(Decision { action, log_probability, value }, scores_of(row), outputs);
-        }
-    }
-
-    /// The critic's value of each row.
-    pub fn values(&self, input: &Input) -> Vec<f32> {
-        numbers(self.critic_values(input, &self.encode(input)))
-    }
-
-    /// Runs the network on rows whose actions are known, lets `slope` turn its outputs into a loss's
-    /// gradient with respect to them, and returns that loss's gradient with respect to the weights.
+    /// The gradient, with respect to the weights, of a loss that is a sum over rows whose actions are
+    /// known. `loss_gradient` gives the gradient of a row's term with respect to its assessment.
     ///
     /// Softmax, clipping and the like are cheap per row in plain Rust, and slow as tensor operations.
     pub fn gradient(
         &self,
-        input: &Input,
-        action_of: impl Fn(usize) -> Action,
-        slope: impl FnOnce(Outputs<Vec<f32>>) -> Outputs<Vec<f32>>,
+        batch: &Batch,
+        actions: &[Action],
+        mut loss_gradient: impl FnMut(usize, Assessment) -> Assessment,
     ) -> Vec<f32> {
-        let encoding = self.encode(input);
-        let scores = self.scores(input, &encoding);
-        let actions = self.action_outputs(input, &encoding, |row| match action_of(row) {
-            Action::Spot { candidate, .. } => candidate.into(),
-            Action::Move { .. } => 0,
-        });
-        let values = self.critic_values(input, &encoding);
-        let slopes = slope(Outputs {
-            scores: scores.clone().map(numbers),
-            actions: numbers(actions.clone()),
-            values: numbers(values.clone()),
-        });
-
-        let weighted = |outputs: Tensor<2>, slopes: Vec<f32>| {
-            let slopes =
-                Tensor::from_data(TensorData::new(slopes, outputs.dims()), &outputs.device());
-            (outputs * slopes).sum()
-        };
-        let mut loss = weighted(actions, slopes.actions) + weighted(values, slopes.values);
-        if let Some((scores, slopes)) = scores.zip(slopes.scores) {
-            loss = loss + weighted(scores, slopes);
+        // Threads that shared one autodiff graph would block each other.
+        let learning = self.clone().train();
+        let encoding = learning.encode(batch);
+        let tensors = [
+            encoding.score_tensor(),
+            Some(encoding.action_tensor(|row| slot_of(actions[row]))),
+            Some(encoding.value_tensor()),
+        ];
+        let [scores, outputs, values] = tensors.clone().map(|it| it.map_or(Vec::new(), numbers));
+        let mut gradients = [&scores, &outputs, &values].map(|it| vec![0.0; it.len()]);
+        let ([of_scores, of_outputs, of_values], width) =
+            (&mut gradients, outputs.len() / batch.rows());
+        for (row, &action) in actions.iter().enumerate() {
+            let (candidates, own) = (encoding.scores_of(row), row * width..(row + 1) * width);
+            let distribution =
+                Distribution::new(self.kind(), &scores[candidates.clone()], &outputs[own.clone()]);
+            let (log_probability, entropy) =
+                (distribution.log_probability(action), distribution.entropy());
+            let of =
+                loss_gradient(row, Assessment { log_probability, entropy, value: values[row] });
+            let weights = [of.log_probability, of.entropy];
+            distribution.gradient(
+                action,
+                weights,
+                &mut of_scores[candidates],
+                &mut of_outputs[own],
+            );
+            of_values[row] = of.value;
         }
-        self.flatten(loss.backward())
+        let terms = tensors.into_iter().zip(gradients);
+        let terms =
+            terms.filter_map(|(tensor, gradient)| Some(WeightedSum(gradient).apply([tensor?])));
+        learning.flatten(terms.reduce(Tensor::add).expect("there is a value").backward())
     }
 
     fn kind(&self) -> ActionKind {
         if self.query.is_some() { ActionKind::Spot } else { ActionKind::Move }
     }
 
-    fn encode(&self, input: &Input) -> Encoding {
-        let sheep = hidden(&self.sheep, input.sheep.clone());
-        let sums = Tensor::zeros([input.dogs.dims()[0], sheep.dims()[1]], &sheep.device())
-            .select_assign(0, input.owners.clone(), sheep.clone(), IndexingUpdateOp::Add);
-        let nearest = sheep.clone().select(0, input.pick(|_| 0));
-        let summary = vec![input.dogs.clone(), sums * input.shares.clone(), nearest];
-        Encoding { context: hidden(&self.context, Tensor::cat(summary, 1)), sheep }
-    }
-
-    /// `[candidates, 1]`: how well each candidate answers its row's query.
-    fn scores(&self, input: &Input, encoding: &Encoding) -> Option<Tensor<2>> {
-        let query = self.query.as_ref()?.forward(encoding.context.clone());
-        Some((query.select(0, input.owners.clone()) * encoding.sheep.clone()).sum_dim(1))
-    }
-
-    /// `[rows, action outputs]`, given the slot picked in each row.
-    fn action_outputs(
-        &self,
-        input: &Input,
-        encoding: &Encoding,
-        slot_of: impl Fn(usize) -> usize,
-    ) -> Tensor<2> {
-        let picked = input.sheep.clone().select(0, input.pick(slot_of));
-        let joined = Tensor::cat(vec![picked, encoding.context.clone()], 1);
-        let outputs = self.action.forward(hidden(&self.head, joined));
-        self.angle_blend.iter().cloned().fold(outputs, Tensor::matmul)
-    }
-
-    /// `[rows, 1]`
-    fn critic_values(&self, input: &Input, encoding: &Encoding) -> Tensor<2> {
-        let seen = match &input.states {
-            Some(states) => Tensor::cat(vec![encoding.context.clone(), states.clone()], 1),
-            None => encoding.context.clone(),
-        };
-        self.value.forward(hidden(&self.critic, seen))
+    /// `numbers` where the weights are. On the CPU nothing is copied.
+    fn input(&self, numbers: &FlexTensor) -> Tensor<2> {
+        let (tensor, device) =
+            (Tensor::from_primitive::<Flex>(numbers.clone()), self.value.val().device());
+        let is_learning = device.is_autodiff();
+        let tensor = tensor.to_device(&device.without_autodiff());
+        if is_learning { Tensor::from_inner(tensor) } else { tensor }
     }
 
     fn flatten(&self, mut gradients: Gradients) -> Vec<f32> {
-        const USED: &str = "every layer feeds the loss";
         let policy = self.sheep.iter().chain(&self.context).chain(&self.query).chain(&self.head);
-        let mut flat = Vec::with_capacity(self.num_params());
-        for layer in policy.chain([&self.action]).chain(&self.critic).chain([&self.value]) {
-            flat.extend(numbers(layer.weight.grad_remove(&mut gradients).expect(USED)));
-            if let Some(bias) = &layer.bias {
-                flat.extend(numbers(bias.grad_remove(&mut gradients).expect(USED)));
-            }
-        }
-        flat
+        let layers = policy.chain([&self.action]).chain(&self.critic).chain([&self.value]);
+        let of = |layer: &Weights| {
+            layer.grad_remove(&mut gradients).expect("every layer feeds the loss")
+        };
+        layers.map(of).map(numbers).collect::<Vec<_>>().concat()
     }
 }
 
-fn hidden(layers: &[Linear], input: Tensor<2>) -> Tensor<2> {
-    layers.iter().fold(input, |input, layer| relu(layer.forward(input)))
+impl Encoding<'_> {
+    /// An action for each row, with the log of its probability.
+    pub fn decide(&self, choice: &mut Choice<'_>) -> Vec<(Action, f32)> {
+        let (rows, scores) =
+            (0..self.batch.rows(), self.score_tensor().map_or(Vec::new(), numbers));
+        let scores_of = |row| &scores[self.scores_of(row)];
+        let picks: Vec<_> =
+            rows.map(|row| choose_candidate(scores_of(row), choice.of(row))).collect();
+        let outputs = numbers(self.action_tensor(|row| picks[row]));
+        let outputs = outputs.chunks(outputs.len() / picks.len()).enumerate();
+        let decisions = outputs.map(|(row, outputs)| {
+            let distribution = Distribution::new(self.network.kind(), scores_of(row), outputs);
+            let action = distribution.complete(picks[row], choice.of(row));
+            (action, distribution.log_probability(action))
+        });
+        decisions.collect()
+    }
+
+    /// The critic's value of each row.
+    pub fn values(&self) -> Vec<f32> {
+        numbers(self.value_tensor())
+    }
+
+    /// For each row, its candidates' logits, and the other outputs given the candidate of its action.
+    pub fn logits(&self, actions: &[Action]) -> Vec<[Vec<f32>; 2]> {
+        let scores = self.score_tensor().map_or(Vec::new(), numbers);
+        let outputs = numbers(self.action_tensor(|row| slot_of(actions[row])));
+        let rows = outputs.chunks(outputs.len() / actions.len()).enumerate();
+        rows.map(|(row, outputs)| [scores[self.scores_of(row)].to_vec(), outputs.to_vec()])
+            .collect()
+    }
+
+    fn scores_of(&self, row: usize) -> std::ops::Range<usize> {
+        if self.network.query.is_some() { self.batch.starts.of(row) } else { 0..0 }
+    }
+
+    /// `[candidates, 1]`: how well each candidate answers its row's query.
+    fn score_tensor(&self) -> Option<Tensor<2>> {
+        let query = linear(self.network.query.as_ref()?.val(), self.context.clone());
+        Some(Pointer(self.batch.starts.clone()).apply([query, self.sheep.clone()]))
+    }
+
+    /// `[rows, action outputs]`, given the slot picked in each row.
+    fn action_tensor(&self, slot_of: impl Fn(usize) -> usize) -> Tensor<2> {
+        let Network { head, action, angle_blend, .. } = self.network;
+        let picked = self.network.input(&self.batch.picked(slot_of));
+        let outputs = linear(action.val(), hidden(head, picked, Some(self.context.clone())));
+        angle_blend.iter().cloned().fold(outputs, |outputs, blend| linear(blend, outputs))
+    }
+
+    /// `[rows, 1]`
+    fn value_tensor(&self) -> Tensor<2> {
+        let states = self.batch.states.as_ref().map(|states| self.network.input(states));
+        linear(self.network.value.val(), hidden(&self.network.critic, self.context.clone(), states))
+    }
 }
 
-fn numbers<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
+fn slot_of(action: Action) -> usize {
+    match action {
+        Action::Spot { candidate, .. } => candidate.into(),
+        Action::Move { .. } => 0,
+    }
+}
+
+fn linear(weights: Tensor<2>, input: Tensor<2>) -> Tensor<2> {
+    Affine { relu: false }.apply([weights, input])
+}
+
+/// Layers with a ReLU after each. The first takes `input` and `more` side by side.
+fn hidden(layers: &[Weights], input: Tensor<2>, mut more: Option<Tensor<2>>) -> Tensor<2> {
+    layers.iter().fold(input, |input, layer| match more.take() {
+        Some(more) => Affine { relu: true }.apply([layer.val(), input, more]),
+        None => Affine { relu: true }.apply([layer.val(), input]),
+    })
+}
+
+fn numbers(tensor: Tensor<2>) -> Vec<f32> {
     tensor.try_into_vec_as().expect("the network's tensors are floats")
 }

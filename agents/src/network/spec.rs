@@ -109,7 +109,7 @@ impl NetworkSpec {
     pub fn action_outputs(&self) -> usize {
         match self.action {
             ActionKind::Spot => Action::ANGLES.len() + Action::distance_count(self.requests),
-            // The mean and the log of the spread, along x and y.
+            // The mean and the log of the standard deviation, along x and y.
             ActionKind::Move => 4,
         }
     }

@@ -110,7 +110,7 @@ impl Learning {
             config,
             0,
             &env_config(config, observation(config)?, None),
-            spec,
+            spec.clone(),
             Ranks::ALONE,
             Engine::cpu(),
         )?;
@@ -188,15 +188,11 @@ fn decider(
     rows: usize,
 ) -> Result<impl FnMut() -> Result<usize>> {
     let Herding(env, _) = Herding::new(config)?;
-    let mut batch = Batch::with_capacity(env.shape(), rows);
-    for row in env.observations().rows().into_iter().step_by((env.rows() / rows).max(1)) {
-        batch.push(&row.to_vec());
-    }
+    let (shape, all) = (env.shape(), env.observations().iter().copied().collect::<Vec<_>>());
     let network = Network::new(spec, &spec.random_weights(0), &Device::flex());
     Ok(move || {
-        Ok(network
-            .decide(&batch.input(0..batch.rows(), &Device::flex()), &mut Choice::Greedy, false)
-            .len())
+        let chosen = all.chunks(shape.width()).step_by((env.rows() / rows).max(1));
+        Ok(network.encode(&Batch::of_rows(shape, chosen)).decide(&mut Choice::Greedy).len())
     })
 }
 
@@ -212,11 +208,11 @@ fn products(
     for (depth, layer) in spec.layers().iter().enumerate() {
         let rows =
             if layer.role == Role::Sheep { (rows as f64 * candidates) as usize } else { rows };
-        let (inputs, slopes) = (matrix(rows, layer.inputs), matrix(rows, layer.outputs));
+        let (inputs, gradients) = (matrix(rows, layer.inputs), matrix(rows, layer.outputs));
         let weights = matrix(layer.inputs, layer.outputs);
         products.extend(vec![(inputs.clone(), weights.clone()); 2]);
-        products.push((inputs.transpose(), slopes.clone()));
-        products.extend((depth > 0).then(|| (slopes, weights.transpose())));
+        products.push((inputs.transpose(), gradients.clone()));
+        products.extend((depth > 0).then(|| (gradients, weights.transpose())));
     }
     let multiply_adds =
         products.iter().map(|(left, right)| left.shape().num_elements() * right.dims()[1]).sum();

@@ -1,7 +1,8 @@
 //! Generalised advantage estimation (Schulman et al., 2016).
 
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::internal::Decision;
+
+use super::policy::Decision;
 
 /// How a step left its game.
 #[derive(Clone, Copy)]
@@ -43,8 +44,8 @@ pub fn estimate(samples: &mut [Sample], last_values: &[f32], gamma: f32, lambda:
                 Ending::Terminated => (0.0, 0.0),
                 Ending::Truncated { final_value } => (final_value, 0.0),
             };
-            let surprise = sample.reward + gamma * next_value - sample.decision.value;
-            sample.advantage = surprise + gamma * lambda * next_advantage;
+            let td_error = sample.reward + gamma * next_value - sample.decision.value;
+            sample.advantage = td_error + gamma * lambda * next_advantage;
             *following = (sample.decision.value, sample.advantage);
         }
     }

@@ -1,18 +1,19 @@
 //! One iteration of PPO: collect a rollout, then learn from it.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::internal::{Network, NetworkSpec};
+use sheepdog_agents::internal::NetworkSpec;
 use sheepdog_env::{EnvConfig, Generator, Purpose, Snapshot, VecEnv, generator};
 
-use super::advantage::{Moments, Sample};
 use super::loss::{Loss, Totals};
 use super::optimizer::{Optimizer, average_and_clip};
-use super::shard::Shard;
+use super::policy::Architecture;
+use super::shard::{Shard, sum};
+use super::summary::{Iteration, Rollout};
 use crate::config::{Config, Ppo};
 use crate::device::Engine;
 use crate::{Ranks, mix};
@@ -24,8 +25,8 @@ pub struct Diverged;
 
 /// The shards of one curriculum stage. Whatever they work out is summed in shard order, so the
 /// numbers of threads and ranks change nothing.
-pub struct Learner {
-    spec: NetworkSpec,
+pub struct Learner<A = NetworkSpec> {
+    architecture: A,
     ppo: Ppo,
     ranks: Ranks,
     engine: Engine,
@@ -36,65 +37,88 @@ pub struct Learner {
     field_count: usize,
 }
 
-/// Sums over the latest game of each field, so that short games count no more than long ones.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct LatestGames {
-    pub fields: f64,
-    pub ticks: f64,
-    pub finished: f64,
-    pub reward: f64,
-}
-
-impl LatestGames {
-    fn merge(self, other: Self) -> Self {
-        Self {
-            fields: self.fields + other.fields,
-            ticks: self.ticks + other.ticks,
-            finished: self.finished + other.finished,
-            reward: self.reward + other.reward,
-        }
-    }
-}
-
-/// What every rank needs to know of a shard's rollout.
-#[derive(Serialize, Deserialize)]
-struct Rollout {
-    samples: usize,
-    candidates: usize,
-    advantages: Moments,
-    targets: Moments,
-    games: LatestGames,
-}
-
 /// Each shard's games in progress and its generator.
 #[derive(Serialize, Deserialize)]
 pub struct SavedShards(Vec<(Snapshot, Generator)>);
 
-/// What one iteration did.
-pub struct Iteration {
-    pub steps: u64,
-    pub games: LatestGames,
-    pub totals: Totals,
-    pub gradient_norm: f64,
-    pub explained_variance: f64,
-    /// The mean number of sheep offered to a dog.
-    pub candidates: f64,
-    pub env_time: Duration,
-    pub inference_time: Duration,
-    pub update_time: Duration,
+/// The algorithm.
+impl<A: Architecture> Learner<A> {
+    /// Improves the weights by one rollout. `annealing` scales the learning rate and the entropy bonus.
+    pub fn iterate(&mut self, optimizer: &mut Optimizer, annealing: f64) -> Result<Iteration> {
+        let (started, ppo) = (Instant::now(), &self.ppo.clone());
+        // Machines of different kinds round a step differently, and must not drift apart.
+        optimizer.weights = self.ranks.of_leader(|| Ok(optimizer.weights.clone()))?;
+
+        let policy = self.architecture.with_weights(&optimizer.weights, &self.engine.device);
+        let collect = |shard: &mut Shard| shard.collect(&policy, ppo);
+        self.shards.par_iter_mut().with_max_len(1).try_for_each(collect).context(Diverged)?;
+        let parts = self.ranks.gather(self.shards.iter().map(Rollout::of).collect())?;
+        let rollout = parts.into_iter().fold(Rollout::default(), Rollout::merge);
+        let rollout_time = started.elapsed();
+
+        let loss = Loss {
+            clip: ppo.clip as f32,
+            value_weight: ppo.value_weight as f32,
+            entropy_weight: (ppo.entropy * annealing) as f32,
+            advantages: rollout.advantages,
+        };
+        let minibatches =
+            ((rollout.samples + ppo.minibatch / 2) / ppo.minibatch).clamp(1, rollout.largest_shard);
+        let (matrices, rate) =
+            (self.architecture.hidden_matrices(), (ppo.learning_rate * annealing) as f32);
+        let (mut all, mut norms) = (Totals::default(), 0.0);
+        for _ in 0..ppo.epochs {
+            self.shards.iter_mut().for_each(Shard::shuffle);
+            for minibatch in 0..minibatches {
+                let (mut gradient, totals) =
+                    self.gradient(&optimizer.weights, &loss, (minibatch, minibatches))?;
+                let norm = average_and_clip(
+                    &mut gradient,
+                    totals.samples as f32,
+                    ppo.max_gradient_norm as f32,
+                );
+                ensure!(norm.is_finite() && (totals.policy + totals.value).is_finite(), Diverged);
+                optimizer.step(ppo.optimizer, &matrices, &gradient, rate, ppo.weight_decay as f32);
+                all += totals;
+                norms += f64::from(norm);
+            }
+        }
+        ensure!(optimizer.weights.iter().all(|weight| weight.is_finite()), Diverged);
+
+        let times = [rollout_time, started.elapsed() - rollout_time];
+        Ok(Iteration::new(&rollout, all, norms / (ppo.epochs * minibatches) as f64, times))
+    }
+
+    /// The gradient and the loss of one minibatch, summed over its samples.
+    fn gradient(
+        &self,
+        weights: &[f32],
+        loss: &Loss,
+        minibatch: (usize, usize),
+    ) -> Result<(Vec<f32>, Totals)> {
+        let policy = self.architecture.with_weights(weights, &self.engine.device);
+        let of_shard = |shard: &Shard| shard.gradient(&policy, loss, minibatch);
+        let own = self.shards.par_iter().with_max_len(1).map(of_shard);
+        let (gradients, losses): (_, Vec<_>) = own.unzip();
+        let mut totals = Totals::default();
+        self.ranks.gather(losses)?.into_iter().for_each(|part| totals += part);
+        Ok((self.ranks.gather_floats(gradients)?.into_iter().fold(Vec::new(), sum), totals))
+    }
 }
 
-impl Learner {
+/// Its fields.
+impl<A: Architecture> Learner<A> {
     pub fn new(
         config: &Config,
         stage: usize,
         env: &EnvConfig,
-        spec: &NetworkSpec,
+        architecture: A,
         ranks: Ranks,
         engine: Engine,
     ) -> Result<Self> {
-        let (spec, ppo, shards) = (spec.clone(), config.ppo.clone(), Vec::new());
-        let mut learner = Self { spec, ppo, ranks, engine, shards, shard_count: 0, field_count: 0 };
+        let (ppo, shards) = (config.ppo.clone(), Vec::new());
+        let mut learner =
+            Self { architecture, ppo, ranks, engine, shards, shard_count: 0, field_count: 0 };
         learner.replace_fields(config, stage, env)?;
         Ok(learner)
     }
@@ -112,7 +136,7 @@ impl Learner {
             let mut random =
                 generator(config.seed, Purpose::Exploration, &[stage as u64, shard as u64]);
             let env = VecEnv::new(env.clone(), fields, random.random())?;
-            Ok(Shard::new(env, random, config.ppo.rollout_ticks, self.engine.clone()))
+            Ok(Shard::new(env, random, self.engine.pass_rows))
         });
         self.shards = shards.collect::<Result<_>>()?;
         Ok(())
@@ -135,120 +159,5 @@ impl Learner {
             shard.random = random;
         }
         Ok(())
-    }
-
-    /// Improves the weights by one rollout. `pace` scales the learning rate and the entropy bonus.
-    pub fn iterate(&mut self, optimizer: &mut Optimizer, pace: f64) -> Result<Iteration> {
-        let started = Instant::now();
-        // Machines of different kinds round a step differently, and must not drift apart.
-        optimizer.weights = self.ranks.of_leader(|| Ok(optimizer.weights.clone()))?;
-        let network = Network::new(&self.spec, &optimizer.weights, &self.engine.device);
-        let collect = |shard: &mut Shard| shard.collect(&network, &self.ppo);
-        self.shards.par_iter_mut().with_max_len(1).try_for_each(collect).context(Diverged)?;
-        let rollouts = self.ranks.gather(self.shards.iter().map(Rollout::of).collect())?;
-        let rollout_time = started.elapsed();
-
-        let moments = |of: fn(&Rollout) -> Moments| {
-            rollouts.iter().map(of).fold(Moments::default(), Moments::merge)
-        };
-        let (advantages, targets) = (moments(|each| each.advantages), moments(|each| each.targets));
-        let samples: usize = rollouts.iter().map(|each| each.samples).sum();
-        let largest = rollouts.iter().map(|each| each.samples).max().unwrap_or(1);
-        let minibatches =
-            ((samples + self.ppo.minibatch / 2) / self.ppo.minibatch).clamp(1, largest);
-        let (totals, gradient_norm) = self.update(optimizer, advantages, minibatches, pace)?;
-
-        let sum = |of: fn(&Shard) -> f64| self.shards.iter().map(of).sum::<f64>();
-        let env_share = sum(|shard| shard.env_time.as_secs_f64())
-            / sum(|shard| shard.rollout_time.as_secs_f64()).max(1e-9);
-        let env_time = rollout_time.mul_f64(env_share.min(1.0));
-        Ok(Iteration {
-            steps: samples as u64,
-            games: rollouts
-                .iter()
-                .map(|each| each.games)
-                .fold(Default::default(), LatestGames::merge),
-            totals,
-            gradient_norm,
-            explained_variance: 1.0 - advantages.variance() / targets.variance().max(1e-12),
-            candidates: rollouts.iter().map(|each| each.candidates as f64).sum::<f64>()
-                / samples as f64,
-            env_time,
-            inference_time: rollout_time.saturating_sub(env_time),
-            update_time: started.elapsed() - rollout_time,
-        })
-    }
-
-    /// Returns the summed losses, and the mean norm of the gradient before clipping.
-    fn update(
-        &mut self,
-        optimizer: &mut Optimizer,
-        advantages: Moments,
-        minibatches: usize,
-        pace: f64,
-    ) -> Result<(Totals, f64)> {
-        let ppo = &self.ppo;
-        let loss = Loss {
-            kind: self.spec.action,
-            clip: ppo.clip as f32,
-            value_weight: ppo.value_weight as f32,
-            entropy_weight: (ppo.entropy * pace) as f32,
-            advantages,
-        };
-        let (layers, rate) = (self.spec.layers(), (ppo.learning_rate * pace) as f32);
-        let (mut all, mut norms) = (Totals::default(), 0.0);
-        for _ in 0..ppo.epochs {
-            self.shards.par_iter_mut().for_each(Shard::shuffle);
-            for minibatch in 0..minibatches {
-                let (mut gradient, totals) =
-                    self.gradient(&optimizer.weights, &loss, (minibatch, minibatches))?;
-                let norm = average_and_clip(
-                    &mut gradient,
-                    totals.samples as f32,
-                    ppo.max_gradient_norm as f32,
-                );
-                ensure!(norm.is_finite() && (totals.policy + totals.value).is_finite(), Diverged);
-                optimizer.step(ppo.optimizer, &layers, &gradient, rate, ppo.weight_decay as f32);
-                all += totals;
-                norms += f64::from(norm);
-            }
-        }
-        ensure!(optimizer.weights.iter().all(|weight| weight.is_finite()), Diverged);
-        Ok((all, norms / (ppo.epochs * minibatches) as f64))
-    }
-
-    fn gradient(
-        &self,
-        weights: &[f32],
-        loss: &Loss,
-        minibatch: (usize, usize),
-    ) -> Result<(Vec<f32>, Totals)> {
-        let of_shard = |shard: &Shard| shard.gradient(&self.spec, weights, loss, minibatch);
-        let parts =
-            self.ranks.gather(self.shards.par_iter().with_max_len(1).map(of_shard).collect())?;
-        let sum = parts.into_iter().reduce(|(mut gradient, mut totals), (part, part_totals)| {
-            gradient.iter_mut().zip(part).for_each(|(sum, slope)| *sum += slope);
-            totals += part_totals;
-            (gradient, totals)
-        });
-        Ok(sum.unwrap_or_default())
-    }
-}
-
-impl Rollout {
-    fn of(shard: &Shard) -> Self {
-        let games = shard.env.latest_games().map(|(ticks, finished, reward)| LatestGames {
-            fields: 1.0,
-            ticks: ticks.into(),
-            finished: finished.into(),
-            reward,
-        });
-        Self {
-            samples: shard.samples.len(),
-            candidates: shard.observations.candidates(),
-            advantages: Moments::of(shard.samples.iter().map(|sample| sample.advantage)),
-            targets: Moments::of(shard.samples.iter().map(Sample::target)),
-            games: games.fold(LatestGames::default(), LatestGames::merge),
-        }
     }
 }

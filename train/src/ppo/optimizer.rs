@@ -3,19 +3,18 @@
 //! Burn's optimisers work tensor by tensor on one thread, and key their state by random ids. One
 //! flat pass is a small part of that time, and its state is two plain vectors.
 
-use burn::tensor::{Device, Tensor, TensorData};
-use rayon::prelude::*;
-use sheepdog_agents::internal::Layer;
+use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::muon::orthogonalised;
 use crate::config::OptimizerKind;
 
 const MOMENTUM: f32 = 0.9;
 const SQUARE_MOMENTUM: f32 = 0.99;
 const EPSILON: f32 = 1e-8;
-/// Jordan et al.'s polynomial, which pushes every singular value towards 1.
-const NEWTON_SCHULZ: [f32; 3] = [3.4445, -4.775, 2.0315];
-const NEWTON_SCHULZ_STEPS: usize = 5;
-/// The typical size of one of Adam's steps. Muon's are scaled to it, so one learning rate fits both.
+/// The typical size of one of Adam's steps. Muon's are scaled to it (Liu et al., 2025), so one learning
+/// rate fits both.
 const ADAM_STEP: f32 = 0.2;
 
 /// Weights, and the running means that move them.
@@ -33,62 +32,80 @@ impl Optimizer {
         Self { weights, mean: zeros.clone(), mean_square: zeros, updates: 0 }
     }
 
+    /// `matrices` are those that Muon is for: where each is, and its number of columns.
     pub fn step(
         &mut self,
         kind: OptimizerKind,
-        layers: &[Layer],
+        matrices: &[(Range<usize>, usize)],
         gradient: &[f32],
         rate: f32,
         decay: f32,
     ) {
         self.updates += 1;
-        let mut direction = self.adam_direction(gradient);
-        if kind == OptimizerKind::Muon {
-            let hidden: Vec<_> = layers.iter().filter(|layer| layer.is_hidden()).collect();
-            let turn = |layer: &&Layer| self.muon_direction(layer, gradient);
-            let turned: Vec<_> = hidden.par_iter().map(turn).collect();
-            for (layer, turned) in hidden.iter().zip(turned) {
-                direction[layer.weight.clone()].copy_from_slice(&turned);
-            }
+        let Self { weights, mean, mean_square, updates } = self;
+        let mut rest = Part { weights, mean, mean_square, gradient };
+        let (mut parts, mut done) = (Vec::new(), 0);
+        for (range, columns) in matrices.iter().filter(|_| kind == OptimizerKind::Muon) {
+            parts.push((rest.take(range.start - done), None));
+            parts.push((rest.take(range.len()), Some(*columns)));
+            done = range.end;
         }
-        for (weight, direction) in self.weights.iter_mut().zip(direction) {
-            *weight -= rate * (direction + decay * *weight);
+        parts.push((rest, None));
+        parts.into_par_iter().with_max_len(1).for_each(|(mut part, columns)| {
+            for (mean, gradient) in part.mean.iter_mut().zip(part.gradient) {
+                *mean = flushed(MOMENTUM * *mean + (1.0 - MOMENTUM) * gradient);
+            }
+            let (direction, size) = match columns {
+                Some(columns) => part.muon_direction(columns),
+                None => (part.adam_direction(*updates), 1.0),
+            };
+            for (weight, direction) in part.weights.iter_mut().zip(direction) {
+                *weight -= rate * (size * direction + decay * *weight);
+            }
+        });
+    }
+}
+
+/// Some of the weights, with all that belongs to them.
+struct Part<'a> {
+    weights: &'a mut [f32],
+    mean: &'a mut [f32],
+    mean_square: &'a mut [f32],
+    gradient: &'a [f32],
+}
+
+impl Part<'_> {
+    /// Splits off the first `count`.
+    fn take(&mut self, count: usize) -> Self {
+        Self {
+            weights: self.weights.split_off_mut(..count).unwrap_or_default(),
+            mean: self.mean.split_off_mut(..count).unwrap_or_default(),
+            mean_square: self.mean_square.split_off_mut(..count).unwrap_or_default(),
+            gradient: self.gradient.split_off(..count).unwrap_or_default(),
         }
     }
 
-    fn adam_direction(&mut self, gradient: &[f32]) -> Vec<f32> {
-        let warmed = |momentum: f32| 1.0 / (1.0 - momentum.powf(self.updates as f32));
-        let (mean_scale, square_scale) = (warmed(MOMENTUM), warmed(SQUARE_MOMENTUM));
-        let moments = self.mean.iter_mut().zip(&mut self.mean_square);
-        let direction = moments.zip(gradient).map(|((mean, square), slope)| {
-            *mean = flushed(MOMENTUM * *mean + (1.0 - MOMENTUM) * slope);
-            *square = flushed(SQUARE_MOMENTUM * *square + (1.0 - SQUARE_MOMENTUM) * slope * slope);
-            *mean * mean_scale / ((*square * square_scale).sqrt() + EPSILON)
+    fn adam_direction(&mut self, updates: u64) -> Vec<f32> {
+        let unbiased = |momentum: f32| 1.0 / (1.0 - momentum.powf(updates as f32));
+        let (mean_scale, square_scale) = (unbiased(MOMENTUM), unbiased(SQUARE_MOMENTUM));
+        let moments = self.mean.iter().zip(self.mean_square.iter_mut());
+        let direction = moments.zip(self.gradient).map(|((mean, square), gradient)| {
+            *square =
+                flushed(SQUARE_MOMENTUM * *square + (1.0 - SQUARE_MOMENTUM) * gradient * gradient);
+            mean * mean_scale / ((*square * square_scale).sqrt() + EPSILON)
         });
         direction.collect()
     }
 
-    fn muon_direction(&self, layer: &Layer, gradient: &[f32]) -> Vec<f32> {
-        let means = self.mean[layer.weight.clone()].iter().zip(&gradient[layer.weight.clone()]);
+    /// The direction, and the factor that gives it Adam's size.
+    fn muon_direction(&self, columns: usize) -> (Vec<f32>, f32) {
+        let means = self.mean.iter().zip(self.gradient);
         let mut ahead: Vec<_> =
-            means.map(|(mean, slope)| MOMENTUM * mean + (1.0 - MOMENTUM) * slope).collect();
+            means.map(|(mean, gradient)| MOMENTUM * mean + (1.0 - MOMENTUM) * gradient).collect();
         let scale = 1.0 / (norm(&ahead) + EPSILON);
-        ahead.iter_mut().for_each(|slope| *slope *= scale);
-
-        let shape = [layer.inputs, layer.outputs];
-        let mut matrix = Tensor::<2>::from_data(TensorData::new(ahead, shape), &Device::flex());
-        let [a, b, c] = NEWTON_SCHULZ;
-        let is_wide = layer.inputs <= layer.outputs;
-        for _ in 0..NEWTON_SCHULZ_STEPS {
-            let (same, turned) = (matrix.clone(), matrix.clone().transpose());
-            let gram = if is_wide { same.matmul(turned) } else { turned.matmul(same) };
-            let mix = gram.clone().matmul(gram.clone()) * c + gram * b;
-            let mixed =
-                if is_wide { mix.matmul(matrix.clone()) } else { matrix.clone().matmul(mix) };
-            matrix = mixed + matrix * a;
-        }
-        let size = ADAM_STEP * (layer.inputs.max(layer.outputs) as f32).sqrt();
-        (matrix * size).try_into_vec_as().expect("the matrix holds floats")
+        ahead.iter_mut().for_each(|number| *number *= scale);
+        let size = ADAM_STEP * (columns.max(ahead.len() / columns) as f32).sqrt();
+        (orthogonalised(ahead, columns), size)
     }
 }
 
@@ -114,7 +131,7 @@ fn norm(numbers: &[f32]) -> f32 {
 pub fn average_and_clip(gradient: &mut [f32], samples: f32, limit: f32) -> f32 {
     let length = norm(gradient) / samples;
     let scale = (limit / length).min(1.0) / samples;
-    gradient.iter_mut().for_each(|slope| *slope *= scale);
+    gradient.iter_mut().for_each(|number| *number *= scale);
     length
 }
 
@@ -127,7 +144,7 @@ mod tests {
         // Any small part of it is within the limit.
         let mut gradient = vec![1.0; 100];
         assert_eq!(average_and_clip(&mut gradient, 2.0, 1.0), 5.0);
-        assert!(gradient.iter().all(|slope| (slope - 0.1).abs() < 1e-6));
+        assert!(gradient.iter().all(|number| (number - 0.1).abs() < 1e-6));
 
         let mut short = [0.6, 0.8];
         average_and_clip(&mut short, 2.0, 1.0);
@@ -136,16 +153,12 @@ mod tests {
 
     #[test]
     fn muon_steps_against_the_gradient_by_about_as_much_in_every_direction() {
-        use sheepdog_agents::internal::Role;
-
         // Singular values of 10 and -0.5, in a wide and in a tall matrix.
-        for (inputs, outputs, second) in [(2, 4, 5), (4, 2, 3)] {
-            let (role, name) = (Role::Head, String::new());
-            let layer = Layer { role, name, inputs, outputs, weight: 0..8, bias: 8..8 };
+        for (columns, second) in [(4, 5), (2, 3)] {
             let mut gradient = [0.0; 8];
             (gradient[0], gradient[second]) = (10.0, -0.5);
             let mut optimizer = Optimizer::new(vec![0.0; 8]);
-            optimizer.step(OptimizerKind::Muon, &[layer], &gradient, 1.0, 0.0);
+            optimizer.step(OptimizerKind::Muon, &[(0..8, columns)], &gradient, 1.0, 0.0);
             for (step, gradient) in optimizer.weights.iter().zip(gradient) {
                 let wanted = if gradient == 0.0 { 0.0 } else { -0.4 * gradient.signum() };
                 assert!((step - wanted).abs() <= 0.35 * wanted.abs(), "{step} for {gradient}");

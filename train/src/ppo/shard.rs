@@ -3,110 +3,94 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, Axis};
 use rand::seq::SliceRandom;
-use sheepdog_agents::internal::{Batch, Choice, Network, NetworkSpec};
+use sheepdog_agents::internal::Batch;
 use sheepdog_env::{Generator, VecEnv};
 
 use super::advantage::{self, Ending, Sample};
 use super::loss::{Loss, Totals};
+use super::policy::ActorCritic;
 use crate::config::Ppo;
-use crate::device::Engine;
 
 pub struct Shard {
     pub env: VecEnv,
     pub random: Generator,
-    /// `[ticks, rows]`, as are the observations.
+    /// `[ticks, rows]`
     pub samples: Vec<Sample>,
-    pub observations: Batch,
+    /// `[ticks, passes]`: the very batches that the policy acted on.
+    pub observations: Vec<Batch>,
     /// How long the last rollout spent stepping the environment, and how long in all.
     pub env_time: Duration,
     pub rollout_time: Duration,
-    pub engine: Engine,
+    /// The most rows that go through the network at once.
+    pass_rows: usize,
     order: Vec<usize>,
-    spare: Batch,
 }
 
 impl Shard {
-    pub fn new(env: VecEnv, random: Generator, ticks: usize, engine: Engine) -> Self {
-        Self {
-            random,
-            samples: Vec::with_capacity(env.rows() * ticks),
-            observations: Batch::with_capacity(env.shape(), env.rows() * ticks),
-            env_time: Duration::ZERO,
-            rollout_time: Duration::ZERO,
-            order: Vec::new(),
-            spare: Batch::with_capacity(env.shape(), env.rows().min(engine.pass_rows)),
-            engine,
-            env,
-        }
+    pub fn new(env: VecEnv, random: Generator, pass_rows: usize) -> Self {
+        let (samples, observations, order) = Default::default();
+        let (env_time, rollout_time) = Default::default();
+        Self { env, random, samples, observations, env_time, rollout_time, pass_rows, order }
     }
 
     /// Plays a rollout: act, step, and at the end estimate advantages.
-    pub fn collect(&mut self, network: &Network, ppo: &Ppo) -> Result<()> {
+    pub fn collect(&mut self, policy: &impl ActorCritic, ppo: &Ppo) -> Result<()> {
         let started = Instant::now();
+        let rows = Vec::from_iter(0..self.env.rows());
         self.samples.clear();
         self.observations.clear();
         self.env_time = Duration::ZERO;
         for _ in 0..ppo.rollout_ticks {
-            let first = self.samples.len();
-            self.act(network);
-            let actions: Vec<_> = self.samples[first..].iter().map(|s| s.decision.action).collect();
+            let mut decisions = Vec::with_capacity(rows.len());
+            for pass in rows.chunks(self.pass_rows) {
+                let batch = self.batch(self.env.observations(), pass);
+                decisions.extend(policy.act(&batch, &mut self.random));
+                self.observations.push(batch);
+            }
+            let actions: Vec<_> = decisions.iter().map(|decision| decision.action).collect();
             let stepping = Instant::now();
             self.env.step(&actions)?;
             self.env_time += stepping.elapsed();
-            self.record_results(network, first);
+
+            let outcomes = self.endings(policy).into_iter().zip(self.env.rewards());
+            let sample =
+                |(decision, (ending, &reward))| Sample { decision, reward, ending, advantage: 0.0 };
+            self.samples.extend(decisions.into_iter().zip(outcomes).map(sample));
         }
-        let last = values(
-            network,
-            &self.engine,
-            &mut self.spare,
-            self.env.observations(),
-            0..self.env.rows(),
-        );
+        let last = self.values(policy, self.env.observations(), &rows);
         advantage::estimate(&mut self.samples, &last, ppo.gamma as f32, ppo.lambda as f32);
         self.rollout_time = started.elapsed();
         Ok(())
     }
 
-    fn act(&mut self, network: &Network) {
-        let Engine { device, pass_rows } = &self.engine;
-        for start in (0..self.env.rows()).step_by(*pass_rows) {
-            let first = self.observations.rows();
-            for row in start..self.env.rows().min(start + pass_rows) {
-                self.observations.push(row_of(self.env.observations(), row));
-            }
-            let input = self.observations.input(first..self.observations.rows(), device);
-            let decisions = network.decide(&input, &mut Choice::Sampled(&mut self.random), true);
-            let unplayed = |decision| Sample {
-                decision,
-                reward: 0.0,
-                ending: Ending::Continues,
-                advantage: 0.0,
-            };
-            self.samples.extend(decisions.into_iter().map(unplayed));
+    /// How the last step left each row's game.
+    fn endings(&self, policy: &impl ActorCritic) -> Vec<Ending> {
+        let ending = |&is_over: &bool| if is_over { Ending::Terminated } else { Ending::Continues };
+        let mut endings: Vec<_> = self.env.terminated().iter().map(ending).collect();
+        let cut_off: Vec<_> = (0..endings.len()).filter(|&row| self.env.truncated()[row]).collect();
+        let values = self.values(policy, self.env.final_observations(), &cut_off);
+        for (row, final_value) in cut_off.into_iter().zip(values) {
+            endings[row] = Ending::Truncated { final_value };
         }
+        endings
     }
 
-    fn record_results(&mut self, network: &Network, first: usize) {
-        let (env, samples) = (&self.env, &mut self.samples[first..]);
-        for (row, sample) in samples.iter_mut().enumerate() {
-            sample.reward = env.rewards()[row];
-            if env.terminated()[row] {
-                sample.ending = Ending::Terminated;
-            }
-        }
-        let cut_off = (0..env.rows()).filter(|&row| env.truncated()[row]);
-        let final_values = values(
-            network,
-            &self.engine,
-            &mut self.spare,
-            env.final_observations(),
-            cut_off.clone(),
-        );
-        for (row, final_value) in cut_off.zip(final_values) {
-            samples[row].ending = Ending::Truncated { final_value };
-        }
+    fn values(
+        &self,
+        policy: &impl ActorCritic,
+        all: ArrayView2<'_, f32>,
+        rows: &[usize],
+    ) -> Vec<f32> {
+        rows.chunks(self.pass_rows).flat_map(|pass| policy.values(&self.batch(all, pass))).collect()
+    }
+
+    fn batch(&self, all: ArrayView2<'_, f32>, rows: &[usize]) -> Batch {
+        let row = |&row: &usize| {
+            all.index_axis_move(Axis(0), row).to_slice().expect("rows are contiguous")
+        };
+        Batch::of_rows(self.env.shape(), rows.iter().map(row))
     }
 
     /// Deals the samples anew, for one epoch.
@@ -116,51 +100,36 @@ impl Shard {
         self.order.shuffle(&mut self.random);
     }
 
-    /// The summed gradient and loss of this shard's slice of minibatch `index` out of `count`.
+    /// The summed gradient and loss of this shard's slice of minibatch `index` out of `count`. An empty
+    /// slice has an empty gradient.
     pub fn gradient(
         &self,
-        spec: &NetworkSpec,
-        weights: &[f32],
+        policy: &impl ActorCritic,
         loss: &Loss,
         (index, count): (usize, usize),
     ) -> (Vec<f32>, Totals) {
-        let samples = self.order.len();
+        let (samples, rows) = (self.order.len(), self.env.rows());
         let slice = &self.order[index * samples / count..(index + 1) * samples / count];
+        let observation = |&sample: &usize| {
+            let (tick, row) = (sample / rows, sample % rows);
+            let pass = tick * rows.div_ceil(self.pass_rows) + row / self.pass_rows;
+            self.observations[pass].parts(row % self.pass_rows)
+        };
         let mut totals = Totals::default();
-        if slice.is_empty() {
-            return (vec![0.0; weights.len()], totals);
-        }
-        // Shards that shared parameters would share one autodiff graph, and block each other.
-        let device = self.engine.device.clone().autodiff();
-        let network = Network::new(spec, weights, &device);
-        let input = self.observations.input(slice.iter().copied(), &device);
-        let sample_of = |row: usize| &self.samples[slice[row]];
-        let gradient = network.gradient(
-            &input,
-            |row| sample_of(row).decision.action,
-            |outputs| loss.slopes(&input, &outputs, sample_of, &mut totals),
-        );
-        (gradient, totals)
+        let passes = slice.len().div_ceil(self.pass_rows).max(1);
+        let gradients = slice.chunks(slice.len().div_ceil(passes).max(1)).map(|pass| {
+            let batch = Batch::of_parts(self.env.shape(), pass.iter().map(observation));
+            let actions: Vec<_> = pass.iter().map(|&at| self.samples[at].decision.action).collect();
+            policy.gradient(&batch, &actions, |row, now| {
+                loss.gradient(&self.samples[pass[row]], now, &mut totals)
+            })
+        });
+        (gradients.fold(Vec::new(), sum), totals)
     }
 }
 
-fn row_of(rows: ArrayView2<'_, f32>, row: usize) -> &[f32] {
-    rows.index_axis_move(ndarray::Axis(0), row).to_slice().expect("rows are contiguous")
-}
-
-/// The critic's values of some rows of `observations`.
-fn values(
-    network: &Network,
-    engine: &Engine,
-    spare: &mut Batch,
-    observations: ArrayView2<'_, f32>,
-    rows: impl Iterator<Item = usize>,
-) -> Vec<f32> {
-    let mut values = Vec::new();
-    for rows in rows.collect::<Vec<_>>().chunks(engine.pass_rows) {
-        spare.clear();
-        rows.iter().for_each(|&row| spare.push(row_of(observations, row)));
-        values.extend(network.values(&spare.input(0..rows.len(), &engine.device)));
-    }
-    values
+/// The sum of two gradients, either of which may be empty.
+pub fn sum(mut sum: Vec<f32>, more: Vec<f32>) -> Vec<f32> {
+    sum.iter_mut().zip(&more).for_each(|(sum, more)| *sum += more);
+    if sum.is_empty() { more } else { sum }
 }

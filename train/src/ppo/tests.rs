@@ -1,14 +1,19 @@
 use burn::tensor::Device;
-use sheepdog_agents::internal::{Batch, Network, NetworkSpec};
-use sheepdog_env::{EnvConfig, FieldSpec, ObservationV1, Purpose, VecEnv, generator};
+use rand::RngExt;
+use sheepdog_agents::internal::{Assessment, Batch, Network, NetworkSpec};
+use sheepdog_env::{
+    Action, EnvConfig, FieldSpec, Generator, ObservationV1, Purpose, VecEnv, generator,
+};
 
 use super::advantage::Moments;
 use super::loss::Loss;
+use super::policy::{ActorCritic, Architecture, Decision};
 use super::shard::Shard;
-use crate::Settings;
+use super::{Learner, Optimizer};
 use crate::config::Config;
 use crate::device::Engine;
 use crate::training::network_spec;
+use crate::{Ranks, Settings};
 
 /// A shard of 3 rows that has played 4 ticks, with weights large enough to have opinions.
 fn played(settings: Settings, max_ticks: u32) -> (Shard, Config, NetworkSpec, Vec<f32>) {
@@ -25,24 +30,23 @@ fn played(settings: Settings, max_ticks: u32) -> (Shard, Config, NetworkSpec, Ve
     let mut env = EnvConfig::default();
     (env.max_ticks, env.with_state) = (max_ticks, spec.row.state > 0);
     let env = VecEnv::new(env, vec![FieldSpec::new(3, 30..=30).unwrap()], 0).unwrap();
-    let mut shard = Shard::new(env, generator(0, Purpose::Play, &[]), 4, Engine::cpu());
+    let mut shard = Shard::new(env, generator(0, Purpose::Play, &[]), 2);
     shard.collect(&Network::new(&spec, &weights, &Device::flex()), &config.ppo).unwrap();
     shard.shuffle();
     (shard, config, spec, weights)
 }
 
-fn loss_of(shard: &Shard, spec: &NetworkSpec, clip: f32) -> Loss {
+fn loss_of(shard: &Shard, clip: f32) -> Loss {
     let advantages = Moments::of(shard.samples.iter().map(|sample| sample.advantage));
-    Loss { kind: spec.action, clip, value_weight: 0.7, entropy_weight: 0.3, advantages }
+    Loss { clip, value_weight: 0.7, entropy_weight: 0.3, advantages }
 }
 
 #[test]
 fn a_timeouts_target_is_the_reward_plus_the_discounted_value_of_the_final_observation() {
     let (shard, config, spec, weights) = played(Settings::new(), 4);
-    let mut last = Batch::with_capacity(spec.row, 3);
-    shard.env.final_observations().rows().into_iter().for_each(|row| last.push(&row.to_vec()));
-    let values =
-        Network::new(&spec, &weights, &Device::flex()).values(&last.input(0..3, &Device::flex()));
+    let last = shard.env.final_observations();
+    let last = Batch::of_rows(spec.row, last.as_slice().unwrap().chunks(spec.row.width()));
+    let values = spec.with_weights(&weights, &Device::flex()).values(&last);
     for (sample, value) in shard.samples[9..].iter().zip(values) {
         assert!(value.abs() > 1e-3);
         assert!((sample.target() - (sample.reward + config.ppo.gamma as f32 * value)).abs() < 1e-6);
@@ -53,8 +57,10 @@ fn a_timeouts_target_is_the_reward_plus_the_discounted_value_of_the_final_observ
 fn the_gradient_matches_finite_differences_of_the_loss() {
     for setting in ["env.action=spot", "env.action=move", "network.critic_view=global"] {
         let (shard, _, spec, mut weights) = played(Settings::new().set(setting), 100);
-        let loss = loss_of(&shard, &spec, 0.05);
-        let measure = |weights: &[f32]| shard.gradient(&spec, weights, &loss, (0, 1));
+        let loss = loss_of(&shard, 0.05);
+        let measure = |weights: &[f32]| {
+            shard.gradient(&spec.with_weights(weights, &Device::flex()), &loss, (0, 1))
+        };
         assert!(measure(&weights).1.kl.abs() < 1e-5, "acting and learning must agree");
 
         // Move away from the policy that acted, so that some samples are clipped.
@@ -70,8 +76,7 @@ fn the_gradient_matches_finite_differences_of_the_loss() {
             .flat_map(|layer| [layer.weight, layer.bias])
             .filter(|part| !part.is_empty())
         {
-            let length =
-                gradient[part.clone()].iter().map(|slope| slope * slope).sum::<f32>().sqrt();
+            let length = gradient[part.clone()].iter().map(|it| it * it).sum::<f32>().sqrt();
             let loss_at = |step: f32| {
                 let mut moved = weights.clone();
                 part.clone().for_each(|at| moved[at] += step * gradient[at] / length);
@@ -87,12 +92,91 @@ fn the_gradient_matches_finite_differences_of_the_loss() {
     }
 }
 
+/// A network that is not ours: it ignores what it sees, and has one weight, the log odds of waiting.
+struct Coin(f32);
+
+impl Architecture for Coin {
+    type Policy = Self;
+
+    fn with_weights(&self, weights: &[f32], _: &Device) -> Self {
+        Self(1.0 / (1.0 + (-weights[0]).exp()))
+    }
+
+    fn hidden_matrices(&self) -> Vec<(std::ops::Range<usize>, usize)> {
+        Vec::new()
+    }
+}
+
+impl Coin {
+    const WAIT: Action = Action::Spot { candidate: 0, angle: 0, distance: 6 };
+    const PUSH: Action = Action::Spot { candidate: 0, angle: 0, distance: 0 };
+
+    fn log_probability(&self, action: Action) -> f32 {
+        if action == Self::WAIT { self.0.ln() } else { (1.0 - self.0).ln() }
+    }
+}
+
+impl ActorCritic for Coin {
+    fn act(&self, batch: &Batch, random: &mut Generator) -> Vec<Decision> {
+        let actions = (0..batch.rows())
+            .map(|_| if random.random_bool(self.0.into()) { Self::WAIT } else { Self::PUSH });
+        actions
+            .map(|action| Decision {
+                action,
+                log_probability: self.log_probability(action),
+                value: 0.0,
+            })
+            .collect()
+    }
+
+    fn values(&self, batch: &Batch) -> Vec<f32> {
+        vec![0.0; batch.rows()]
+    }
+
+    fn gradient(
+        &self,
+        _: &Batch,
+        actions: &[Action],
+        mut loss_gradient: impl FnMut(usize, Assessment) -> Assessment,
+    ) -> Vec<f32> {
+        let of_row = |(row, &action): (usize, &Action)| {
+            let now = Assessment {
+                log_probability: self.log_probability(action),
+                entropy: 0.0,
+                value: 0.0,
+            };
+            loss_gradient(row, now).log_probability * (f32::from(action == Self::WAIT) - self.0)
+        };
+        vec![actions.iter().enumerate().map(of_row).sum()]
+    }
+}
+
+#[test]
+fn another_network_learns_through_the_same_ppo() {
+    let config = Settings::new()
+        .set("mix=[{dogs=1,sheep=1}]")
+        .set("env.rows=64")
+        .set("ppo={rollout_ticks=16,minibatch=256,learning_rate=0.05,lambda=0}")
+        .config()
+        .unwrap();
+    let mut learner =
+        Learner::new(&config, 0, &EnvConfig::default(), Coin(0.0), Ranks::ALONE, Engine::cpu())
+            .unwrap();
+    let mut optimizer = Optimizer::new(vec![0.0]);
+    for _ in 0..25 {
+        learner.iterate(&mut optimizer, 1.0).unwrap();
+    }
+    assert!(
+        optimizer.weights[0] < -1.0,
+        "waiting should have become rare: {:?}",
+        optimizer.weights
+    );
+}
+
 #[cfg(feature = "wgpu")]
 #[test]
 fn a_gpu_agrees_with_the_cpu_on_a_forward_pass_and_an_update() {
-    use sheepdog_agents::internal::Choice;
-
-    use super::optimizer::{Optimizer, average_and_clip};
+    use super::optimizer::average_and_clip;
 
     let assert_close = |what: &str, cpu: &[f32], gpu: &[f32], tolerance: f32| {
         let size = cpu.iter().fold(0.0, |most: f32, number| most.max(number.abs()));
@@ -101,25 +185,24 @@ fn a_gpu_agrees_with_the_cpu_on_a_forward_pass_and_an_update() {
         assert!(gpu.iter().all(|number| number.is_finite()) && apart < tolerance * size, "{what}");
     };
     for setting in ["env.action=spot", "env.action=move", "network.critic_view=global"] {
-        let (mut shard, config, spec, weights) = played(Settings::new().set(setting), 100);
-        let loss = loss_of(&shard, &spec, 0.2);
+        let (shard, config, spec, weights) = played(Settings::new().set(setting), 100);
+        let loss = loss_of(&shard, 0.2);
         let [cpu, gpu] = [crate::Device::Cpu, crate::Device::Wgpu].map(|device| {
-            shard.engine = Engine::open(device).unwrap();
-            let input = shard.observations.input(0..12, &shard.engine.device);
-            let network = Network::new(&spec, &weights, &shard.engine.device);
-            let decisions = network.decide(&input, &mut Choice::Greedy, true);
+            let network = spec.with_weights(&weights, &Engine::open(device).unwrap().device);
+            let decisions =
+                network.act(&shard.observations[0], &mut generator(0, Purpose::Play, &[]));
             let outputs = decisions.iter().flat_map(|each| [each.log_probability, each.value]);
 
-            let (mut gradient, _) = shard.gradient(&spec, &weights, &loss, (0, 1));
+            let (mut gradient, _) = shard.gradient(&network, &loss, (0, 1));
             average_and_clip(&mut gradient, 12.0, 1.0);
             let mut optimizer = Optimizer::new(weights.clone());
-            optimizer.step(config.ppo.optimizer, &spec.layers(), &gradient, 0.002, 0.0);
+            optimizer.step(config.ppo.optimizer, &spec.hidden_matrices(), &gradient, 0.002, 0.0);
             let steps = optimizer.weights.iter().zip(&weights).map(|(new, old)| new - old);
             [outputs.collect(), gradient, steps.collect()]
         });
         assert_close(&format!("{setting}, outputs"), &cpu[0], &gpu[0], 1e-5);
         assert_close(&format!("{setting}, gradient"), &cpu[1], &gpu[1], 1e-4);
-        // The optimiser scales the smallest slopes up, and their rounding with them.
+        // The optimiser scales the smallest gradients up, and their rounding with them.
         assert_close(&format!("{setting}, step"), &cpu[2], &gpu[2], 1e-2);
     }
 }

@@ -77,6 +77,15 @@ impl Ranks {
         Ok(own)
     }
 
+    /// The same for long vectors, which are sent as they lie in memory.
+    pub(crate) fn gather_floats(self, own: Vec<Vec<f32>>) -> Result<Vec<Vec<f32>>> {
+        #[cfg(feature = "mpi")]
+        if self.count > 1 {
+            return mpi::gather_floats(&own);
+        }
+        Ok(own)
+    }
+
     /// What rank 0 makes.
     pub(crate) fn of_leader<T: Serialize + DeserializeOwned>(
         self,

@@ -1,4 +1,4 @@
-//! The one collective that training needs: everybody gets everybody's bytes.
+//! The one collective that training needs: everybody gets everybody's items.
 
 use std::mem::ManuallyDrop;
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use mpi::Threading;
 use mpi::datatype::PartitionMut;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives};
+use mpi::traits::{Communicator, CommunicatorCollectives, Equivalence};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -33,9 +33,28 @@ pub fn join<T>(work: impl FnOnce(Ranks) -> Result<T>) -> Result<T> {
 }
 
 pub fn gather<T: Serialize + DeserializeOwned>(own: &[T]) -> Result<Vec<T>> {
-    let (world, bytes) = (SimpleCommunicator::world(), postcard::to_stdvec(own)?);
+    let (all, starts) = joined(&postcard::to_stdvec(own)?)?;
+    let mut items = Vec::new();
+    for start in starts {
+        items.extend(postcard::from_bytes::<Vec<T>>(&all[start as usize..])?);
+    }
+    Ok(items)
+}
+
+pub fn gather_floats(own: &[Vec<f32>]) -> Result<Vec<Vec<f32>>> {
+    let lengths = gather(&Vec::from_iter(own.iter().map(Vec::len)))?;
+    let mut rest = &joined(&own.concat())?.0[..];
+    Ok(lengths
+        .into_iter()
+        .map(|length| rest.split_off(..length).unwrap_or_default().to_vec())
+        .collect())
+}
+
+/// Every rank's numbers end to end, and where each rank's start.
+fn joined<T: Equivalence + Clone + Default>(own: &[T]) -> Result<(Vec<T>, Vec<i32>)> {
+    let world = SimpleCommunicator::world();
     let mut lengths = vec![0_u64; world.size() as usize];
-    world.all_gather_into(&(bytes.len() as u64), &mut lengths[..]);
+    world.all_gather_into(&(own.len() as u64), &mut lengths[..]);
     let total = i32::try_from(lengths.iter().sum::<u64>()).ok().context(
         "the ranks have more than MPI's 2 GB to exchange; lower `env.rows` or `ppo.shards`",
     )?;
@@ -43,13 +62,10 @@ pub fn gather<T: Serialize + DeserializeOwned>(own: &[T]) -> Result<Vec<T>> {
     let lengths: Vec<_> = lengths.into_iter().map(|length| length as i32).collect();
     let next_start = |end: &mut i32, length: &i32| Some(std::mem::replace(end, *end + length));
     let starts: Vec<_> = lengths.iter().scan(0, next_start).collect();
-    let mut all = vec![0_u8; total as usize];
-    let mut parts = PartitionMut::new(&mut all[..], &lengths[..], &starts[..]);
-    world.all_gather_varcount_into(&bytes[..], &mut parts);
-
-    let mut items = Vec::new();
-    for start in starts {
-        items.extend(postcard::from_bytes::<Vec<T>>(&all[start as usize..])?);
-    }
-    Ok(items)
+    let mut all = vec![T::default(); total as usize];
+    world.all_gather_varcount_into(
+        own,
+        &mut PartitionMut::new(&mut all[..], &lengths[..], &starts[..]),
+    );
+    Ok((all, starts))
 }

@@ -19,7 +19,7 @@ pub struct Figures<'a> {
     pub tally: &'a Tally,
     pub iteration: &'a Iteration,
     pub ppo: &'a Ppo,
-    pub pace: f64,
+    pub annealing: f64,
     pub updates: u64,
     /// Present if the dog was just evaluated.
     pub skill: Option<Skill>,
@@ -46,7 +46,7 @@ const COLUMNS: &[Column] = &[
     ("train/value_loss", |f| f.per_sample(f.iteration.totals.value)),
     ("train/explained_variance", |f| Some(f.iteration.explained_variance)),
     ("train/gradient_norm", |f| Some(f.iteration.gradient_norm)),
-    ("train/learning_rate", |f| Some(f.ppo.learning_rate * f.pace)),
+    ("train/learning_rate", |f| Some(f.ppo.learning_rate * f.annealing)),
     ("train/clip_range", |f| Some(f.ppo.clip)),
     ("train/n_updates", |f| Some(f.updates as f64)),
     ("eval/ratio_to_snowball", |f| Some(f.skill.filter(|_| f.baseline == "snowball")?.ratio)),
