@@ -24,6 +24,19 @@ const CHAMPIONS: &[(&str, &[u8])] = &[
 const EXEC: &str = "exec:";
 const JAVA: &str = "java:";
 const TEAM: &str = "team:";
+const SEARCH: &str = "search:";
+
+/// The width and the dog of `search:DOG` or `search:WIDTH:DOG`.
+fn searching(dog: &str) -> Option<(usize, &str)> {
+    let rest = dog.strip_prefix(SEARCH)?;
+    let with_width = rest.split_once(':').and_then(|(width, dog)| Some((width.parse().ok()?, dog)));
+    Some(with_width.unwrap_or((LearnedDog::SEARCH_WIDTH, rest)))
+}
+
+/// The same dog without its search.
+pub fn network_alone(dog: &str) -> &str {
+    searching(dog).map_or(dog, |(_, dog)| dog)
+}
 
 /// The dogs of a `team:`, or else the one dog.
 fn members(dog: &str) -> Vec<&str> {
@@ -44,6 +57,9 @@ pub fn player(
         let members = members(dog).into_iter().map(|member| player(member, member, play, timed));
         return Player::mixed(name, members.collect::<Result<_>>()?);
     }
+    if let Some((width, dog)) = searching(dog) {
+        return learned(dog)?.searching(name, width);
+    }
     if is_outside(dog) {
         // Each dog holds three pipes, and macOS starts with room for only 256.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
@@ -59,7 +75,7 @@ pub fn player(
 
 /// The files that a dog is read from, as far as its name shows.
 pub fn files(dog: &str) -> Vec<PathBuf> {
-    members(dog).into_iter().flat_map(files_of_one).collect()
+    members(dog).into_iter().map(network_alone).flat_map(files_of_one).collect()
 }
 
 fn files_of_one(dog: &str) -> Vec<PathBuf> {
@@ -91,8 +107,9 @@ pub fn fingerprint(dog: &str) -> String {
 }
 
 fn fingerprint_of_one(dog: &str) -> String {
-    if let Ok(learned) = learned(dog) {
-        return learned.fingerprint();
+    if let Ok(learned) = learned(network_alone(dog)) {
+        return searching(dog).map_or(String::new(), |(width, _)| format!("{width}:"))
+            + &learned.fingerprint();
     }
     let contents = files(dog).into_iter().flat_map(|file| fs::read(file).unwrap_or_default());
     io::fingerprint(&dog.bytes().chain(contents).collect::<Vec<_>>())
@@ -110,6 +127,11 @@ pub fn learned(dog: &str) -> Result<LearnedDog> {
     ensure!(
         baseline(dog).is_none() && !is_outside(dog) && !dog.starts_with(TEAM),
         "{dog} has no network that sheepdog can read; name {CHAMPION}, a dog file or a run folder"
+    );
+    ensure!(
+        !dog.starts_with(SEARCH),
+        "{dog} is a way to play a network; name the network alone, {}",
+        network_alone(dog)
     );
     ensure!(
         Path::new(dog).exists(),
@@ -140,8 +162,10 @@ pub fn champion_of(world: &World) -> &'static str {
 /// The world that the learned ones among `dogs` trained in, if there are any.
 pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a str>) -> Result<Option<World>> {
     let mut found: Option<(&str, World)> = None;
-    for (dog, learned) in
-        dogs.into_iter().flat_map(members).filter_map(|dog| Some((dog, learned(dog).ok()?)))
+    for (dog, learned) in dogs
+        .into_iter()
+        .flat_map(members)
+        .filter_map(|dog| Some((dog, learned(network_alone(dog)).ok()?)))
     {
         let own = learned.world()?;
         let (first, world) = found.get_or_insert((dog, own.clone()));

@@ -146,14 +146,15 @@ pub(crate) trait Pack {
     }
 }
 
-type Muster = dyn Fn(u64, Option<&Briefing>) -> Box<dyn Pack> + Send + Sync;
+type MakeTeam = dyn Fn(u64, Option<&Briefing>) -> Box<dyn Pack> + Send + Sync;
 
 /// A named dog of any kind, ready to play any number of games. Clones are cheap.
 #[derive(Clone)]
 pub struct Player {
     name: String,
-    muster: Arc<Muster>,
+    make_team: Arc<MakeTeam>,
     briefing: Option<Briefing>,
+    is_timed: bool,
 }
 
 impl Player {
@@ -166,17 +167,20 @@ impl Player {
     /// A team of strangers. Ids are dealt to `members` in turn: 1 to the first, 2 to the second, and so on round.
     pub fn mixed(name: impl Into<String>, members: Vec<Self>) -> Result<Self> {
         ensure!(!members.is_empty(), "a team needs at least one dog");
-        Ok(Self::from_packs(name.into(), move |seed, briefing| {
-            Mixed(members.iter().map(|member| (member.muster)(seed, briefing)).collect())
-        }))
+        let is_timed = members.iter().any(Self::is_timed);
+        let team = Self::from_packs(name.into(), move |seed, briefing| {
+            Mixed(members.iter().map(|member| (member.make_team)(seed, briefing)).collect())
+        });
+        Ok(Self { is_timed, ..team })
     }
 
     pub(crate) fn from_packs<P: Pack + 'static>(
         name: String,
-        muster: impl Fn(u64, Option<&Briefing>) -> P + Send + Sync + 'static,
+        make_team: impl Fn(u64, Option<&Briefing>) -> P + Send + Sync + 'static,
     ) -> Self {
-        let muster: Arc<Muster> = Arc::new(move |seed, briefing| Box::new(muster(seed, briefing)));
-        Self { name, muster, briefing: None }
+        let make_team: Arc<MakeTeam> =
+            Arc::new(move |seed, briefing| Box::new(make_team(seed, briefing)));
+        Self { name, make_team, briefing: None, is_timed: false }
     }
 
     #[doc(hidden)]
@@ -192,8 +196,18 @@ impl Player {
             Err(error) => Err(error.downcast::<Unplayable>()?),
         };
         Ok(Self::from_packs(name.to_owned(), move |seed, briefing| {
-            Entrant(player.as_ref().map(|it| (it.muster)(seed, briefing)).map_err(Clone::clone))
+            Entrant(player.as_ref().map(|it| (it.make_team)(seed, briefing)).map_err(Clone::clone))
         }))
+    }
+
+    /// The same player, with the time for its moves shown beside its results and its rivals'.
+    pub fn timed(self) -> Self {
+        Self { is_timed: true, ..self }
+    }
+
+    /// Whether it is [`timed`](Self::timed), as a dog that searches is.
+    pub fn is_timed(&self) -> bool {
+        self.is_timed
     }
 
     /// The name that results give it.
@@ -208,7 +222,7 @@ impl Player {
 
     /// Fresh dogs for one game. `seed` fixes any random choices that they make.
     pub fn team(&self, seed: u64) -> Team {
-        let pack = (self.muster)(seed, self.briefing.as_ref());
+        let pack = (self.make_team)(seed, self.briefing.as_ref());
         Team {
             pack,
             beliefs: Beliefs::default(),

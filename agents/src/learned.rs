@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
 use sheepdog_env::{
-    Action, Field, Generator, MAX_CANDIDATES, Observation, RowShape, Scene, World,
+    Action, Field, Generator, MAX_CANDIDATES, Observation, RowShape, Scene, TreeReward, World,
     built_in_observation,
 };
 
@@ -18,6 +18,7 @@ use crate::network::distribution::Choice;
 use crate::network::model::Network;
 use crate::network::spec::Sizes;
 use crate::observing::{Chooser, Observing};
+use crate::search::{Guide, Search};
 use crate::stall::Stall;
 use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
 
@@ -46,6 +47,9 @@ pub struct LearnedDog {
 impl LearnedDog {
     /// The name of the best dog's file in a run folder.
     pub const BEST_OF_RUN: &str = "best.safetensors";
+    /// The width of `search:DOG`.
+    pub const SEARCH_WIDTH: usize = 32;
+    const SEARCH_WIDTHS: std::ops::RangeInclusive<usize> = 4..=4_096;
 
     /// Reads a dog file, or the best dog of a run folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
@@ -82,14 +86,55 @@ impl LearnedDog {
 
     /// This dog as a player. Fails if it was trained on an observation that is not built in.
     pub fn player(&self, name: impl Into<String>, play: Play) -> Result<Player> {
+        self.player_observing(name, play, self.observation()?)
+    }
+
+    /// This dog with a beam search over its own moves, which plays `width` games side by side.
+    ///
+    /// Its time for a move is about `width` times the network's. It plays only where all dogs see everything.
+    pub fn searching(&self, name: impl Into<String>, width: usize) -> Result<Player> {
+        let widths = Self::SEARCH_WIDTHS;
+        ensure!(
+            widths.contains(&width),
+            "a search plays {} to {} games side by side, not {width}",
+            widths.start(),
+            widths.end()
+        );
+        let (dog, observation, shape) =
+            (self.clone(), self.observation()?, self.header.network.row);
+        self.check_observation(&*observation)?;
+        let config: toml::Table = self.header.origin.config.parse().unwrap_or_default();
+        let reward =
+            config.get("reward").and_then(|keys| keys.clone().try_into::<TreeReward>().ok());
+        let (reward, scale) = (reward.unwrap_or_default(), self.header.scale.unwrap_or_default());
+        let player = Player::from_packs(name.into(), move |seed, _| {
+            let (network, reward, scene) =
+                (dog.network(), reward.clone(), Scene::with_scale(scale));
+            let guide =
+                Guide { network, observation: Arc::clone(&observation), shape, reward, scene };
+            Observing::new(Search::new(guide, width, seed), Arc::clone(&observation), scale)
+        });
+        Ok(player.timed())
+    }
+
+    fn observation(&self) -> Result<Arc<dyn Observation>> {
         let wanted = &self.header.observation;
-        let observation = built_in_observation(wanted).with_context(|| {
+        built_in_observation(wanted).with_context(|| {
             format!(
                 "the dog was trained on the observation `{wanted}`, which is not built in; \
                  play it from the program that defines it, or upgrade sheepdog"
             )
-        })?;
-        self.player_observing(name, play, observation)
+        })
+    }
+
+    fn check_observation(&self, observation: &dyn Observation) -> Result<()> {
+        let (row, wanted) = (self.header.network.row, &self.header.observation);
+        ensure!(
+            observation.name() == wanted && RowShape::new(observation, row.state > 0) == row,
+            "the dog was trained on an observation `{wanted}` that differs from `{}`",
+            observation.name()
+        );
+        Ok(())
     }
 
     /// This dog as a player, given the observation of your own that it was trained on.
@@ -99,13 +144,7 @@ impl LearnedDog {
         play: Play,
         observation: Arc<dyn Observation>,
     ) -> Result<Player> {
-        let (spec, wanted) = (&self.header.network, &self.header.observation);
-        ensure!(
-            observation.name() == wanted
-                && RowShape::new(&*observation, spec.row.state > 0) == spec.row,
-            "the dog was trained on an observation `{wanted}` that differs from `{}`",
-            observation.name()
-        );
+        self.check_observation(&*observation)?;
         let dog = self.clone();
         Ok(Player::from_packs(name.into(), move |seed, _| {
             let chooser = Policy {

@@ -34,6 +34,8 @@ mod observing;
 mod outside;
 mod packs;
 #[cfg(feature = "learned")]
+mod search;
+#[cfg(feature = "learned")]
 mod stall;
 #[cfg(feature = "learned")]
 mod tensor_file;

@@ -31,6 +31,8 @@ pub enum Purpose {
     Sensing = 10,
     /// The sheep's temperaments, and which of them are buried.
     Minds = 11,
+    /// The moves and the noise that a search tries.
+    Search = 12,
 }
 
 /// The stream for `purpose` and `path` (a field's number, say) under `seed`.

@@ -1,6 +1,7 @@
 //! Playing trials.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use rand::RngExt;
@@ -110,10 +111,11 @@ impl Evaluation {
             .iter()
             .flat_map(|player| suite.trials().iter().map(move |trial| (player, trial)))
             .collect();
-        let kept = kept.index();
+        let (kept, is_timed) = (kept.index(), players.iter().any(Player::is_timed));
         let outcomes = games.into_par_iter().with_max_len(1).map(|(player, trial)| {
             kept(player.name(), trial).cloned().or_else(|_| {
-                let outcome = self.play(player, trial)?;
+                let (started, mut outcome) = (Instant::now(), self.play(player, trial)?);
+                outcome.time = is_timed.then(|| started.elapsed());
                 on_trial(&outcome).map(|()| outcome)
             })
         });

@@ -20,7 +20,7 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, exec:COMMAND, java:FOLDER or team:DOG,DOG. One is compared with the baselines; none means the world's champion
+    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG. One is compared with the baselines; none means the world's champion
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     /// The layouts to play [default: quick]
@@ -224,6 +224,7 @@ impl Args {
         if methods.is_empty() {
             more.push(dogs::champion_of(world).to_owned());
         }
+        more.extend(self.named.iter().map(|dog| dogs::network_alone(dog).to_owned()));
         if self.baselines || (methods.len() <= 1 && !self.no_baselines) {
             more.extend(baselines_for(changed).iter().map(|it| it.name().to_owned()));
         }

@@ -10,7 +10,7 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in name, a dog file or a run folder
+    /// A built-in name, a dog file, a run folder or search:DOG
     #[arg(value_name = "DOG")]
     dog: String,
     #[command(flatten)]

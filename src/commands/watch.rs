@@ -14,7 +14,7 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, exec:COMMAND, java:FOLDER or team:DOG,DOG [default: the world's champion and baseline]
+    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG [default: the world's champion and baseline]
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     #[command(flatten)]

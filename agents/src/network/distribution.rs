@@ -19,6 +19,8 @@ pub enum Choice<'a> {
     Sampled(&'a mut Generator),
     /// At random in each row that has a generator, and else the likeliest.
     PerRow(Vec<Option<&'a mut Generator>>),
+    /// At random in each row that is marked, from one generator, and else the likeliest.
+    Marked(&'a [bool], &'a mut Generator),
 }
 
 impl Choice<'_> {
@@ -27,6 +29,7 @@ impl Choice<'_> {
             Self::Greedy => None,
             Self::Sampled(random) => Some(random),
             Self::PerRow(generators) => generators[row].as_deref_mut(),
+            Self::Marked(marks, random) => marks[row].then_some(&mut **random),
         }
     }
 }

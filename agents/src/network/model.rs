@@ -183,6 +183,7 @@ impl Encoding<'_> {
         let picks: Vec<_> =
             rows.map(|row| choose_candidate(scores_of(row), choice.of(row))).collect();
         let outputs = numbers(self.action_tensor(|row| picks[row]));
+
         let outputs = outputs.chunks(outputs.len() / picks.len()).enumerate();
         let decisions = outputs.map(|(row, outputs)| {
             let distribution = Distribution::new(self.network.kind(), scores_of(row), outputs);

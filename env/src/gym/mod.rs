@@ -4,6 +4,8 @@ pub mod action;
 pub mod candidates;
 mod cloud;
 pub mod frame;
+#[allow(missing_docs, reason = "exported only through `internal`")]
+pub mod game;
 pub mod observation;
 mod outline;
 pub mod reward;

@@ -1,14 +1,12 @@
 //! One field of the vector environment, playing game after game.
 
-use std::borrow::Cow;
-
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::game::Game;
 use super::settings::{EnvConfig, Episode, Restart};
-use super::state::global_state;
 use crate::perception::{Beliefs, SavedBelief};
-use crate::{Action, Deeds, Field, FieldSpec, Generator, Point, RowShape, Scene, Viewpoint};
+use crate::{Action, Deeds, Field, FieldSpec, Generator, RowShape, Scene};
 
 /// A run of rows in each of the vector environment's buffers.
 pub struct Rows<'a> {
@@ -64,16 +62,13 @@ impl SavedRunner {
 
 pub struct Runner {
     pub spec: FieldSpec,
-    pub field: Field,
+    pub game: Game,
     /// The game that the last step ended.
     pub ended: Option<Episode>,
     /// What the next call of `restart` is to do.
     pub restart: Restart,
     latest: Option<LatestGame>,
     random: Generator,
-    beliefs: Beliefs,
-    viewpoints: Vec<Viewpoint>,
-    moves: Vec<Point>,
     cost: f64,
     reward_so_far: f64,
 }
@@ -82,17 +77,12 @@ impl Runner {
     pub fn new(spec: FieldSpec, mut random: Generator) -> Self {
         let mut field = Field::drawn(spec.world(), spec.draw(&mut random), &mut random);
         field.reserve(spec.most_sheep());
-        let mut beliefs = Beliefs::default();
-        beliefs.update(&field);
         Self {
-            field,
-            beliefs,
+            game: Game::new(field),
             ended: None,
             restart: Restart::No,
             latest: None,
             random,
-            viewpoints: (0..spec.dogs()).map(Viewpoint::new).collect(),
-            moves: vec![Point::ZERO; spec.dogs()],
             cost: 0.0,
             reward_so_far: 0.0,
             spec,
@@ -101,12 +91,17 @@ impl Runner {
 
     pub fn save(&self) -> SavedRunner {
         SavedRunner {
-            field: self.field.clone(),
+            field: self.game.field.clone(),
             random: self.random.clone(),
-            previous_picks: self.viewpoints.iter().map(|viewpoint| viewpoint.previous).collect(),
+            previous_picks: self
+                .game
+                .viewpoints
+                .iter()
+                .map(|viewpoint| viewpoint.previous)
+                .collect(),
             reward_so_far: self.reward_so_far,
             latest: self.latest,
-            beliefs: self.beliefs.save(),
+            beliefs: self.game.beliefs.save(),
         }
     }
 
@@ -118,15 +113,15 @@ impl Runner {
             spec.dogs()
         );
         let mut runner = Self {
-            beliefs: Beliefs::restored(&saved.field, saved.beliefs)?,
-            field: saved.field,
             random: saved.random.clone(),
             reward_so_far: saved.reward_so_far,
             latest: saved.latest,
             ..Self::new(spec, saved.random)
         };
-        runner.field.reserve(runner.spec.most_sheep());
-        for (viewpoint, previous) in runner.viewpoints.iter_mut().zip(saved.previous_picks) {
+        runner.game.beliefs = Beliefs::restored(&saved.field, saved.beliefs)?;
+        runner.game.field = saved.field;
+        runner.game.field.reserve(runner.spec.most_sheep());
+        for (viewpoint, previous) in runner.game.viewpoints.iter_mut().zip(saved.previous_picks) {
             viewpoint.previous = previous;
         }
         Ok(runner)
@@ -139,13 +134,13 @@ impl Runner {
 
     /// Shows the field as it stands, without playing.
     pub fn show(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
-        scene.survey(&self.field);
-        self.cost = config.reward.cost(&self.field, scene);
-        self.observe(config, scene, rows.shape, rows.observations);
+        scene.survey(&self.game.field);
+        self.cost = config.reward.cost(&self.game.field, scene);
+        self.game.observe(scene, &*config.observation, rows.shape, rows.observations);
         if self.awaits_reset(config) {
             rows.final_observations.copy_from_slice(rows.observations);
-            rows.terminated.fill(self.field.is_solved());
-            rows.truncated.fill(!self.field.is_solved());
+            rows.terminated.fill(self.game.field.is_solved());
+            rows.truncated.fill(!self.game.field.is_solved());
         }
     }
 
@@ -162,18 +157,12 @@ impl Runner {
         self.show(config, scene, rows);
     }
 
-    pub fn viewpoints(&self) -> impl Iterator<Item = (Cow<'_, Field>, &Viewpoint)> {
-        let seen =
-            |dog| self.beliefs.own(dog).map_or_else(|| self.field.perceived(), Cow::Borrowed);
-        self.viewpoints.iter().enumerate().map(move |(dog, viewpoint)| (seen(dog), viewpoint))
-    }
-
     fn awaits_reset(&self, config: &EnvConfig) -> bool {
-        !config.auto_reset && self.field.tick() > 0 && self.is_over(config)
+        !config.auto_reset && self.game.field.tick() > 0 && self.is_over(config)
     }
 
     fn is_over(&self, config: &EnvConfig) -> bool {
-        self.field.tick() >= config.max_ticks || self.field.is_solved()
+        self.game.field.tick() >= config.max_ticks || self.game.field.is_solved()
     }
 
     pub fn step(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
@@ -181,46 +170,29 @@ impl Runner {
             self.ended = None;
             return rows.rewards.fill(0.0);
         }
-        for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
-            self.moves[dog] =
-                viewpoint.carry_out(self.beliefs.field(dog, &self.field), rows.actions[dog]);
-            if let Some((sheep, place)) = viewpoint.request() {
-                self.field
-                    .ask(dog, sheep, place)
-                    .expect("a viewpoint names only what its field has");
-            }
-        }
-        self.advance();
-        for _ in 1..scene.repeat(&self.field) {
-            if self.is_over(config) {
-                break;
-            }
-            for (dog, viewpoint) in self.viewpoints.iter().enumerate() {
-                self.moves[dog] = viewpoint.carry_on(self.beliefs.field(dog, &self.field));
-            }
-            self.advance();
-        }
-        let finished = self.field.is_solved();
-        let timed_out = !finished && self.field.tick() >= config.max_ticks;
+        let ticks_left = config.max_ticks.saturating_sub(self.game.field.tick());
+        self.game.step(rows.actions, scene.repeat(&self.game.field).min(ticks_left));
+        let finished = self.game.field.is_solved();
+        let timed_out = !finished && self.game.field.tick() >= config.max_ticks;
         rows.terminated.fill(finished);
         rows.truncated.fill(timed_out);
 
-        scene.survey(&self.field);
-        let cost = if finished { 0.0 } else { config.reward.cost(&self.field, scene) };
-        config.reward.pay(&self.field, scene, self.cost - cost, rows.rewards);
+        scene.survey(&self.game.field);
+        let cost = if finished { 0.0 } else { config.reward.cost(&self.game.field, scene) };
+        config.reward.pay(&self.game.field, scene, self.cost - cost, rows.rewards);
         self.cost = cost;
-        self.pay_for_deeds(config, scene.ruler.unit, rows.rewards);
-        let paid: f64 = rows.rewards.iter().copied().map(f64::from).sum();
-        self.reward_so_far += paid / rows.rewards.len() as f64;
+        self.reward_deeds(config, scene.ruler.unit, rows.rewards);
+        let total: f64 = rows.rewards.iter().copied().map(f64::from).sum();
+        self.reward_so_far += total / rows.rewards.len() as f64;
 
         self.ended = (finished || timed_out).then(|| Episode {
-            configuration: self.field.configuration(),
-            ticks: self.field.tick(),
+            configuration: self.game.field.configuration(),
+            ticks: self.game.field.tick(),
             finished,
-            score: self.field.score(),
+            score: self.game.field.score(),
             reward: std::mem::take(&mut self.reward_so_far),
         });
-        self.observe(config, scene, rows.shape, rows.observations);
+        self.game.observe(scene, &*config.observation, rows.shape, rows.observations);
         if let Some(game) = self.ended {
             self.latest = Some((game.ticks, game.finished, game.reward));
             rows.final_observations.copy_from_slice(rows.observations);
@@ -231,42 +203,22 @@ impl Runner {
         }
     }
 
-    fn pay_for_deeds(&mut self, config: &EnvConfig, unit: f64, rewards: &mut [f32]) {
-        for (dog, searched) in self.beliefs.take_search_progress().enumerate() {
-            let minds = self.field.minds.as_mut();
+    fn reward_deeds(&mut self, config: &EnvConfig, unit: f64, rewards: &mut [f32]) {
+        for (dog, searched) in self.game.beliefs.take_search_progress().enumerate() {
+            let minds = self.game.field.minds.as_mut();
             let Deeds { dug, led, .. } =
                 minds.map(|it| std::mem::take(&mut it.deeds[dog])).unwrap_or_default();
             let deeds = Deeds { searched: searched / unit, dug, led: led / unit };
-            rewards[dog] += config.reward.for_deeds(&self.field, dog, deeds) as f32;
+            rewards[dog] += config.reward.for_deeds(&self.game.field, dog, deeds) as f32;
         }
-    }
-
-    fn advance(&mut self) {
-        self.field.advance(&self.moves);
-        self.beliefs.update(&self.field);
     }
 
     fn start_next_game(&mut self) {
-        self.field.scatter(self.spec.world(), self.spec.draw(&mut self.random), &mut self.random);
-        self.beliefs.forget();
-        self.beliefs.update(&self.field);
-        for viewpoint in &mut self.viewpoints {
-            viewpoint.previous = None;
-        }
-    }
-
-    /// `scene` must be the survey of the true field. Dogs with beliefs of their own overwrite it.
-    fn observe(&mut self, config: &EnvConfig, scene: &mut Scene, shape: RowShape, out: &mut [f32]) {
-        let state = config.with_state.then(|| global_state(&self.field));
-        for (dog, row) in out.chunks_mut(shape.width()).enumerate() {
-            let field = self.beliefs.field(dog, &self.field);
-            if !self.beliefs.are_shared() {
-                scene.survey(field);
-            }
-            self.viewpoints[dog].observe(field, scene, &*config.observation, row);
-            if let Some(state) = &state {
-                row[shape.width() - shape.state..].copy_from_slice(state);
-            }
-        }
+        self.game.field.scatter(
+            self.spec.world(),
+            self.spec.draw(&mut self.random),
+            &mut self.random,
+        );
+        self.game.forget();
     }
 }

@@ -195,10 +195,15 @@ impl Scene {
 
     /// A soft maximum of the steps for a stray's closest dog to reach it and run it home.
     pub fn last_stray_ticks(&self) -> f64 {
-        let ticks = self.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
+        soft_maximum(self.errands(), SOFTNESS).into()
+    }
+
+    /// For each stray, the steps for its closest dog to reach it and run it home.
+    #[doc(hidden)]
+    pub fn errands(&self) -> impl Iterator<Item = f32> + Clone {
+        self.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
             path / self.speeds.dog + self.strays.site(place).to_gate / self.speeds.sheep
-        });
-        soft_maximum(ticks, SOFTNESS).into()
+        })
     }
 
     /// For each dog, the fall in work over this step among the sheep to which it is the closest

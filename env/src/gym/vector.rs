@@ -110,7 +110,7 @@ impl VecEnv {
     /// For each row, the field as its dog has it, and the dog's side of the gym.
     #[doc(hidden)]
     pub fn viewpoints(&self) -> impl Iterator<Item = (Cow<'_, Field>, &Viewpoint)> {
-        self.runners().flat_map(Runner::viewpoints)
+        self.runners().flat_map(|runner| runner.game.viewpoints())
     }
 
     /// Starts these games, one in each field. The games after them are drawn as usual.
@@ -191,7 +191,7 @@ impl VecEnv {
 
     /// The games in progress.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
-        self.runners().map(|runner| &runner.field)
+        self.runners().map(|runner| &runner.game.field)
     }
 
     /// Saves the games in progress.

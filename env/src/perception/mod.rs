@@ -29,6 +29,13 @@ pub struct Knowledge {
     place: Option<SearchPlace>,
 }
 
+impl Knowledge {
+    /// Whether every sheep is in sight.
+    pub fn is_complete(&self) -> bool {
+        self.tracks.iter().all(|track| track.age == Some(0))
+    }
+}
+
 impl Field {
     /// The ticks since the dog whose belief this is saw sheep number `sheep`: 0 if it is in sight.
     ///

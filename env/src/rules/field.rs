@@ -132,6 +132,17 @@ impl Field {
         Cow::Owned(Self { seed: 0, random, minds: None, ..self.clone() })
     }
 
+    /// A copy that draws its noise from `random`, for a dog to try moves in.
+    #[doc(hidden)]
+    pub fn imagined(&self, random: Generator) -> Self {
+        let mut field = Self { seed: 0, random, minds: None, ..self.clone() };
+        if field.knowledge.is_complete() {
+            field.knowledge = Knowledge::default();
+        }
+        field.foresee();
+        field
+    }
+
     /// Its world.
     pub fn world(&self) -> &World {
         &self.world

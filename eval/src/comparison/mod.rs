@@ -64,6 +64,9 @@ pub struct Overall {
     pub ratio_to_2013: Option<Estimate>,
     /// The chance that it beats that rival on the same layout. A tie counts half.
     pub win_chance: Option<Estimate>,
+    /// The milliseconds that a tick took with all its dogs' moves, if the dogs were timed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ms_per_tick: Option<f64>,
 }
 
 /// One method in one configuration.
@@ -78,6 +81,8 @@ struct Cell {
     late_moves: u64,
     unreadable_replies: u64,
     forfeits: Vec<Forfeit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ms_per_tick: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -132,13 +137,14 @@ impl Comparison {
         let overall = methods.iter().enumerate().zip(estimates).map(|((at, method), estimates)| {
             let [ratio_to_rival, ratio_to_2013, win_chance] = estimates;
             let outcomes = strata.iter().flat_map(|stratum| stratum.outcomes[at].iter().flatten());
-            let finish_rate = mean(outcomes.map(|outcome| outcome.finished.into()));
+            let finish_rate = mean(outcomes.clone().map(|outcome| outcome.finished.into()));
             Overall {
                 name: method.name.clone(),
                 finish_rate,
                 ratio_to_rival,
                 ratio_to_2013,
                 win_chance,
+                ms_per_tick: ms_per_tick(outcomes.copied()),
             }
         });
         Ok(Self {
@@ -254,5 +260,12 @@ fn cell(method: &Method, runs: &[Vec<&Outcome>]) -> Cell {
         late_moves: total(|each| each.late_moves),
         unreadable_replies: total(|each| each.unreadable_replies),
         forfeits: all().filter_map(forfeit).collect(),
+        ms_per_tick: ms_per_tick(all().copied()),
     }
+}
+
+fn ms_per_tick<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Option<f64> {
+    let timed =
+        outcomes.filter_map(|it| Some(1e3 * it.time?.as_secs_f64() / f64::from(it.ticks.max(1))));
+    Some(mean(timed)).filter(|mean| mean.is_finite())
 }

@@ -124,6 +124,11 @@ pub fn ranking(comparison: &Comparison) -> String {
     if ranked.iter().any(|each| each.ratio_to_2013.is_some()) {
         figures.push(column("vs 2013", &ranked, |each| ratio(each.ratio_to_2013)));
     }
+    if ranked.iter().any(|each| each.ms_per_tick.is_some()) {
+        figures.push(column("ms/tick", &ranked, |each| {
+            or_dash(each.ms_per_tick.map(|ms| format!("{ms:.2}")))
+        }));
+    }
     let room = WIDTH.saturating_sub(figures.iter().map(|each| width(each) + GAP).sum());
     figures.insert(0, column("dog", &ranked, |each| name(&each.name, room)));
     let mut text = format!(

@@ -106,6 +106,7 @@ fn outcome(row: &Row<'_>) -> Result<Outcome> {
         layout: text("layout").map(|layout| layout.to_lowercase()),
         max_ticks: optional(row, "max_ticks")?,
         world: text("world"),
+        time: None,
     })
 }
 

@@ -6,6 +6,7 @@ mod journal;
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 pub use journal::Journal;
@@ -42,6 +43,9 @@ pub struct Outcome {
     pub max_ticks: Option<u32>,
     /// The [label](sheepdog_env::World::label) of the world. Results that have none are of the default one.
     pub world: Option<String>,
+    /// The time that playing it took, if any dog of its evaluation is [timed](sheepdog_agents::Player::timed).
+    #[serde(skip)]
+    pub time: Option<Duration>,
 }
 
 impl Outcome {
@@ -60,6 +64,7 @@ impl Outcome {
             layout: None,
             max_ticks: None,
             world: Some(end.world().label()),
+            time: None,
         }
     }
 

@@ -1,0 +1,90 @@
+//! One game as the gym plays it: observe, act, and run one step.
+
+use std::borrow::Cow;
+
+use super::state::global_state;
+use crate::perception::Beliefs;
+use crate::{Action, Field, Observation, Point, RowShape, Scene, Viewpoint};
+
+/// A field, with all that its dogs remember. A clone plays on by itself.
+#[derive(Clone)]
+pub struct Game {
+    pub field: Field,
+    pub(super) beliefs: Beliefs,
+    pub(super) viewpoints: Vec<Viewpoint>,
+    moves: Vec<Point>,
+}
+
+impl Game {
+    /// With dogs that have just had their first look.
+    pub fn new(field: Field) -> Self {
+        let mut beliefs = Beliefs::default();
+        beliefs.update(&field);
+        let viewpoints = (0..field.dogs().len()).map(Viewpoint::new).collect();
+        Self { moves: field.dogs().to_vec(), field, beliefs, viewpoints }
+    }
+
+    /// Makes the dogs start afresh, after the field has.
+    pub(super) fn forget(&mut self) {
+        self.beliefs.forget();
+        self.beliefs.update(&self.field);
+        self.viewpoints.iter_mut().for_each(|viewpoint| viewpoint.previous = None);
+    }
+
+    /// For each dog, the field as it has it, and its side of the gym.
+    pub(super) fn viewpoints(&self) -> impl Iterator<Item = (Cow<'_, Field>, &Viewpoint)> {
+        let seen =
+            |dog| self.beliefs.own(dog).map_or_else(|| self.field.perceived(), Cow::Borrowed);
+        self.viewpoints.iter().enumerate().map(move |(dog, viewpoint)| (seen(dog), viewpoint))
+    }
+
+    /// Writes each dog's row. `scene` must be the survey of the true field. Dogs with beliefs of their
+    /// own overwrite it.
+    pub fn observe(
+        &mut self,
+        scene: &mut Scene,
+        observation: &dyn Observation,
+        shape: RowShape,
+        out: &mut [f32],
+    ) {
+        let state = (shape.state > 0).then(|| global_state(&self.field));
+        for (dog, row) in out.chunks_mut(shape.width()).enumerate() {
+            let field = self.beliefs.field(dog, &self.field);
+            if !self.beliefs.are_shared() {
+                scene.survey(field);
+            }
+            self.viewpoints[dog].observe(field, scene, observation, row);
+            if let Some(state) = &state {
+                row[shape.width() - shape.state..].copy_from_slice(state);
+            }
+        }
+    }
+
+    /// Plays the dogs' valid `actions` on what they last observed, for `ticks` or until the goal holds.
+    pub fn step(&mut self, actions: &[Action], ticks: u32) {
+        for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
+            self.moves[dog] =
+                viewpoint.carry_out(self.beliefs.field(dog, &self.field), actions[dog]);
+            if let Some((sheep, place)) = viewpoint.request() {
+                self.field
+                    .ask(dog, sheep, place)
+                    .expect("a viewpoint names only what its field has");
+            }
+        }
+        self.advance();
+        for _ in 1..ticks {
+            if self.field.is_solved() {
+                break;
+            }
+            for (dog, viewpoint) in self.viewpoints.iter().enumerate() {
+                self.moves[dog] = viewpoint.carry_on(self.beliefs.field(dog, &self.field));
+            }
+            self.advance();
+        }
+    }
+
+    fn advance(&mut self) {
+        self.field.advance(&self.moves);
+        self.beliefs.update(&self.field);
+    }
+}
