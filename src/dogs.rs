@@ -5,10 +5,10 @@ use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines};
-
 use sheepdog_agents::internal::specialists;
+use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines};
 use sheepdog_env::{World, io};
+use sheepdog_train::metrics_file;
 
 pub const CHAMPION: &str = "champion";
 /// The shipped dogs. They are embedded here because a crate cannot package a file from outside its folder.
@@ -83,7 +83,7 @@ fn files_of_one(dog: &str) -> Vec<PathBuf> {
         OutsideDog::command(command).map(|dog| dog.files()).unwrap_or_default()
     } else if let Some(folder) = dog.strip_prefix(JAVA) {
         java_sources(Path::new(folder))
-    } else if built_in().iter().any(|name| name == dog) {
+    } else if is_built_in(dog) {
         Vec::new()
     } else {
         vec![dog.into()]
@@ -99,6 +99,11 @@ fn java_sources(folder: &Path) -> Vec<PathBuf> {
     let mut sources: Vec<_> = sources.collect();
     sources.sort();
     sources
+}
+
+/// The logs of a run folder.
+pub fn metrics_of(dog: &str) -> Option<PathBuf> {
+    Some(metrics_file(Path::new(dog))).filter(|file| file.exists() && !is_built_in(dog))
 }
 
 /// A short name that changes when the dog's weights, command or sources do.
@@ -177,6 +182,10 @@ pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a str>) -> Result<Option<Wo
         );
     }
     Ok(found.map(|(_, world)| world))
+}
+
+pub fn is_built_in(dog: &str) -> bool {
+    built_in().iter().any(|name| name == dog)
 }
 
 fn built_in() -> Vec<String> {

@@ -89,9 +89,12 @@ def compare(
     """What `sheepdog eval` does. A dict names its dogs; a single dog gets the baselines beside it."""
     named, where = _gathered(players, world)
     games = _suite(where, sizes_of(dogs, sheep, black), suite, "quick", trials, seed, max_ticks)
+    sources = [dog.name for _, dog in named if isinstance(dog, Dog)]
+    more = [alone for alone in map(_native.Dog.network_alone, sources) if alone not in sources]
     if baselines or (baselines is None and len(named) == 1):
-        names = {name for name, _ in named}
-        named += [(name, load(name)) for name in where.baselines if name not in names]
+        more += where.baselines
+    names = {name for name, _ in named}
+    named += [(name, load(name)) for name in dict.fromkeys(more) if name not in names]
     team = [dog._player(name, where) for name, dog in named]
     with tqdm(
         total=len(team) * len(games), unit="trial", leave=False, delay=1, disable=not progress

@@ -8,7 +8,9 @@ use sheepdog_agents::{Player, Turn};
 
 use crate::actions;
 #[cfg(feature = "learned")]
-use crate::learned::{find, world_of};
+pub use crate::learned::metrics_of;
+#[cfg(feature = "learned")]
+use crate::learned::{find, network_alone, world_of};
 use crate::runtime::python_error;
 use crate::world::World;
 
@@ -57,6 +59,12 @@ impl Dog {
         Self { player: self.player.clone().named(name), source: self.source.clone() }
     }
 
+    /// The same dog without its search.
+    #[staticmethod]
+    fn network_alone(source: &str) -> &str {
+        network_alone(source)
+    }
+
     /// The world that the learned ones among `sources` trained in, or else the default one.
     #[staticmethod]
     fn world_of(sources: Vec<String>) -> PyResult<World> {
@@ -76,4 +84,14 @@ fn find(name: &str, source: &str, _: &str) -> Result<Player> {
 #[cfg(not(feature = "learned"))]
 fn world_of<'a>(_: impl Iterator<Item = &'a str>) -> Result<Option<sheepdog_env::World>> {
     Ok(None)
+}
+
+#[cfg(not(feature = "learned"))]
+fn network_alone(source: &str) -> &str {
+    source
+}
+
+#[cfg(not(feature = "learned"))]
+pub fn metrics_of(_: &str) -> Option<std::path::PathBuf> {
+    None
 }

@@ -9,7 +9,7 @@ use sheepdog_agents::{Player, baseline};
 use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::{Comparison, Evaluation, Method, Outcome, Report, Results, Trial};
 
-use crate::dog::Dog;
+use crate::dog::{Dog, metrics_of};
 use crate::game::Game;
 use crate::runtime::{detached, interruptible, python_error, show_warnings};
 use crate::world::World;
@@ -162,10 +162,8 @@ impl Compared {
             checked(&file, &["html", "htm"])?;
             let mut report = Report::new(&self.comparison);
             for (player, source) in self.players.iter().zip(&self.sources) {
-                let metrics = source.as_ref().map(|run| Path::new(run).join("metrics.csv"));
-                metrics
-                    .filter(|file| file.exists())
-                    .map_or(Ok(()), |file| report.add_curve(player.name(), file))?;
+                let metrics = source.as_deref().and_then(metrics_of);
+                metrics.map_or(Ok(()), |file| report.add_curve(player.name(), file))?;
             }
             report.add_replays(*evaluation, &self.players, suite, &self.results)?;
             report.write(file)

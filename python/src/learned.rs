@@ -9,7 +9,7 @@ use anyhow::Result;
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use sheepdog::dogs;
-pub use sheepdog::dogs::world_of;
+pub use sheepdog::dogs::{metrics_of, network_alone, world_of};
 use sheepdog_agents::{Play, Player};
 use sheepdog_env::{Configuration, Task};
 use sheepdog_train::{Progress, Settings, Training};

@@ -11,7 +11,6 @@ use sheepdog_env::io::is_stream;
 use sheepdog_eval::internal::Journal;
 use sheepdog_eval::{Comparison, Method, Report, Results, Suite, Variation};
 use sheepdog_train::internal::{Outputs, is_same, listed_values};
-use sheepdog_train::metrics_file;
 
 use super::options::{OneConfiguration, Playing, changed};
 use crate::dogs;
@@ -253,8 +252,7 @@ impl Args {
     ) -> Result<Report<'a>> {
         let mut report = Report::new(comparison);
         for player in players {
-            let metrics = metrics_file(Path::new(player.name()));
-            if metrics.exists() {
+            if let Some(metrics) = dogs::metrics_of(self.source(player.name())) {
                 report.add_curve(player.name(), metrics)?;
             }
         }

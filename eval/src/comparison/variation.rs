@@ -84,9 +84,12 @@ impl fmt::Display for Variation {
                             interval.map(|[low, high]| format!("±{:.0}", (high - low) / 2.0));
                         format!("{value:.0}{}", half.unwrap_or_default())
                     });
-                match comparison.overall[method].finish_rate {
-                    1.0 => ticks,
-                    rate => format!("({}) {ticks}", percent(rate)),
+                let overall = &comparison.overall[method];
+                let time =
+                    overall.ms_per_tick.map_or(String::new(), |ms| format!(" at {ms:.2} ms"));
+                match overall.finish_rate {
+                    1.0 => ticks + &time,
+                    rate => format!("({}) {ticks}{time}", percent(rate)),
                 }
             })
         };

@@ -15,13 +15,15 @@ function estimate(figure, show) {
 function overallTable({ overall, rival }) {
   const ratio = (value) => value.toFixed(2);
   const has2013 = overall.some((each) => each.ratio_to_2013);
+  const isTimed = overall.some((each) => each.ms_per_tick != null);
   const ranked = [...overall].sort((a, b) => a.ratio_to_rival.value - b.ratio_to_rival.value);
-  return table(["dog", "finished", `ticks vs ${rival}`, "layouts won", ...(has2013 ? ["ticks vs 2013"] : [])], ranked.map((each) => [
+  return table(["dog", "finished", `ticks vs ${rival}`, "layouts won", ...(has2013 ? ["ticks vs 2013"] : []), ...(isTimed ? ["ms a tick"] : [])], ranked.map((each) => [
     each.name,
     percent(each.finish_rate),
     estimate(each.ratio_to_rival, ratio),
     estimate(each.win_chance, (chance) => `${Math.round(chance * 100)}%`),
     ...(has2013 ? [estimate(each.ratio_to_2013, ratio)] : []),
+    ...(isTimed ? [each.ms_per_tick?.toFixed(2) ?? "–"] : []),
   ]));
 }
 
@@ -98,9 +100,10 @@ function variationSections({ key, methods, values, notes }) {
     return { name, colour: seriesColour(method), points: values.map(point).sort((a, b) => a.x - b.x) };
   });
   const cell = ({ ticks, comparison }, method) => {
-    const { finish_rate } = comparison.overall[method];
+    const { finish_rate, ms_per_tick } = comparison.overall[method];
+    const time = ms_per_tick == null ? null : element("small", {}, ` at ${ms_per_tick.toFixed(2)} ms a tick`);
     const unfinished = finish_rate < 1 ? element("small", { class: "trouble" }, `${percent(finish_rate)} finished`) : null;
-    return element("td", {}, estimate(ticks[method], (value) => value.toFixed(0)), unfinished);
+    return element("td", {}, estimate(ticks[method], (value) => value.toFixed(0)), time, unfinished);
   };
   const plot = element("div", { class: "chart" }, chart(series, { xLabel: key, yLabel: "ticks", xNames: areNumbers ? null : names }));
   return [
