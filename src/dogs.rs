@@ -26,6 +26,14 @@ const JAVA: &str = "java:";
 const TEAM: &str = "team:";
 const SEARCH: &str = "search:";
 
+/// The parts of `NAME=DOG`. A dog with no name of its own is its name.
+pub fn name_and_dog(entry: &str) -> (&str, &str) {
+    let is_name = |name: &str| !name.is_empty() && !name.contains([':', '/', '\\']);
+    let named =
+        entry.split_once('=').filter(|(name, _)| is_name(name) && !Path::new(entry).exists());
+    named.unwrap_or((entry, entry))
+}
+
 /// The width and the dog of `search:DOG` or `search:WIDTH:DOG`.
 fn searching(dog: &str) -> Option<(usize, &str)> {
     let rest = dog.strip_prefix(SEARCH)?;

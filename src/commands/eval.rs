@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use sheepdog_agents::{Player, baseline, baselines_for};
 use sheepdog_env::World;
 use sheepdog_env::io::is_stream;
@@ -19,7 +19,7 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG. One is compared with the baselines; none means the world's champion
+    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG. NAME=DOG gives one a name. One is compared with the baselines; none means the world's champion
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     /// The layouts to play [default: quick]
@@ -151,7 +151,7 @@ impl Args {
     /// The CSV may be a merged file, which it then adds to.
     fn check_outputs(&self, players: &[Player]) -> Result<()> {
         let merged = self.merge.iter().filter(|file| !self.is_csv(file));
-        let dogs = players.iter().flat_map(|player| dogs::files(player.name()));
+        let dogs = players.iter().flat_map(|player| dogs::files(self.source(player.name())));
         let mut outputs = Outputs::of_reader(
             merged.chain(&self.layouts).cloned().chain(dogs).chain(self.playing.world.file()),
         );
@@ -167,7 +167,8 @@ impl Args {
         suites: &[(String, &Suite)],
     ) -> Result<(Vec<Results>, Option<Journal>)> {
         let open = |csv| {
-            let dogs: Vec<_> = players.iter().map(|dog| dogs::fingerprint(dog.name())).collect();
+            let dogs: Vec<_> =
+                players.iter().map(|dog| dogs::fingerprint(self.source(dog.name()))).collect();
             let worlds: String = suites.iter().map(|(_, suite)| suite.world().to_toml()).collect();
             Journal::open(csv, &format!("{:?} {dogs:?} {worlds}", self.playing))
         };
@@ -192,10 +193,20 @@ impl Args {
         Ok((suites.iter().map(play).collect::<Result<_>>()?, journal))
     }
 
-    fn world(&self) -> Result<World> {
+    /// The name and the dog of each that is named, alone or in a group.
+    fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
         let grouped =
             self.group.iter().filter_map(|it| it.split_once('=')).flat_map(|it| it.1.split(','));
-        self.playing.world.get(self.named.iter().map(String::as_str).chain(grouped))
+        self.named.iter().map(String::as_str).chain(grouped).map(dogs::name_and_dog)
+    }
+
+    /// The dog that goes by `name`.
+    fn source<'a>(&'a self, name: &'a str) -> &'a str {
+        self.entries().find(|entry| entry.0 == name).map_or(name, |(_, dog)| dog)
+    }
+
+    fn world(&self) -> Result<World> {
+        self.playing.world.get(self.entries().map(|(_, dog)| dog))
     }
 
     fn suite(&self, world: &World) -> Result<Suite> {
@@ -209,21 +220,29 @@ impl Args {
 
     /// The dogs named, the groups, the baselines if they are wanted, then the rest of `merged`.
     fn methods(&self, world: &World, changed: &World, merged: &Results) -> Result<Vec<Method>> {
-        let alone = |dog: &str| {
-            if baseline(dog).is_some() { Method::baseline(dog) } else { Method::single(dog) }
+        let is_taken = |&(name, dog): &(&str, &str)| name != dog && dogs::is_built_in(name);
+        if let Some((name, dog)) = self.entries().find(is_taken) {
+            bail!("{name} is the name of a built-in dog; give {dog} another");
+        }
+        let alone = |name: &str| match baseline(self.source(name)) {
+            Some(_) => Method::baseline(name),
+            None => Method::single(name),
         };
-        let mut methods: Vec<_> = self.named.iter().map(|dog| alone(dog)).collect();
+        let name_of = |entry: &str| dogs::name_and_dog(entry).0.to_owned();
+        let mut methods: Vec<_> = self.named.iter().map(|entry| alone(&name_of(entry))).collect();
         for group in &self.group {
             let parts = group.split_once('=');
             let (name, runs) =
                 parts.with_context(|| format!("write the group {group:?} as NAME=DOG,DOG"))?;
-            methods.push(Method::group(name, runs.split(',').map(str::to_owned).collect()));
+            methods.push(Method::group(name, runs.split(',').map(name_of).collect()));
         }
         let mut more = Vec::new();
         if methods.is_empty() {
             more.push(dogs::champion_of(world).to_owned());
         }
-        more.extend(self.named.iter().map(|dog| dogs::network_alone(dog).to_owned()));
+        let networks = self.entries().map(|(_, dog)| dogs::network_alone(dog));
+        let unnamed = networks.filter(|network| self.entries().all(|(_, dog)| dog != *network));
+        more.extend(unnamed.map(str::to_owned));
         if self.baselines || (methods.len() <= 1 && !self.no_baselines) {
             more.extend(baselines_for(changed).iter().map(|it| it.name().to_owned()));
         }
@@ -240,7 +259,7 @@ impl Args {
         let known = merged.players();
         let to_play =
             methods.iter().flat_map(Method::runs).filter(|run| !known.contains(&run.as_str()));
-        to_play.map(|dog| self.playing.player(dog)).collect()
+        to_play.map(|name| self.playing.player(name, self.source(name))).collect()
     }
 
     fn report<'a>(

@@ -34,7 +34,7 @@ enum Format {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let dog = dogs::learned(&self.dog)?;
+        let dog = dogs::learned(dogs::name_and_dog(&self.dog).1)?;
         match self.format {
             Format::Safetensors => Outputs::default().add(&self.out, &["safetensors"])?,
             Format::Onnx => Outputs::default().add(&self.out, &["onnx"])?,

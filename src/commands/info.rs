@@ -15,6 +15,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        Ok(write!(out, "{}", dogs::learned(&self.dog)?)?)
+        Ok(write!(out, "{}", dogs::learned(dogs::name_and_dog(&self.dog).1)?)?)
     }
 }

@@ -100,11 +100,7 @@ impl Playing {
         evaluation
     }
 
-    pub fn player(&self, dog: &str) -> Result<Player> {
-        self.player_named(dog, dog)
-    }
-
-    pub fn player_named(&self, name: &str, dog: &str) -> Result<Player> {
+    pub fn player(&self, name: &str, dog: &str) -> Result<Player> {
         let budget = self.think_ms.map(|budget| Duration::from_secs_f64(budget / 1e3));
         let patience = Duration::from_secs_f64(self.hang_seconds) + budget.unwrap_or_default();
         let timed = |dog: OutsideDog| dog.think_time(budget).patience(patience);

@@ -6,6 +6,7 @@ use anyhow::Result;
 use sheepdog_agents::internal::serve;
 
 use super::options::Choosing;
+use crate::dogs;
 use crate::terminal::note;
 
 #[derive(clap::Args)]
@@ -19,7 +20,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let player = self.choosing.player(&self.dog, &self.dog, &|dog| dog)?;
+        let (name, dog) = dogs::name_and_dog(&self.dog);
+        let player = self.choosing.player(name, dog, &|dog| dog)?;
         if io::stdin().is_terminal() {
             note("Waiting for a simulator's messages. To see the dog play, use `sheepdog watch`.");
         }

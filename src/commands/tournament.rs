@@ -38,7 +38,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let entries: Vec<_> = self.named.iter().map(|entry| name_and_dog(entry)).collect();
+        let entries: Vec<_> = self.named.iter().map(|entry| dogs::name_and_dog(entry)).collect();
         let names: Vec<_> = entries.iter().map(|(name, _)| (*name).to_owned()).collect();
         let (play, think_ms) = (self.playing.choosing.flag(), self.playing.think_ms);
         let world = self.playing.world.get(entries.iter().map(|(_, dog)| *dog))?;
@@ -68,7 +68,7 @@ impl Args {
         }
         let mut players = Vec::new();
         for (name, dog) in entries {
-            players.push(Player::entrant(name, self.playing.player_named(name, dog))?);
+            players.push(Player::entrant(name, self.playing.player(name, dog))?);
             tournament.enter(name, dogs::fingerprint(dog))?;
         }
         if let (played @ 1.., all) = tournament.progress() {
@@ -89,11 +89,4 @@ impl Args {
         name.push("-results.sexp");
         name.into()
     }
-}
-
-fn name_and_dog(entry: &str) -> (&str, &str) {
-    let is_name = |name: &str| !name.is_empty() && !name.contains([':', '/', '\\']);
-    let named =
-        entry.split_once('=').filter(|(name, _)| is_name(name) && !Path::new(entry).exists());
-    named.unwrap_or((entry, entry))
 }

@@ -109,7 +109,7 @@ impl Args {
         }
         let mut training = training(self.settings()?).resume(self.resume).force(self.force);
         if let Some(dog) = &self.init {
-            training = training.init(dogs::learned(dog)?);
+            training = training.init(dogs::learned(dogs::name_and_dog(dog).1)?);
         }
         with_meter(training, folder).map(Some)
     }

@@ -14,7 +14,7 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG [default: the world's champion and baseline]
+    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG. NAME=DOG gives one a name [default: the world's champion and baseline]
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     #[command(flatten)]
@@ -46,13 +46,16 @@ impl Args {
                 file.display()
             ),
         };
-        let inputs = self.named.iter().flat_map(|dog| dogs::files(dog)).chain(self.layouts.clone());
+        let inputs = self.dogs().flat_map(dogs::files).chain(self.layouts.clone());
         Outputs::of_reader(inputs).add(&file, &["html", "htm", "gif"])?;
         let suite = self.suite()?;
         let usual =
             [dogs::champion_of(suite.world()).to_owned(), suite.world().study().baseline.clone()];
         let named = if self.named.is_empty() { &usual[..] } else { &self.named };
-        let players = named.iter().map(|dog| self.playing.player(dog));
+        let (mut players, mut ages) = (Vec::new(), Vec::new());
+        for (name, dog) in named.iter().map(|entry| dogs::name_and_dog(entry)) {
+            players.push(self.playing.player(name, dog)?);
+        }
         let count = suite.trials().len();
         let trial = suite.trials().get(self.trial);
         let trial =
@@ -60,7 +63,7 @@ impl Args {
 
         let replay = Replay::record_seen_by(
             self.playing.evaluation(suite.world()),
-            &players.collect::<Result<Vec<_>>>()?,
+            &players,
             trial,
             self.seen_by.map(|id| id.get() - 1),
         )?;
@@ -80,8 +83,12 @@ impl Args {
         Ok(())
     }
 
+    fn dogs(&self) -> impl Iterator<Item = &str> {
+        self.named.iter().map(|entry| dogs::name_and_dog(entry).1)
+    }
+
     fn suite(&self) -> Result<Suite> {
-        let world = self.playing.world.get(self.named.iter().map(String::as_str))?;
+        let world = self.playing.world.get(self.dogs())?;
         if let Some(file) = &self.layouts {
             return Suite::read_in(&world, file, None);
         }
