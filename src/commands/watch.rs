@@ -2,11 +2,11 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use sheepdog_eval::{Replay, Suite};
-use sheepdog_train::internal::Outputs;
+use sheepdog_train::internal::{Outputs, live_file};
 
 use super::options::{OneConfiguration, Playing};
 use crate::dogs;
@@ -54,7 +54,9 @@ impl Args {
         let named = if self.named.is_empty() { &usual[..] } else { &self.named };
         let (mut players, mut ages) = (Vec::new(), Vec::new());
         for (name, dog) in named.iter().map(|entry| dogs::name_and_dog(entry)) {
-            players.push(self.playing.player(name, dog)?);
+            let (dog, age) = newest(dog)?;
+            players.push(self.playing.player(name, &dog)?);
+            ages.extend(age.map(|age| format!("{name} is {age}.")));
         }
         let count = suite.trials().len();
         let trial = suite.trials().get(self.trial);
@@ -75,7 +77,7 @@ impl Args {
                 None => writeln!(out, "{} {ending} {} ticks.", outcome.player, outcome.ticks)?,
             }
         }
-        self.playing.caveat().iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
+        ages.iter().chain(&self.playing.caveat()).try_for_each(|line| writeln!(out, "{line}"))?;
         writeln!(out, "The replay is {}.", file.display())?;
         if self.out.is_none() && io::stdout().is_terminal() && open::that_detached(&file).is_err() {
             note("No browser could be started; open the file yourself.");
@@ -100,4 +102,19 @@ impl Args {
             self.playing.seed,
         )
     }
+}
+
+/// The dog to show for `dog` and, if that is a run, which of its dogs it is.
+fn newest(dog: &str) -> Result<(String, Option<String>)> {
+    let run = dogs::network_alone(dog);
+    if dogs::is_built_in(run) || !Path::new(run).is_dir() {
+        return Ok((dog.to_owned(), None));
+    }
+    let (file, which) = match live_file(Path::new(run)) {
+        Some(live) => (live.display().to_string(), "the newest dog of an unfinished run"),
+        None => (run.to_owned(), "its run's best dog"),
+    };
+    let steps = dogs::learned(&file)?.header().origin.steps;
+    let search = &dog[..dog.len() - run.len()];
+    Ok((format!("{search}{file}"), Some(format!("{which}, from step {steps}"))))
 }

@@ -32,6 +32,7 @@ pub use validation::Skill;
 pub mod internal {
     pub use crate::bench::Benchmark;
     pub use crate::outputs::{Outputs, is_same};
+    pub use crate::run::live_file;
     pub use crate::sweep::listed_values;
 }
 

@@ -20,6 +20,9 @@ const STAGE_CHECKS: u64 = 20;
 /// The dog-steps between those measurements while a time budget has yet to plan the run.
 const UNPLANNED_STAGE_CHECK: u64 = 100_000;
 
+/// The seconds between dogs that are left in the folder to be watched.
+const SHOW_EVERY: f64 = 3.0;
+
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -109,6 +112,7 @@ impl Trainer {
         let mut budget = Budget::start(self.config.seconds, saved_at);
         // Clocks and signals differ from rank to rank, so whatever follows from them is agreed on.
         let (follows_budget, ranks) = (self.config.steps == 0, self.ranks);
+        let mut shown_at = 0.0;
         on_progress(&self.progress());
         if self.state.tally.is_fine_tune() && self.state.tally.best.is_none() {
             self.validation = Some(self.start_validation()?);
@@ -141,11 +145,16 @@ impl Trainer {
             if plan.is_some() || passed(self.config.run.checkpoint_every, saved_at, steps) {
                 saved_at = self.save()?;
             }
+            if budget.spent() >= shown_at + SHOW_EVERY {
+                shown_at = budget.spent();
+                self.show(Some(&self.latest_dog()))?;
+            }
             on_progress(&self.progress());
         }
         if saved_at != self.state.tally.steps {
             self.save()?;
         }
+        self.show(None)?;
         self.warn_of_unmet_aims();
         let tally = &self.state.tally;
         Ok(Trained {
@@ -297,6 +306,10 @@ impl Trainer {
         let (config, keep) = (&self.state.tally.config, self.config.run.keep_checkpoints);
         let Some((folder, _)) = &self.files else { return Ok(()) };
         folder.save_derived(config, &self.best_dog(), &self.latest_dog(), keep)
+    }
+
+    fn show(&self, dog: Option<&LearnedDog>) -> Result<()> {
+        self.files.iter().try_for_each(|(folder, _)| folder.show(dog))
     }
 
     fn latest_dog(&self) -> LearnedDog {

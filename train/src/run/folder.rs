@@ -14,18 +14,25 @@ use super::state::{FORMAT, State};
 
 const STATE: &str = "state.safetensors";
 const LATEST: &str = "latest.safetensors";
+const LIVE: &str = "live.safetensors";
 const CONFIG: &str = "config.toml";
 const VERSION: &str = "run.json";
 const METRICS: &str = "metrics.csv";
 const EVENTS: &str = "events.out.tfevents.sheepdog";
 const CHECKPOINTS: &str = "checkpoints";
 const DIVERGED: &str = "diverged.txt";
-const DERIVED: [&str; 6] = [LearnedDog::BEST_OF_RUN, LATEST, CONFIG, VERSION, METRICS, DIVERGED];
+const DERIVED: [&str; 7] =
+    [LearnedDog::BEST_OF_RUN, LATEST, LIVE, CONFIG, VERSION, METRICS, DIVERGED];
 const STATE_LIMIT_MB: u64 = 1 << 20;
 
 /// Where the run in `folder` keeps its figures, as a CSV.
 pub fn metrics_file(folder: &Path) -> PathBuf {
     folder.join(METRICS)
+}
+
+/// The newest dog of the run in `folder`, if that is still training or was killed.
+pub fn live_file(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(LIVE)).filter(|file| file.exists())
 }
 
 /// A folder that no other trainer can use while this value lives.
@@ -114,6 +121,13 @@ impl RunFolder {
         self.check()?;
         write_atomically(&self.path.join(STATE), &state.encode()?)?;
         remove(&self.path.join(DIVERGED))
+    }
+
+    /// Leaves the dog in training for others to watch, or with `None` takes it away.
+    pub fn show(&self, dog: Option<&LearnedDog>) -> Result<()> {
+        self.check()?;
+        let file = self.path.join(LIVE);
+        dog.map_or_else(|| remove(&file), |dog| dog.save(&file))
     }
 
     pub fn save_divergence(&self, reason: &str) -> Result<()> {
