@@ -45,7 +45,12 @@ impl Meter {
             line += &format!(", {}:{:02} left", left / 60, left % 60);
         }
         line.extend(stage.map(|stage| format!(", stage {stage}")));
-        line.extend(skill.map(|skill| format!(", {:.2} of {baseline}'s ticks", skill.ratio)));
+        let age = match progress.skill_steps {
+            Some(then) if then == steps => String::new(),
+            Some(then) => format!(" back at {:.1}M", then as f64 / 1e6),
+            None => " earlier".to_owned(),
+        };
+        line.extend(skill.map(|skill| format!(", {:.2} of {baseline}'s ticks{age}", skill.ratio)));
         self.say(line);
     }
 

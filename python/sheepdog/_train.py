@@ -16,13 +16,17 @@ from ._world import WorldLike, assignments, sizes_of, whole, world_of
 
 @dataclass(frozen=True)
 class Progress:
-    """`ratio` is the last evaluation's ticks over those of `baseline`. `planned_steps` is 0 until known."""
+    """`ratio` is the dog's ticks over those of `baseline`, as evaluated at `ratio_steps`.
+
+    `planned_steps` is 0 until known.
+    """
 
     steps: int
     planned_steps: int
     seconds: float
     ratio: float | None
     baseline: str
+    ratio_steps: int | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,9 @@ def train(
             now = Progress(*figures)
             bar.total = max(now.planned_steps, now.steps) if now.planned_steps else None
             if now.ratio is not None:
-                bar.set_postfix_str(f"{now.ratio:.2f} of {now.baseline}'s ticks", refresh=False)
+                then = "earlier" if now.ratio_steps is None else f"at {now.ratio_steps / 1e6:.1f}M"
+                skill = f"{now.ratio:.2f} of {now.baseline}'s ticks {then}"
+                bar.set_postfix_str(skill, refresh=False)
             bar.update(now.steps - bar.n)
             answer = None if callback is None else callback(now)
             return answer is None or bool(answer)

@@ -107,7 +107,7 @@ impl Options<'_> {
     }
 }
 
-/// `report(steps, planned steps, seconds, ratio, baseline)` returns whether to go on.
+/// `report(steps, planned steps, seconds, ratio, baseline, the ratio's steps)` returns whether to go on.
 /// The result is the steps, the seconds, the best ratio and whether the run is complete.
 #[pyfunction]
 pub fn train(
@@ -119,12 +119,20 @@ pub fn train(
     let training = options.training().map_err(python_error)?.stop_on(Arc::clone(&stop));
     let on_progress = |progress: &Progress<'_>| {
         let Progress { steps, planned_steps, seconds, skill, baseline, .. } = *progress;
-        let figures = (steps, planned_steps, seconds, skill.map(|it| it.ratio), baseline);
+        let figures = (
+            steps,
+            planned_steps,
+            seconds,
+            skill.map(|it| it.ratio),
+            baseline,
+            progress.skill_steps,
+        );
         let goes_on = Python::attach(|py| report.bind(py).call1(figures)?.is_truthy());
         stop.fetch_or(!matches!(goes_on, Ok(true)), Ordering::Relaxed);
         raised = raised.take().or(goes_on.err());
     };
     let trained = interruptible(py, options.threads, &stop, || training.run(on_progress))?;
+    trained.advice.iter().for_each(|advice| log::warn!("{advice}"));
     raised.map_or(
         Ok((trained.steps, trained.seconds, trained.skill.map(|it| it.ratio), trained.complete)),
         Err,

@@ -39,6 +39,8 @@ pub struct Progress<'a> {
     pub stage: Option<&'a str>,
     /// The latest evaluation.
     pub skill: Option<Skill>,
+    /// The dog-steps at which that was made, if the run recorded them.
+    pub skill_steps: Option<u64>,
     /// The name of the baseline that it is measured against.
     pub baseline: &'a str,
 }
@@ -232,7 +234,7 @@ impl Trainer {
         let skill = self.measure(&validation, &self.latest_dog())?;
         self.validation = Some(validation);
         let tally = &mut self.state.tally;
-        tally.skill = Some(skill);
+        (tally.skill, tally.skill_steps) = (Some(skill), Some(tally.steps));
         if tally.best.is_none_or(|best| skill.ratio <= best.skill.ratio) {
             tally.best = Some(Best { steps: tally.steps, skill });
             self.state.best_weights.clone_from(&self.state.optimizer.weights);
@@ -348,6 +350,7 @@ impl Trainer {
             fields: self.learner.fields(),
             stage: self.config.curriculum.get(tally.stage).map(|stage| stage.name.as_str()),
             skill: tally.skill,
+            skill_steps: tally.skill_steps,
             baseline: &self.config.world.study().baseline,
         }
     }

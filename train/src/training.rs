@@ -192,6 +192,7 @@ impl Training {
             stage_started: 0,
             init: init.as_ref().map(LearnedDog::fingerprint),
             skill: None,
+            skill_steps: None,
             best: None,
         };
         let best_weights = weights.clone();

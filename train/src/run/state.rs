@@ -36,6 +36,9 @@ pub struct Tally {
     pub stage: usize,
     pub stage_started: u64,
     pub skill: Option<Skill>,
+    /// When that was measured.
+    #[serde(default)]
+    pub skill_steps: Option<u64>,
     pub best: Option<Best>,
 }
 
