@@ -181,6 +181,11 @@ pub struct Configuring {
 }
 
 impl Configuring {
+    /// Whether the run's length is given in seconds alone.
+    pub fn is_timed(&self) -> bool {
+        self.seconds.is_some() && self.steps.is_none()
+    }
+
     pub fn settings(&self) -> Result<Settings> {
         let mut settings = self.config.iter().try_fold(Settings::new(), Settings::file)?;
         if let Some(name) = &self.world {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use sheepdog_agents::{LearnedDog, Play, baselines_for};
+use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 use sheepdog_train::{Device, Ranks, Settings, Trained, Training};
 
@@ -56,36 +57,53 @@ impl Args {
         let folder = self.out.clone().unwrap_or_else(|| default_folder(self.resume));
         check_run_folder(&folder)?;
         let stop = stop_flag()?;
-        let Some(trained) = Ranks::join(|ranks| self.train(&folder, ranks, &stop))? else {
+        let Some((trained, first_step)) = Ranks::join(|ranks| self.train(&folder, ranks, &stop))?
+        else {
             return Ok(());
         };
         // Nothing is left to save, so the next signal may end the process.
-        stop.store(true, Ordering::Relaxed);
+        let was_interrupted = stop.swap(true, Ordering::Relaxed);
 
         let (millions, seconds) = (trained.steps as f64 / 1e6, trained.seconds);
         let name = quoted(&folder);
+        let resume = format!("  sheepdog train --resume --out {name}");
         if !trained.complete {
             writeln!(out, "Stopped and saved after {millions:.1}M dog-steps. To carry on:\n")?;
-            return Ok(writeln!(out, "  sheepdog train --resume --out {name}")?);
+            writeln!(out, "{resume}\n")?;
+            // Whoever asked only for some seconds wants to see the dog, even if the plan was too long.
+            if was_interrupted || !self.configuring.is_timed() {
+                return Ok(());
+            }
+        } else if trained.steps == first_step {
+            writeln!(
+                out,
+                "The run had finished already, at {millions:.1}M dog-steps. To extend it:\n"
+            )?;
+            writeln!(out, "{resume} --steps {}\n", 2 * trained.steps)?;
+        } else {
+            writeln!(out, "Trained for {millions:.1}M dog-steps in {seconds:.0} s.\n")?;
         }
-        writeln!(out, "Trained for {millions:.1}M dog-steps in {seconds:.0} s.\n")?;
-        let world = trained.best.world()?;
+        self.show(&trained, &folder, out)
+    }
+
+    fn show(&self, trained: &Trained, folder: &Path, out: &mut dyn Write) -> Result<()> {
+        let (world, name) = (trained.best.world()?, quoted(folder));
         if !self.no_comparison {
-            let suite = match self.configuring.only.get()? {
+            let suite = match trained.configuration {
                 Some(configuration) => Suite::generated_in(&world, &[configuration], None, 0)?,
                 None => Suite::named_in(&world, "quick", None, 0)?,
             };
             writeln!(out, "{}", beside_baselines(&trained.best, &suite)?)?;
         }
-        writeln!(
-            out,
-            "The dog is {}. To try next:\n",
-            folder.join(LearnedDog::BEST_OF_RUN).display()
-        )?;
-        writeln!(out, "  sheepdog watch {name} {}", world.study().baseline)?;
-        let suite = if world.is_course() { " --suite course" } else { "" };
-        writeln!(out, "  sheepdog eval {name}{suite} --report report.html")?;
-        Ok(writeln!(out, "  tensorboard --logdir {name}")?)
+        let file = folder.join(LearnedDog::BEST_OF_RUN);
+        writeln!(out, "The dog is {}. To try next:\n", file.display())?;
+        // A dog plays in its own world unless it is told otherwise, so that needs no option.
+        let sizes = trained.configuration.map_or(String::new(), options_for);
+        writeln!(out, "  sheepdog watch {name} {}{sizes}", world.study().baseline)?;
+        let games = if sizes.is_empty() && world.is_course() { " --suite course" } else { &sizes };
+        writeln!(out, "  sheepdog eval {name}{games} --report report.html")?;
+        writeln!(out, "  tensorboard --logdir {name}")?;
+        Ok(trained.advice.iter().try_for_each(|advice| writeln!(out, "\n{advice}"))?)
     }
 
     fn settings(&self) -> Result<Settings> {
@@ -99,7 +117,7 @@ impl Args {
         folder: &Path,
         ranks: Ranks,
         stop: &Arc<AtomicBool>,
-    ) -> Result<Option<Trained>> {
+    ) -> Result<Option<(Trained, u64)>> {
         let device = if self.device == "wgpu" { Device::Wgpu } else { Device::Cpu };
         let training = |settings| {
             Training::new(folder, settings).device(device).ranks(ranks).stop_on(Arc::clone(stop))
@@ -115,10 +133,12 @@ impl Args {
     }
 }
 
-fn with_meter(training: Training, folder: &Path) -> Result<Trained> {
-    let (meter, mut announced) = (Meter::new(1), false);
-    training.run(|progress| {
-        if !std::mem::replace(&mut announced, true) {
+/// Also gives the step that it started from.
+fn with_meter(training: Training, folder: &Path) -> Result<(Trained, u64)> {
+    let (meter, mut first_step) = (Meter::new(1), None);
+    let trained = training.run(|progress| {
+        if first_step.is_none() {
+            first_step = Some(progress.steps);
             let (fields, step) = (progress.fields, progress.steps);
             meter.note(&format!(
                 "Training in {} with {fields} fields, from step {step}.",
@@ -126,7 +146,8 @@ fn with_meter(training: Training, folder: &Path) -> Result<Trained> {
             ));
         }
         meter.training("", progress);
-    })
+    })?;
+    Ok((trained, first_step.unwrap_or(0)))
 }
 
 fn beside_baselines(dog: &LearnedDog, suite: &Suite) -> Result<Comparison> {
@@ -150,8 +171,25 @@ fn default_folder(resume: bool) -> PathBuf {
     Path::new("runs").join(format!("dog-{}", if resume { last.max(1) } else { last + 1 }))
 }
 
-/// The folder as one word of a command.
+fn options_for(configuration: Configuration) -> String {
+    let black = match configuration.task() {
+        Task::Basic => String::new(),
+        Task::Advanced { black } => format!(" --black {black}"),
+    };
+    format!(" --dogs {} --sheep {}{black}", configuration.dogs(), configuration.sheep())
+}
+
+/// The folder as one word of a command, which cannot be taken for an option or another kind of dog.
 fn quoted(folder: &Path) -> String {
-    let name = folder.display().to_string();
-    if name.contains(' ') { format!("\"{name}\"") } else { name }
+    let mut name = folder.display().to_string();
+    if folder.is_relative()
+        && (name.starts_with('-') || name.contains(':') || dogs::is_built_in(&name))
+    {
+        name = Path::new(".").join(folder).display().to_string();
+    }
+    if !cfg!(windows) {
+        return shell_words::quote(&name).into_owned();
+    }
+    let is_plain = name.chars().all(|it| it.is_alphanumeric() || r"\/:._-".contains(it));
+    if is_plain { name } else { format!("\"{name}\"") }
 }

@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result};
 use sheepdog_agents::internal::{Header, Origin};
 use sheepdog_agents::{LearnedDog, Play};
-use sheepdog_env::EnvConfig;
+use sheepdog_env::{Configuration, EnvConfig};
 
 use crate::budget::Budget;
 use crate::config::Config;
 use crate::device::Engine;
 use crate::ppo::{Diverged, Learner};
 use crate::run::{Best, Figures, Metrics, RunFolder, State};
-use crate::validation::Validation;
+use crate::validation::{Validation, advice};
 use crate::{Ranks, Skill};
 
 /// A stage that waits for a result is measured at least this often in a run.
@@ -59,6 +59,10 @@ pub struct Trained {
     pub seconds: f64,
     /// False if it was stopped, by request or by the clock, and can be resumed.
     pub complete: bool,
+    /// The one configuration that it trained on, if its mix has no other.
+    pub configuration: Option<Configuration>,
+    /// What to try, if it ended with a dog that is no better than the world's baseline.
+    pub advice: Option<String>,
 }
 
 pub struct Trainer {
@@ -158,6 +162,7 @@ impl Trainer {
         }
         self.show(None)?;
         self.warn_of_unmet_aims();
+        let has_ended = self.is_complete() || (follows_budget && budget.is_used_up());
         let tally = &self.state.tally;
         Ok(Trained {
             best: self.best_dog(),
@@ -165,6 +170,11 @@ impl Trainer {
             steps: tally.steps,
             seconds: tally.seconds,
             complete: self.is_complete(),
+            configuration: self.config.only(),
+            advice: tally
+                .best
+                .filter(|_| has_ended)
+                .and_then(|best| advice(best.skill, &self.config)),
         })
     }
 

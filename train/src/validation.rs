@@ -7,7 +7,7 @@ use sheepdog_agents::{Player, baseline_of};
 use sheepdog_env::{Field, Purpose, World, generator};
 use sheepdog_eval::{Evaluation, Trial};
 
-use crate::config::MixEntry;
+use crate::config::{Config, MixEntry};
 use crate::{Ranks, mix};
 
 /// A dog gets this many times the baseline's ticks, so that a hopeless one is quick to measure.
@@ -21,6 +21,26 @@ pub struct Skill {
     pub ratio: f64,
     /// The part of the layouts that it finished within that limit.
     pub success_rate: f64,
+}
+
+/// What to try, if `best` is no better than the baseline.
+pub fn advice(best: Skill, config: &Config) -> Option<String> {
+    let baseline = &config.world.study().baseline;
+    if best.success_rate == 0.0 {
+        return Some(format!(
+            "The dog finished no game of its evaluations, even in {ALLOWANCE} times the ticks of \
+             {baseline}. Train for longer, start from a shipped dog with --init, or begin with fewer \
+             sheep in a [[curriculum]] stage. If {baseline} finishes none either, raise `world.max_ticks` \
+             or add dogs."
+        ));
+    }
+    (best.ratio >= 1.0).then(|| {
+        format!(
+            "The dog never beat {baseline}: at best it took {:.2} times its ticks. Train for longer, \
+             start from a shipped dog with --init, or aim at one size with --dogs and --sheep.",
+            best.ratio
+        )
+    })
 }
 
 /// Layouts, each with the baseline's ticks. They depend on the mix but not on the seed, so that runs of

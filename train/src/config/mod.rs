@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 use sheepdog_agents::internal::Sizes;
 use sheepdog_env::internal::Draft;
-use sheepdog_env::{ActionKind, Scale, TreeReward, World};
+use sheepdog_env::{ActionKind, Configuration, Scale, Task, TreeReward, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -123,6 +123,18 @@ impl Config {
             Some(stage) => vec![MixEntry { share: 1.0, games: stage.games.clone() }],
             None => self.mix.clone(),
         }
+    }
+
+    /// The configuration of all games of the mix, if they have but one.
+    pub fn only(&self) -> Option<Configuration> {
+        let [MixEntry { games, .. }] = &self.mix[..] else { return None };
+        let one = |[least, most]: [usize; 2]| (least == most).then_some(least);
+        let black = match games.advanced {
+            0.0 => None,
+            1.0 => Some(one(games.black)?),
+            _ => return None,
+        };
+        Configuration::new(Task::with_black(black), one(games.dogs)?, one(games.sheep)?).ok()
     }
 
     pub fn to_toml(&self) -> String {
