@@ -10,7 +10,7 @@ mod tracker;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
@@ -30,6 +30,8 @@ pub struct OutsideDog {
     patience: Duration,
     /// Compiled classes, which last as long as anyone can still play them.
     classes: Option<Arc<leftovers::Scratch>>,
+    /// Its first unreadable reply is quoted, however many games it plays.
+    warning: Arc<Once>,
 }
 
 impl OutsideDog {
@@ -60,7 +62,13 @@ impl OutsideDog {
     }
 
     fn new(words: Vec<OsString>, classes: Option<Arc<leftovers::Scratch>>) -> Self {
-        Self { words, think_time: None, patience: Self::PATIENCE, classes }
+        Self {
+            words,
+            think_time: None,
+            patience: Self::PATIENCE,
+            classes,
+            warning: Arc::new(Once::new()),
+        }
     }
 
     /// A move that takes longer than `budget` is late, and takes effect one tick later.

@@ -1,5 +1,6 @@
 //! The processes of one game, kept in lock-step.
 
+use std::ffi::OsStr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ use crate::dog::{Briefing, Forfeit, Fouls, Intent, Pack, Seen};
 
 /// No dog may go here, so the field counts an illegal move.
 const NOWHERE: Point = Point::new(f64::NAN, f64::NAN);
+const ADVICE: &str = "Print anything that is not a reply to standard error.";
 
 pub struct Processes {
     program: Arc<OutsideDog>,
@@ -98,7 +100,7 @@ impl Processes {
         };
         let mut message = format!("dog {} {what} {when}.", number + 1);
         if let Some(line) = first_unreadable {
-            message += &format!(" Its first unreadable line was `{line}`.");
+            message += &format!(" Its first unreadable line was `{line}`. {ADVICE}");
         }
         match process.last_words().join("\n") {
             words if words.is_empty() => message += " Its standard error was empty.",
@@ -181,6 +183,15 @@ impl Pack for Processes {
 
 impl Drop for Processes {
     fn drop(&mut self) {
+        if let Some(line) = self.dogs.iter().find_map(|dog| dog.first_unreadable.as_ref()) {
+            let command = self.program.words.join(OsStr::new(" "));
+            self.program.warning.call_once(|| {
+                log::warn!(
+                    "`{}` sent `{line}`, which is not the reply that was due. {ADVICE}",
+                    command.display()
+                );
+            });
+        }
         self.dogs.iter_mut().for_each(|dog| dog.process.hang_up());
         let deadline = Instant::now() + GRACE;
         for dog in self.dogs.drain(..) {
