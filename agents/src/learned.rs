@@ -61,8 +61,14 @@ impl LearnedDog {
             path.display(),
             Self::BEST_OF_RUN
         );
+        let what = match file.extension().is_some_and(|it| it.eq_ignore_ascii_case("onnx")) {
+            true => {
+                "is an ONNX model, which only other programs play; name the dog that it was exported from"
+            }
+            false => "is not a usable dog file",
+        };
         Self::from_bytes(&read_limited(file, FILE_LIMIT_MB)?)
-            .with_context(|| format!("{} is not a usable dog file", file.display()))
+            .with_context(|| format!("{} {what}", file.display()))
     }
 
     /// Reads a dog file from memory.
