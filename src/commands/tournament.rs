@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use sheepdog_agents::Player;
 use sheepdog_env::io::is_stream;
+use sheepdog_eval::Suite;
 use sheepdog_eval::internal::{Terms, Tournament};
 use sheepdog_train::internal::Outputs;
 
@@ -23,16 +24,22 @@ pub struct Args {
     /// The entrants, in the order of the file's teams. NAME=DOG gives one a name
     #[arg(value_name = "DOG", required_unless_present = "check")]
     named: Vec<String>,
+    /// Play this suite's configurations wherever the file names none [default: quick]
+    #[arg(long, value_name = "NAME", value_parser = [Suite::NAMES, &["paper"]].concat())]
+    suite: Option<String>,
     #[command(flatten)]
     playing: Playing,
     /// The results, written after every game and carried on from [default: FILE's name with `-results`]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Write a web page with the tables and the bracket
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Replace earlier results rather than carry on from them
     #[arg(long)]
     force: bool,
     /// Check the file and print it as tables, without playing
-    #[arg(long, conflicts_with_all = ["force", "out"])]
+    #[arg(long, conflicts_with_all = ["force", "out", "report"])]
     check: bool,
 }
 
@@ -42,7 +49,9 @@ impl Args {
         let names: Vec<_> = entries.iter().map(|(name, _)| (*name).to_owned()).collect();
         let (play, think_ms) = (self.playing.choosing.flag(), self.playing.think_ms);
         let world = self.playing.world.get(entries.iter().map(|(_, dog)| *dog))?;
-        let terms = Terms { evaluation: self.playing.evaluation(&world), world, play, think_ms };
+        let suite = self.suite.clone().filter(|name| name != "quick");
+        let terms =
+            Terms { evaluation: self.playing.evaluation(&world), world, suite, play, think_ms };
         let mut tournament = match self.file == Path::new(ROUND_ROBIN) {
             true => Tournament::round_robin(&names, terms)?,
             false => Tournament::read(&self.file, &names, terms)?,
@@ -62,7 +71,9 @@ impl Args {
             .flat_map(|(_, dog)| dogs::files(dog))
             .chain(competition)
             .chain(self.playing.world.file());
-        Outputs::of_reader(inputs).add(&results, &["sexp"])?;
+        let mut outputs = Outputs::of_reader(inputs);
+        outputs.add(&results, &["sexp"])?;
+        self.report.iter().try_for_each(|file| outputs.add(file, &["html", "htm"]))?;
         if results.is_file() && !is_stream(&results) {
             tournament = tournament.carried_on(&results, self.force)?;
         }
@@ -75,8 +86,10 @@ impl Args {
             note(&format!("{played} of {all} games have results already; --force starts again."));
         }
         tournament.play(&players, &results, note)?;
+        let caveat = self.playing.caveat();
+        self.report.iter().try_for_each(|file| tournament.write_report(file, caveat.as_slice()))?;
         writeln!(out, "{tournament}")?;
-        self.playing.caveat().iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
+        caveat.iter().try_for_each(|caveat| writeln!(out, "{caveat}"))?;
         Ok(writeln!(out, "The results are in {}.", results.display())?)
     }
 

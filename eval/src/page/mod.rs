@@ -13,10 +13,11 @@ const SCRIPT: &str = concat!(
     include_str!("minds.js"),
     include_str!("replay.js"),
     include_str!("chart.js"),
+    include_str!("tournament.js"),
     include_str!("report.js"),
 );
 
-/// Writes a page that shows `data.replays`, after `data.comparison` and `data.curves` if present.
+/// Writes a page that shows `data.replays`, after its `comparison`, `variation` or `tournament`.
 pub fn write(file: &Path, data: &Value) -> Result<()> {
     // With no `<` in it, nothing in the data can end its element.
     let data = data.to_string().replace('<', "\\u003c");

@@ -128,8 +128,9 @@ function reportSections({ comparison, curves }) {
 }
 
 const data = JSON.parse(document.getElementById("data").textContent);
-document.title = `sheepdog: ${data.comparison || data.variation ? "report" : data.replays[0].title}`;
+document.title = `sheepdog: ${data.comparison || data.variation || data.tournament ? "report" : data.replays[0].title}`;
 document.querySelector("main").append(
   ...(data.comparison ? reportSections(data) : []),
   ...(data.variation ? variationSections(data.variation) : []),
+  ...(data.tournament ? tournamentSections(data.tournament) : []),
   ...data.replays.map((replay) => replaySection(replay, !data.comparison)));

@@ -1,44 +1,112 @@
-//! Tables, the bracket and the classification, as text for a terminal.
+//! Tables, the bracket and the classification, for a terminal and for a web page.
 
 use std::fmt;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
 
 use super::Tournament;
 use super::game::{FOULS, Game, Score};
 use super::stage::Stage;
 use super::standings::{Line, Table, Team};
-use crate::columns::{column, name, render};
+use crate::columns::{Column, column, name, render};
+use crate::page;
 
 const NAME_WIDTH: usize = 30;
 
+#[derive(Serialize)]
+struct Section {
+    title: String,
+    parts: Vec<Part>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Part {
+    /// The first `names` columns hold text, and the rest figures.
+    Table {
+        columns: Vec<Column>,
+        names: usize,
+    },
+    Lines(Vec<String>),
+    /// The ways to the knockout game of the title.
+    Bracket(Vec<Branch>),
+}
+
+/// A game, or where a team came from, with the ways that led there.
+#[derive(Serialize)]
+struct Branch {
+    text: String,
+    from: Vec<Branch>,
+}
+
 impl fmt::Display for Tournament {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.terms.world {
-            world if world.is_course() => writeln!(out, "{}", self.plan.name)?,
-            world => writeln!(out, "{}, in the world {}", self.plan.name, world.label())?,
-        }
-        for (at, stage) in self.plan.stages.iter().enumerate() {
-            if stage.factors.is_some() {
-                writeln!(out, "\nRound {}, {}\n", stage.round, stage.title())?;
-                self.write_group(out, at)?;
-            } else if !self.winner_plays_on(at) {
-                writeln!(out, "\nRound {}, {}", stage.round, self.knockout(at))?;
-                self.write_bracket(out, at, "")?;
+        writeln!(out, "{}", self.title())?;
+        for Section { title, parts } in self.sections() {
+            writeln!(out, "\n{title}")?;
+            for part in parts {
+                match part {
+                    Part::Table { columns, names } => write!(out, "\n{}", render(&columns, names))?,
+                    Part::Lines(lines) => writeln!(out, "\n{}", lines.join("\n"))?,
+                    Part::Bracket(branches) => write_bracket(out, &branches, "")?,
+                }
             }
-        }
-        self.write_fouls(out)?;
-        let places: Vec<_> = self.standings.places.iter().collect();
-        if !places.is_empty() {
-            let columns = [
-                column("place", &places, |(place, _)| place.to_string()),
-                column("dog", &places, |&(_, &team)| self.team(team)),
-            ];
-            write!(out, "\nFinal classification\n\n{}", render(&columns, 2))?;
         }
         Ok(())
     }
 }
 
+fn write_bracket(out: &mut fmt::Formatter<'_>, branches: &[Branch], margin: &str) -> fmt::Result {
+    for (Branch { text, from }, (fork, below)) in
+        branches.iter().zip([("├─", "│  "), ("└─", "   ")])
+    {
+        writeln!(out, "{margin}{fork} {text}")?;
+        write_bracket(out, from, &format!("{margin}{below}"))?;
+    }
+    Ok(())
+}
+
 impl Tournament {
+    /// Writes a web page with the tables and the bracket, and `notes` on top.
+    pub fn write_report(&self, file: &Path, notes: &[String]) -> Result<()> {
+        let tournament = serde_json::json!({ "title": self.title(), "notes": notes, "sections": self.sections() });
+        page::write(file, &serde_json::json!({ "tournament": tournament, "replays": [] }))
+    }
+
+    fn title(&self) -> String {
+        match &self.terms.world {
+            world if world.is_course() => self.plan.name.clone(),
+            world => format!("{}, in the world {}", self.plan.name, world.label()),
+        }
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        let mut sections = Vec::new();
+        let mut add = |title: String, parts| sections.push(Section { title, parts });
+        for (at, stage) in self.plan.stages.iter().enumerate() {
+            if stage.factors.is_some() {
+                add(format!("Round {}, {}", stage.round, stage.title()), self.group(at));
+            } else if !self.winner_plays_on(at) {
+                let bracket = vec![Part::Bracket(self.bracket(at))];
+                add(format!("Round {}, {}", stage.round, self.knockout(at)), bracket);
+            }
+        }
+        if let Some(fouls) = self.fouls() {
+            add("Fouls".to_owned(), vec![fouls]);
+        }
+        let places: Vec<_> = self.standings.places.iter().collect();
+        if !places.is_empty() {
+            let columns = vec![
+                column("place", &places, |(place, _)| place.to_string()),
+                column("dog", &places, |&(_, &team)| self.team(team)),
+            ];
+            add("Final classification".to_owned(), vec![Part::Table { columns, names: 2 }]);
+        }
+        sections
+    }
+
     fn team(&self, team: Team) -> String {
         name(&self.names[team], NAME_WIDTH)
     }
@@ -57,13 +125,12 @@ impl Tournament {
         format!("{first} {own}:{other} {second}{how}")
     }
 
-    fn write_group(&self, out: &mut fmt::Formatter<'_>, at: usize) -> fmt::Result {
+    fn group(&self, at: usize) -> Vec<Part> {
         let stage = &self.plan.stages[at];
         let Some(table) = &self.standings.tables[at] else {
-            return stage
-                .feeders
-                .iter()
-                .try_for_each(|&from| writeln!(out, "{}", self.origin(from)));
+            return vec![Part::Lines(
+                stage.feeders.iter().map(|&from| self.origin(from)).collect(),
+            )];
         };
         let lines: Vec<(usize, &Line)> = (1..).zip(&table.lines).collect();
         let merits = |line: &Line| line.merits(stage.factors.as_deref().unwrap_or_default());
@@ -84,13 +151,12 @@ impl Tournament {
             format!("{}:{}", line.scored, line.conceded)
         }));
         columns.push(column("points", &lines, |(_, line)| line.points.to_string()));
-        writeln!(out, "{}", render(&columns, 2))?;
-        let games = [
+        let games = vec![
             column("game", &stage.games, |game| game.id.clone()),
             column("result", &stage.games, |game| self.score_line(table, game)),
             column("", &stage.games, |game| game.notes.clone()),
         ];
-        write!(out, "{}", render(&games, 3))
+        vec![Part::Table { columns, names: 2 }, Part::Table { columns: games, names: 3 }]
     }
 
     fn winner_plays_on(&self, at: usize) -> bool {
@@ -107,17 +173,15 @@ impl Tournament {
     }
 
     /// The ways by which the teams of a knockout game came to it.
-    fn write_bracket(&self, out: &mut fmt::Formatter<'_>, at: usize, margin: &str) -> fmt::Result {
-        let branches = [("├─", "│  "), ("└─", "   ")];
-        for (&(from, place), (branch, below)) in self.plan.stages[at].feeders.iter().zip(branches) {
-            if self.plan.stages[from].factors.is_none() && place == 0 {
-                writeln!(out, "{margin}{branch} {}", self.knockout(from))?;
-                self.write_bracket(out, from, &format!("{margin}{below}"))?;
-            } else {
-                writeln!(out, "{margin}{branch} {}", self.origin((from, place)))?;
-            }
-        }
-        Ok(())
+    fn bracket(&self, at: usize) -> Vec<Branch> {
+        let branch =
+            |&(from, place): &(usize, usize)| match self.plan.stages[from].factors.is_none()
+                && place == 0
+            {
+                true => Branch { text: self.knockout(from), from: self.bracket(from) },
+                false => Branch { text: self.origin((from, place)), from: Vec::new() },
+            };
+        self.plan.stages[at].feeders.iter().map(branch).collect()
     }
 
     fn origin(&self, (from, place): (usize, usize)) -> String {
@@ -130,7 +194,7 @@ impl Tournament {
         team.map_or(origin.clone(), |team| format!("{}, {origin}", self.team(team)))
     }
 
-    fn write_fouls(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fouls(&self) -> Option<Part> {
         let mut totals = vec![[0_i64; FOULS.len()]; self.names.len()];
         for (stage, table) in self.plan.stages.iter().zip(&self.standings.tables) {
             for game in &stage.games {
@@ -147,7 +211,7 @@ impl Tournament {
         let guilty: Vec<_> =
             totals.iter().enumerate().filter(|(_, fouls)| **fouls != [0; 4]).collect();
         if guilty.is_empty() {
-            return Ok(());
+            return None;
         }
         let mut columns = vec![column("dog", &guilty, |(team, _)| self.team(*team))];
         for (kind, heading) in FOULS.into_iter().enumerate() {
@@ -155,6 +219,6 @@ impl Tournament {
                 fouls[kind].to_string()
             }));
         }
-        write!(out, "\nFouls\n\n{}", render(&columns, 1))
+        Some(Part::Table { columns, names: 1 })
     }
 }

@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use sheepdog_env::{Configuration, World};
 
 use super::form::{Form, Position, Word};
+use crate::Suite;
 
-/// Of each configuration of the quick suite.
+/// Of each configuration of the suite.
 const DEFAULT_LAYOUTS: usize = 2;
 const MOST_LAYOUTS: usize = 1_000;
 const MOST_CONFIGURATIONS: usize = 100;
@@ -22,7 +23,7 @@ pub struct Scope<'a>(pub Vec<&'a Form>);
 
 pub struct Game {
     pub id: String,
-    /// Places among its stage's teams.
+    /// Indices among its stage's teams.
     pub sides: [usize; 2],
     pub layouts: usize,
     pub configurations: Arc<[Configuration]>,
@@ -130,8 +131,15 @@ impl Game {
 pub struct Layouts(usize, Arc<[Configuration]>);
 
 impl Layouts {
-    pub fn standard(world: &World) -> Self {
-        Self(DEFAULT_LAYOUTS, world.study().quick.clone().into())
+    pub fn of_suite(world: &World, suite: Option<&str>) -> Result<Self> {
+        let configurations = match suite {
+            None => world.study().quick.clone(),
+            Some(name) => {
+                let suite = Suite::named_in(world, name, Some(1), 0)?;
+                suite.trials().iter().map(|trial| trial.field().configuration()).collect()
+            }
+        };
+        Ok(Self(DEFAULT_LAYOUTS, configurations.into()))
     }
 
     /// These, unless `scope` has its own. A count alone keeps the configurations.

@@ -21,6 +21,7 @@ const PLAYED_WITH: Rule = Rule(&[&[
     ("Play", WORDS),
     ("ThinkMs", WORDS),
     ("World", WORDS),
+    ("Suite", WORDS),
 ]]);
 const ROUND: Rule = Rule(&[&[
     ("NTeams", WORDS),

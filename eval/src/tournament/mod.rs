@@ -21,6 +21,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use form::Form;
+use game::Layouts;
 use plan::Plan;
 use referee::Referee;
 use sheepdog_agents::Player;
@@ -38,6 +39,8 @@ const FILE_LIMIT_MB: u64 = 16;
 pub struct Terms {
     /// Where the games are played.
     pub world: World,
+    /// The suite whose configurations are played where the file names none, if not `quick`.
+    pub suite: Option<String>,
     /// The seed and the tick limit.
     pub evaluation: Evaluation,
     /// How learned dogs choose their actions, if not in the usual way.
@@ -77,7 +80,7 @@ impl Tournament {
 
     fn parse(text: &str, names: &[String], terms: Terms) -> Result<Self> {
         let form = plan::complete(reader::read(text)?)?;
-        let plan = Plan::read(&form, &terms.world)?;
+        let plan = Plan::read(&form, &Layouts::of_suite(&terms.world, terms.suite.as_deref())?)?;
         if !names.is_empty() {
             record::check_terms(&form, &terms)?;
         }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use anyhow::Result;
-use sheepdog_env::World;
 
 use super::form::{Form, Word};
 use super::game::{Layouts, Scope};
@@ -61,9 +60,9 @@ pub fn complete(tournament: Form) -> Result<Form> {
 }
 
 impl Plan {
-    pub fn read(tournament: &Form, world: &World) -> Result<Self> {
+    pub fn read(tournament: &Form, usual: &Layouts) -> Result<Self> {
         let words: Vec<_> = tournament.words.iter().map(|word| word.text.as_str()).collect();
-        let layouts = Layouts::standard(world).within(&Scope(vec![tournament]))?;
+        let layouts = usual.within(&Scope(vec![tournament]))?;
         let mut rounds = BTreeMap::new();
         for round in tournament.all("Round") {
             rounds.insert(round.name()?.number(0..=1_000)?, round);

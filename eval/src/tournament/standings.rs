@@ -11,7 +11,7 @@ use super::form::Word;
 use super::plan::{Plan, Source};
 use super::stage::{Factor, Stage};
 
-/// A team is a place among the entrants.
+/// A team is an index among the entrants.
 pub type Team = usize;
 
 pub struct Standings {
