@@ -61,7 +61,7 @@ pub use world::{Study, World};
 pub mod internal {
     pub use crate::geometry::{Geometry, Leg, Shape, bounds_of};
     pub use crate::gym::game::Game;
-    pub use crate::perception::{Beliefs, Habit};
+    pub use crate::perception::{Beliefs, GOLDEN, Habit};
     pub use crate::sheep::{Herd, Model};
     pub use crate::world::{Arena, Body, Draft, GoalRule, Start};
 }

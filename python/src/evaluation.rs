@@ -181,10 +181,9 @@ impl Replay {
     }
 
     fn write(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
-        let is_gif = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif"));
         detached(py, || {
             checked(&file, &["html", "htm", "gif"])?;
-            if is_gif { self.0.write_gif(&file) } else { self.0.write_html(&file) }
+            self.0.write(&file)
         })
     }
 }

@@ -4,13 +4,15 @@ use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use sheepdog_eval::{Replay, Suite};
 use sheepdog_train::internal::{Outputs, live_file};
 
 use super::options::{OneConfiguration, Playing};
 use crate::dogs;
 use crate::terminal::note;
+
+const ENDINGS: &[&str] = &["html", "htm", "gif"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,16 +40,14 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let file = self.out.clone().unwrap_or_else(|| "replay.html".into());
-        let is_gif = match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("gif") => true,
-            Some("html" | "htm") => false,
-            _ => bail!(
-                "cannot tell what to write to {}; end its name in .html or .gif",
-                file.display()
-            ),
-        };
+        let ending = file.extension().unwrap_or_default().to_ascii_lowercase();
+        ensure!(
+            ENDINGS.iter().any(|known| ending == *known),
+            "cannot tell what to write to {}; end its name in .html or .gif",
+            file.display()
+        );
         let inputs = self.dogs().flat_map(dogs::files).chain(self.layouts.clone());
-        Outputs::of_reader(inputs).add(&file, &["html", "htm", "gif"])?;
+        Outputs::of_reader(inputs).add(&file, ENDINGS)?;
         let suite = self.suite()?;
         let usual =
             [dogs::champion_of(suite.world()).to_owned(), suite.world().study().baseline.clone()];
@@ -69,7 +69,7 @@ impl Args {
             trial,
             self.seen_by.map(|id| id.get() - 1),
         )?;
-        if is_gif { replay.write_gif(&file) } else { replay.write_html(&file) }?;
+        replay.write(&file)?;
         for outcome in replay.outcomes() {
             let ending = if outcome.finished { "finished in" } else { "timed out after" };
             match &outcome.forfeit {

@@ -46,8 +46,7 @@ impl Args {
             let trial = &suite.trials()[0];
             let replay = || Replay::record(Evaluation::for_world(&world), &[baseline], trial);
             match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-                Some("html" | "htm") => replay()?.write_html(file)?,
-                Some("gif") => replay()?.write_gif(file)?,
+                Some("html" | "htm" | "gif") => replay()?.write(file)?,
                 _ => draw_world(trial.field(), file)?,
             }
             note(&format!("The picture is {}.", file.display()));

@@ -1,12 +1,10 @@
 //! From the task mix to fields.
 
 use anyhow::Result;
+use sheepdog_env::internal::GOLDEN;
 use sheepdog_env::{FieldSpec, World};
 
 use crate::config::{Games, MixEntry};
-
-/// Multiples of this spread evenly over 0 to 1, however few are taken.
-const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// Fields with about `rows` dogs in all, each entry of `mix` getting its share of them.
 pub fn fields(world: &World, mix: &[MixEntry], rows: usize) -> Result<Vec<FieldSpec>> {

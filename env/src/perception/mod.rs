@@ -11,6 +11,7 @@ mod track;
 
 pub use belief::{Belief, SavedBelief};
 pub use habit::Habit;
+pub use search::GOLDEN;
 use search::SearchPlace;
 use serde::{Deserialize, Serialize};
 pub use sighting::Sighting;

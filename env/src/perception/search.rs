@@ -21,7 +21,7 @@ const OVERHEAD: f64 = 1.5;
 /// A buried sheep counts for this many others, since it never comes out by itself.
 const BUILDING_WEIGHT: f64 = 3.0;
 /// Multiples of this spread evenly over 0 to 1, so any run of ids has sectors all round.
-const GOLDEN: f64 = 0.618_033_988_749_895;
+pub const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// A place to look for sheep.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

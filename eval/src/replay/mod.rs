@@ -100,6 +100,12 @@ impl Replay {
         self.games.iter().map(|game| &game.outcome)
     }
 
+    /// Writes a GIF if the name of `file` ends in `.gif`, and else a web page.
+    pub fn write(&self, file: impl AsRef<Path>) -> Result<()> {
+        let is_gif = file.as_ref().extension().is_some_and(|it| it.eq_ignore_ascii_case("gif"));
+        if is_gif { self.write_gif(file) } else { self.write_html(file) }
+    }
+
     /// Writes one web page that works offline.
     pub fn write_html(&self, file: impl AsRef<Path>) -> Result<()> {
         page::write(file.as_ref(), &serde_json::json!({ "replays": [self] }))
