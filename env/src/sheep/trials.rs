@@ -1,7 +1,5 @@
 //! The course's sheep, which flee the closest dog, with Reynolds' (1987) cohesion and alignment as options.
 
-mod fear;
-
 use fearless_simd::{f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +7,9 @@ use super::crowding::plain_pushes;
 use super::lanes::{LANES, Lanes, squared_limit};
 use super::{Herd, Workspace};
 use crate::Point;
+
+/// Squares this close together may share a square root, which the rules count as a tie.
+const NEAR_TIE: f64 = 1.0 + 1e-14;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trials {
@@ -85,7 +86,7 @@ impl Trials {
         let out_of_range = squared_limit(self.walk_radius);
         let groups = herd.sheep.chunks(LANES).zip(room.pushes.chunks(LANES));
         for ((group, pushes), steps) in groups.zip(steps.chunks_mut(LANES)) {
-            let fear = fear::fear(simd, self, out_of_range, group, herd);
+            let fear = self.fear(simd, out_of_range, group, herd);
             let crowding = Lanes::load(simd, pushes).scaled_to(self.crowd_speed);
             let sum = fear + crowding;
             for (lane, step) in steps.iter_mut().enumerate() {
@@ -97,6 +98,51 @@ impl Trials {
             room.pushes.extend((0..herd.sheep.len()).map(|sheep| herd.heading(sheep)));
             self.add_flocking(simd, herd.sheep, &room.pushes, steps);
         }
+    }
+
+    /// Each sheep's step away from its closest dog. `out_of_range` is the square of the walk radius.
+    #[inline(always)]
+    fn fear<S: Simd>(
+        &self,
+        simd: S,
+        out_of_range: f64,
+        group: &[Point],
+        herd: Herd<'_>,
+    ) -> Lanes<S> {
+        let sheep = Lanes::load(simd, group);
+        let zero = f64x8::splat(simd, 0.0);
+        let mut away = Lanes { x: zero, y: zero };
+        let mut closest = f64x8::splat(simd, out_of_range);
+        let mut displaced = f64x8::splat(simd, f64::INFINITY);
+        for threat in herd.threats() {
+            let offset = sheep.seen_from(threat);
+            let squared = offset.length_squared();
+            let closer = squared.simd_lt(closest) & squared.simd_gt(0.0);
+            displaced = closer.select(closest, displaced);
+            closest = closer.select(squared, closest);
+            away.x = closer.select(offset.x, away.x);
+            away.y = closer.select(offset.y, away.y);
+        }
+        if !closest.simd_lt(out_of_range).any_true() {
+            return away;
+        }
+
+        let distance = closest.sqrt();
+        let speed = distance
+            .simd_lt(self.run_radius)
+            .select(f64x8::splat(simd, self.run_speed), f64x8::splat(simd, self.walk_speed));
+        let mut step = Lanes { x: away.x / distance * speed, y: away.y / distance * speed };
+
+        let unsure = displaced.simd_le(closest * NEAR_TIE).to_bitmask();
+        if unsure != 0 {
+            for (lane, &position) in group.iter().enumerate() {
+                if unsure >> lane & 1 == 1 {
+                    let exact = self.plain_fear(position, herd);
+                    (step.x[lane], step.y[lane]) = (exact.x, exact.y);
+                }
+            }
+        }
+        step
     }
 
     #[inline(always)]
