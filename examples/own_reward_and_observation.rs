@@ -11,7 +11,7 @@ use sheepdog_env::{Candidate, Configuration, Field, Observation, Reward, Scene, 
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 use sheepdog_train::{Settings, Training};
 
-/// Pays for bringing strays nearer the gate, and for nothing else.
+/// Rewards bringing strays nearer the gate, and nothing else.
 struct Distance;
 
 impl Reward for Distance {

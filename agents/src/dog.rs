@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use sheepdog_env::internal::Beliefs;
 use sheepdog_env::{Field, Generator, Place, Point, Purpose, generator};
 
-use crate::packs::{Copies, Entrant, Mixed};
+use crate::controllers::{Copies, Entrant, Mixed};
 
 /// A dog's program. Every dog of a team runs it, and none can see another's memory.
 ///
@@ -126,8 +126,8 @@ impl<'a> Seen<'a> {
     }
 }
 
-/// Some dogs of one game, however they are run. Every call names the same `dogs`, and `out` is by dog.
-pub(crate) trait Pack {
+/// What chooses the moves of some dogs of one game. Every call names the same `dogs`, and `out` is by dog.
+pub(crate) trait Controller {
     /// Writes the kinds that they ask for, if any. Only the rules of `game` may be read.
     fn ask_for_kinds(
         &mut self,
@@ -146,7 +146,7 @@ pub(crate) trait Pack {
     }
 }
 
-type MakeTeam = dyn Fn(u64, Option<&Briefing>) -> Box<dyn Pack> + Send + Sync;
+type MakeTeam = dyn Fn(u64, Option<&Briefing>) -> Box<dyn Controller> + Send + Sync;
 
 /// A named dog of any kind, ready to play any number of games. Clones are cheap.
 #[derive(Clone)]
@@ -161,20 +161,20 @@ impl Player {
     /// A player whose dogs all run `dog`.
     pub fn new(name: impl Into<String>, dog: impl Dog) -> Self {
         let dog = Arc::new(dog);
-        Self::from_packs(name.into(), move |seed, _| Copies::new(Arc::clone(&dog), seed))
+        Self::from_controllers(name.into(), move |seed, _| Copies::new(Arc::clone(&dog), seed))
     }
 
     /// A team of strangers. Ids are dealt to `members` in turn: 1 to the first, 2 to the second, and so on round.
     pub fn mixed(name: impl Into<String>, members: Vec<Self>) -> Result<Self> {
         ensure!(!members.is_empty(), "a team needs at least one dog");
         let is_timed = members.iter().any(Self::is_timed);
-        let team = Self::from_packs(name.into(), move |seed, briefing| {
+        let team = Self::from_controllers(name.into(), move |seed, briefing| {
             Mixed(members.iter().map(|member| (member.make_team)(seed, briefing)).collect())
         });
         Ok(Self { is_timed, ..team })
     }
 
-    pub(crate) fn from_packs<P: Pack + 'static>(
+    pub(crate) fn from_controllers<P: Controller + 'static>(
         name: String,
         make_team: impl Fn(u64, Option<&Briefing>) -> P + Send + Sync + 'static,
     ) -> Self {
@@ -195,7 +195,7 @@ impl Player {
             Ok(player) => Ok(player),
             Err(error) => Err(error.downcast::<Unplayable>()?),
         };
-        Ok(Self::from_packs(name.to_owned(), move |seed, briefing| {
+        Ok(Self::from_controllers(name.to_owned(), move |seed, briefing| {
             Entrant(player.as_ref().map(|it| (it.make_team)(seed, briefing)).map_err(Clone::clone))
         }))
     }
@@ -222,9 +222,9 @@ impl Player {
 
     /// Fresh dogs for one game. `seed` fixes any random choices that they make.
     pub fn team(&self, seed: u64) -> Team {
-        let pack = (self.make_team)(seed, self.briefing.as_ref());
+        let controller = (self.make_team)(seed, self.briefing.as_ref());
         Team {
-            pack,
+            controller,
             beliefs: Beliefs::default(),
             dogs: Vec::new(),
             intents: Vec::new(),
@@ -235,7 +235,7 @@ impl Player {
 
 /// A player's dogs in one game.
 pub struct Team {
-    pack: Box<dyn Pack>,
+    controller: Box<dyn Controller>,
     beliefs: Beliefs,
     /// Those that it plays.
     dogs: Vec<usize>,
@@ -251,7 +251,7 @@ impl Team {
         }
         let dogs = Vec::from_iter(0..field.dogs().len());
         let mut kinds = vec![None; dogs.len()];
-        self.pack.ask_for_kinds(field, &dogs, &mut kinds)?;
+        self.controller.ask_for_kinds(field, &dogs, &mut kinds)?;
         field.ask_for_kinds(&kinds.iter().map(Option::as_deref).collect::<Vec<_>>())
     }
 
@@ -265,7 +265,7 @@ impl Team {
         self.dogs.clear();
         self.dogs.extend(0..field.dogs().len());
         self.intents.resize(self.dogs.len(), Point::ZERO.into());
-        self.pack.decide(
+        self.controller.decide(
             Seen { game: &game, beliefs: &self.beliefs },
             &self.dogs,
             &mut self.intents,
@@ -297,14 +297,14 @@ impl Team {
 
     #[doc(hidden)]
     pub fn fouls(&self) -> Fouls {
-        self.pack.fouls()
+        self.controller.fouls()
     }
 
     /// The move of one dog, which believes `field`, and whose team-mates are played elsewhere.
     #[doc(hidden)]
     pub fn move_of(&mut self, field: &Field, dog: usize) -> Result<Intent> {
         self.intents.resize(field.dogs().len(), Point::ZERO.into());
-        self.pack.decide(
+        self.controller.decide(
             Seen { game: field, beliefs: &self.beliefs },
             &[dog],
             &mut self.intents,

@@ -62,7 +62,7 @@ impl Header {
         Self { format, world, scale, ..self }
     }
 
-    /// Each tensor's name, shape and place among the weights.
+    /// Each tensor's name, shape and range among the weights.
     fn tensors(&self) -> impl Iterator<Item = (String, Vec<usize>, Range<usize>)> {
         let tensors = self.network.layers().into_iter().flat_map(|layer| {
             [
@@ -70,12 +70,12 @@ impl Header {
                 (format!("{}.bias", layer.name), vec![layer.outputs], layer.bias),
             ]
         });
-        tensors.filter(|(_, _, place)| !place.is_empty())
+        tensors.filter(|(_, _, range)| !range.is_empty())
     }
 }
 
 pub fn encode(header: &Header, weights: &[f32]) -> Result<Vec<u8>> {
-    let tensors = header.tensors().map(|(name, shape, place)| (name, shape, &weights[place]));
+    let tensors = header.tensors().map(|(name, shape, range)| (name, shape, &weights[range]));
     one_key_file(header, tensors, None)
 }
 

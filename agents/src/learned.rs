@@ -113,7 +113,7 @@ impl LearnedDog {
         let reward =
             config.get("reward").and_then(|keys| keys.clone().try_into::<TreeReward>().ok());
         let (reward, scale) = (reward.unwrap_or_default(), self.header.scale.unwrap_or_default());
-        let player = Player::from_packs(name.into(), move |seed, _| {
+        let player = Player::from_controllers(name.into(), move |seed, _| {
             let (network, reward, scene) =
                 (dog.network(), reward.clone(), Scene::with_scale(scale));
             let guide =
@@ -152,7 +152,7 @@ impl LearnedDog {
     ) -> Result<Player> {
         self.check_observation(&*observation)?;
         let dog = self.clone();
-        Ok(Player::from_packs(name.into(), move |seed, _| {
+        Ok(Player::from_controllers(name.into(), move |seed, _| {
             let chooser = Policy {
                 network: dog.network(),
                 play,

@@ -18,6 +18,7 @@
 //! ```
 
 mod baselines;
+mod controllers;
 mod dog;
 #[allow(missing_docs, reason = "exported only through `internal`")]
 #[cfg(feature = "learned")]
@@ -32,7 +33,6 @@ mod network;
 mod observing;
 #[allow(missing_docs, reason = "partly exported only through `internal`")]
 mod outside;
-mod packs;
 #[cfg(feature = "learned")]
 mod search;
 #[cfg(feature = "learned")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use sheepdog_env::{Action, Field, Observation, RowShape, Scale, Scene, Viewpoint};
 
-use crate::dog::{Intent, Pack, Player, Seen};
+use crate::dog::{Controller, Intent, Player, Seen};
 
 /// What turns observations into actions, for the dogs of one game.
 pub(crate) trait Chooser {
@@ -39,7 +39,7 @@ impl<C> Observing<C> {
     }
 }
 
-impl<C: Chooser> Pack for Observing<C> {
+impl<C: Chooser> Controller for Observing<C> {
     fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
         let new = dogs.iter().skip(self.viewpoints.len());
         self.viewpoints.extend(new.map(|&dog| Viewpoint::new(dog)));
@@ -118,7 +118,7 @@ impl Player {
         policy: impl Fn(Turn<'_>) -> Result<Vec<Action>> + Send + Sync + 'static,
     ) -> Self {
         let policy = Arc::new(policy);
-        Self::from_packs(name.into(), move |seed, _| {
+        Self::from_controllers(name.into(), move |seed, _| {
             let chooser = Callback { policy: Arc::clone(&policy), seed };
             Observing::new(chooser, Arc::clone(&observation), Scale::default())
         })

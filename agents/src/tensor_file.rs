@@ -49,8 +49,8 @@ pub fn one_key_file<'a>(
     let header = Checked { checksum: format!("{LABEL}{}", "0".repeat(DIGITS)), header };
     let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&header)?)]);
     let mut bytes = safetensors::serialize(views, Some(metadata))?;
-    let (place, digits) = checksum(&bytes).context("the header has no room for a checksum")?;
-    bytes[place].copy_from_slice(digits.as_bytes());
+    let (range, digits) = checksum(&bytes).context("the header has no room for a checksum")?;
+    bytes[range].copy_from_slice(digits.as_bytes());
     Ok(bytes)
 }
 
@@ -68,7 +68,7 @@ pub fn read_one_key_file<H: DeserializeOwned>(
     let is_labelled = |value: &Value| value.as_str().is_some_and(|text| text.starts_with(LABEL));
     let is_checked = keys.contains_key("checksum") || keys.values().any(is_labelled);
     ensure!(
-        !is_checked || checksum(bytes).is_some_and(|(place, sum)| bytes[place] == *sum.as_bytes()),
+        !is_checked || checksum(bytes).is_some_and(|(range, sum)| bytes[range] == *sum.as_bytes()),
         "it is damaged: its checksum does not match its contents; fetch another copy"
     );
     let format = keys.get("format").and_then(Value::as_u64).context("its header is damaged")?;

@@ -4,7 +4,7 @@
 //! holds. It follows the rules bit for bit on every CPU.
 //!
 //! The gym is a [`VecEnv`]: many fields stepped in parallel, with one row per dog. What a dog sees
-//! is an [`Observation`], what it does is an [`Action`], and what it is paid is a [`Reward`].
+//! is an [`Observation`], what it does is an [`Action`], and what it earns is a [`Reward`].
 //!
 //! ```
 //! use sheepdog_env::{Field, Point, Task};

@@ -10,14 +10,14 @@ const FIGURES: [&str; 5] = ["mean ticks", "vs rival", "vs 2013", "layouts won", 
 /// Configurations that have a figure from 2013, as dogs and sheep.
 const KNOWN: [(usize, usize); 6] = [(1, 5), (1, 50), (2, 50), (4, 50), (7, 50), (11, 50)];
 
-/// A method of `runs` runs that takes `pace` of the best baseline's 1,000 ticks. A second baseline is
+/// A method of `runs` runs that takes `ratio` of the best baseline's 1,000 ticks. A second baseline is
 /// nearly as good, so that luck often picks it.
 #[derive(Clone, Copy, Debug)]
 struct Design {
     configurations: usize,
     layouts: usize,
     runs: usize,
-    pace: f64,
+    ratio: f64,
 }
 
 /// A log-normal factor with a mean of 1, which is skewed as ticks are.
@@ -28,7 +28,7 @@ fn noise(deviation: f64, random: &mut Generator) -> f64 {
 
 impl Design {
     fn luck(self, random: &mut Generator) -> f64 {
-        self.pace * noise(if self.runs > 1 { 0.1 } else { 0.0 }, random)
+        self.ratio * noise(if self.runs > 1 { 0.1 } else { 0.0 }, random)
     }
 
     /// Configurations differ in how noisy they are.
@@ -44,7 +44,7 @@ impl Design {
         });
         let logs = first_2013.iter().map(|ticks| (1000.0 / ticks).ln());
         let best = (logs.sum::<f64>() / self.configurations as f64).exp();
-        [1000.0 * self.pace, self.pace, self.pace * best, wins.count() as f64 / 60_000.0, best]
+        [1000.0 * self.ratio, self.ratio, self.ratio * best, wins.count() as f64 / 60_000.0, best]
     }
 
     fn experiment(self, suite: &Suite, number: u64) -> serde_json::Value {
@@ -56,10 +56,10 @@ impl Design {
         let mut outcomes = Vec::new();
         for (at, trial) in suite.trials().iter().enumerate() {
             let hardness = 1000.0 * noise(0.15, &mut random);
-            for (dog, pace) in &dogs {
+            for (dog, ratio) in &dogs {
                 let mut outcome = Outcome::at(trial.name(), dog, trial.field(), 0);
                 let ticks =
-                    hardness * pace * noise(Self::deviation(at / self.layouts), &mut random);
+                    hardness * ratio * noise(Self::deviation(at / self.layouts), &mut random);
                 (outcome.finished, outcome.ticks) = (true, ticks.round() as u32);
                 outcomes.push(outcome);
             }
@@ -113,8 +113,8 @@ fn every_interval_covers_from_two_layouts_and_two_runs_up() {
     for (configurations, layouts) in
         [(1, 2), (1, 3), (1, 5), (1, 10), (2, 2), (3, 2), (6, 2), (6, 3), (6, 10)]
     {
-        for (runs, pace) in [(1, 0.7), (1, 1.0), (2, 0.9), (3, 0.7), (8, 0.9)] {
-            let design = Design { configurations, layouts, runs, pace };
+        for (runs, ratio) in [(1, 0.7), (1, 1.0), (2, 0.9), (3, 0.7), (8, 0.9)] {
+            let design = Design { configurations, layouts, runs, ratio };
             for (at, (share, _)) in design.coverage().into_iter().enumerate() {
                 assert!(share >= 0.93, "{} covers {share} in {design:?}", FIGURES[at]);
                 least[at] = least[at].min(share);
@@ -126,7 +126,7 @@ fn every_interval_covers_from_two_layouts_and_two_runs_up() {
 
 #[test]
 fn a_ratio_gains_from_pairing_the_layouts() {
-    let (_, width) = Design { configurations: 6, layouts: 10, runs: 1, pace: 1.0 }.coverage()[1];
+    let (_, width) = Design { configurations: 6, layouts: 10, runs: 1, ratio: 1.0 }.coverage()[1];
     // 2 * 1.96 * sqrt(2 * 0.0117 / 60) is 0.077. Unpaired it would be 0.13, before any doubt of the rival.
     assert!((0.077..0.125).contains(&width), "{width}");
 }

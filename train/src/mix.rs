@@ -57,9 +57,9 @@ pub fn sample(world: &World, mix: &[MixEntry], count: usize) -> Result<Vec<Field
 
 fn nth_team(games: &Games, number: usize) -> usize {
     let [least, most] = games.dogs;
-    let spread = (most + 1) as f64 / least as f64;
+    let span = (most + 1) as f64 / least as f64;
     let fraction = (0.5 + number as f64 * GOLDEN).fract();
-    ((least as f64 * spread.powf(fraction)) as usize).clamp(least, most)
+    ((least as f64 * span.powf(fraction)) as usize).clamp(least, most)
 }
 
 fn field(games: &Games, dogs: usize) -> Result<FieldSpec> {

@@ -71,12 +71,12 @@ impl Sweep {
     fn match_earlier_runs(&mut self) -> Result<Settings> {
         let mut inherited = None;
         for run in self.runs.iter().filter(|run| RunFolder::holds_run(&run.folder)) {
-            let tally = RunFolder::load(&run.folder)?.tally;
-            let own = Settings::saved(&tally.config, &run.folder);
+            let status = RunFolder::load(&run.folder)?.status;
+            let own = Settings::saved(&status.config, &run.folder);
             let (saved, asked) = (own.config()?, run.settings.after(own.clone()).config()?);
             let is_as_long = match asked.steps {
                 0 => asked.seconds == saved.seconds,
-                steps => steps >= saved.steps || steps > tally.steps,
+                steps => steps >= saved.steps || steps > status.steps,
             };
             ensure!(
                 is_as_long,
@@ -151,13 +151,13 @@ impl Sweep {
 
 impl Run {
     fn is_over(&self) -> Result<bool> {
-        let tally = RunFolder::load(&self.folder)?.tally;
-        let own = Settings::saved(&tally.config, &self.folder);
+        let status = RunFolder::load(&self.folder)?.status;
+        let own = Settings::saved(&status.config, &self.folder);
         let planned = match self.settings.after(own.clone()).config()?.steps {
             0 => own.config()?.steps,
             asked => asked,
         };
-        Ok((1..=tally.steps).contains(&planned) || RunFolder::divergence(&self.folder).is_some())
+        Ok((1..=status.steps).contains(&planned) || RunFolder::divergence(&self.folder).is_some())
     }
 }
 

@@ -88,12 +88,12 @@ impl Trainer {
         engine: Engine,
     ) -> Result<Self> {
         folder.iter().try_for_each(|folder| folder.save_state(&state))?;
-        let (stage, network) = (state.tally.stage, state.tally.network.clone());
+        let (stage, network) = (state.status.stage, state.status.network.clone());
         let mut learner = Learner::new(&config, stage, &env, network, ranks, engine)?;
         if let Some(shards) = state.shards.take() {
             learner.restore(shards).context("the run's saved state is damaged")?;
         }
-        let metrics = folder.as_ref().map(|folder| folder.metrics(state.tally.steps));
+        let metrics = folder.as_ref().map(|folder| folder.metrics(state.status.steps));
         let files = folder.zip(metrics.transpose()?);
         let trainer = Self {
             config,
@@ -114,13 +114,13 @@ impl Trainer {
         stop: &AtomicBool,
         mut on_progress: impl FnMut(&Progress<'_>),
     ) -> Result<Trained> {
-        let (mut saved_at, earlier_seconds) = (self.state.tally.steps, self.state.tally.seconds);
+        let (mut saved_at, earlier_seconds) = (self.state.status.steps, self.state.status.seconds);
         let mut budget = Budget::start(self.config.seconds, saved_at);
         // Clocks and signals differ from rank to rank, so whatever follows from them is agreed on.
         let (follows_budget, ranks) = (self.config.steps == 0, self.ranks);
         let mut shown_at = 0.0;
         on_progress(&self.progress());
-        if self.state.tally.is_fine_tune() && self.state.tally.best.is_none() {
+        if self.state.status.is_fine_tune() && self.state.status.best.is_none() {
             self.validation = Some(self.start_validation()?);
         }
         while !(self.is_complete()
@@ -131,7 +131,7 @@ impl Trainer {
             self.files.iter().try_for_each(|(folder, _)| folder.check())?;
             if let Err(error) = self.iterate(|| earlier_seconds + budget.spent(), is_last) {
                 if let Some((folder, _)) = self.files.as_ref().filter(|_| error.is::<Diverged>()) {
-                    let step = self.state.tally.steps;
+                    let step = self.state.status.steps;
                     folder.save_divergence(&format!(
                         "its loss was no longer finite after step {step}\n"
                     ))?;
@@ -139,14 +139,14 @@ impl Trainer {
                 let kept = format!("training stopped; the checkpoint of step {saved_at} is kept");
                 return Err(error.context(kept));
             }
-            let steps = self.state.tally.steps;
+            let steps = self.state.status.steps;
             let plan = match self.config.steps {
                 0 => ranks.of_leader(|| Ok(budget.plan(steps)))?,
                 _ => None,
             };
             if let Some(plan) = plan {
                 self.config.steps = plan;
-                self.state.tally.config = self.config.to_toml();
+                self.state.status.config = self.config.to_toml();
             }
             if plan.is_some() || passed(self.config.run.checkpoint_every, saved_at, steps) {
                 saved_at = self.save()?;
@@ -157,21 +157,21 @@ impl Trainer {
             }
             on_progress(&self.progress());
         }
-        if saved_at != self.state.tally.steps {
+        if saved_at != self.state.status.steps {
             self.save()?;
         }
         self.show(None)?;
         self.warn_of_unmet_aims();
         let has_ended = self.is_complete() || (follows_budget && budget.is_used_up());
-        let tally = &self.state.tally;
+        let status = &self.state.status;
         Ok(Trained {
             best: self.best_dog(),
-            skill: tally.best.map(|best| best.skill),
-            steps: tally.steps,
-            seconds: tally.seconds,
+            skill: status.best.map(|best| best.skill),
+            steps: status.steps,
+            seconds: status.seconds,
             complete: self.is_complete(),
             configuration: self.config.only(),
-            advice: tally
+            advice: status
                 .best
                 .filter(|_| has_ended)
                 .and_then(|best| advice(best.skill, &self.config)),
@@ -179,17 +179,17 @@ impl Trainer {
     }
 
     fn warn_of_unmet_aims(&self) {
-        let tally = &self.state.tally;
+        let status = &self.state.status;
         if !(self.is_complete() && self.ranks.leads()) {
             return;
         }
-        if let Some(stage) = self.config.curriculum.get(tally.stage) {
+        if let Some(stage) = self.config.curriculum.get(status.stage) {
             log::warn!(
                 "the run ended in the stage {:?}, and never trained on its mix; raise `steps`, or end the stage sooner",
                 stage.name
             );
         }
-        if tally.best.is_some_and(|best| best.steps == 0) {
+        if status.best.is_some_and(|best| best.steps == 0) {
             log::warn!(
                 "no evaluation beat the dog that the run started from, so that is still its best"
             );
@@ -201,26 +201,34 @@ impl Trainer {
         clock: impl Fn() -> f64,
         is_last: impl Fn() -> Result<bool>,
     ) -> Result<()> {
-        let (annealing, before) = (self.annealing(), self.state.tally.steps);
+        let (annealing, before) = (self.annealing(), self.state.status.steps);
         let iteration = self.learner.iterate(&mut self.state.optimizer, annealing)?;
-        self.state.tally.steps += iteration.steps;
+        self.state.status.steps += iteration.steps;
 
-        let is_due = passed(self.config.run.evaluate_every, before, self.state.tally.steps);
+        let is_due = passed(self.config.run.evaluate_every, before, self.state.status.steps);
         let skill =
             (is_due || self.is_complete() || is_last()?).then(|| self.evaluate()).transpose()?;
-        self.state.tally.seconds = clock();
-        let (tally, updates) = (&self.state.tally, self.state.optimizer.updates);
+        self.state.status.seconds = clock();
+        let (status, updates) = (&self.state.status, self.state.optimizer.updates);
         if let Some((_, metrics)) = &mut self.files {
             let (iteration, ppo, baseline) =
                 (&iteration, &self.config.ppo, &*self.config.world.study().baseline);
-            metrics.log(&Figures { tally, iteration, ppo, annealing, updates, skill, baseline })?;
+            metrics.log(&Figures {
+                status,
+                iteration,
+                ppo,
+                annealing,
+                updates,
+                skill,
+                baseline,
+            })?;
         }
 
         if self.stage_is_over(before)? {
-            let tally = &mut self.state.tally;
-            (tally.stage, tally.stage_started) = (tally.stage + 1, tally.steps);
+            let status = &mut self.state.status;
+            (status.stage, status.stage_started) = (status.stage + 1, status.steps);
             self.stage_validation = None;
-            self.learner.replace_fields(&self.config, tally.stage, &self.env)?;
+            self.learner.replace_fields(&self.config, status.stage, &self.env)?;
         }
         Ok(())
     }
@@ -230,12 +238,12 @@ impl Trainer {
         if self.config.steps == 0 {
             return 1.0;
         }
-        let left = 1.0 - self.state.tally.steps as f64 / self.config.steps as f64;
+        let left = 1.0 - self.state.status.steps as f64 / self.config.steps as f64;
         (left / (1.0 - self.config.ppo.hold)).min(1.0)
     }
 
     fn is_complete(&self) -> bool {
-        self.config.steps > 0 && self.state.tally.steps >= self.config.steps
+        self.config.steps > 0 && self.state.status.steps >= self.config.steps
     }
 
     /// Measures the dog on the mix, whatever the stage, so that all evaluations can be compared.
@@ -243,10 +251,10 @@ impl Trainer {
         let validation = self.validation.take().map_or_else(|| self.start_validation(), Ok)?;
         let skill = self.measure(&validation, &self.latest_dog())?;
         self.validation = Some(validation);
-        let tally = &mut self.state.tally;
-        (tally.skill, tally.skill_steps) = (Some(skill), Some(tally.steps));
-        if tally.best.is_none_or(|best| skill.ratio <= best.skill.ratio) {
-            tally.best = Some(Best { steps: tally.steps, skill });
+        let status = &mut self.state.status;
+        (status.skill, status.skill_steps) = (Some(skill), Some(status.steps));
+        if status.best.is_none_or(|best| skill.ratio <= best.skill.ratio) {
+            status.best = Some(Best { steps: status.steps, skill });
             self.state.best_weights.clone_from(&self.state.optimizer.weights);
         }
         Ok(skill)
@@ -255,11 +263,12 @@ impl Trainer {
     /// Also scores the dog to beat. An earlier score may be from other layouts or another machine.
     fn start_validation(&mut self) -> Result<Validation> {
         let validation = self.validation_of(self.config.curriculum.len())?;
-        let tally = &self.state.tally;
-        if let Some(steps) = tally.best.map(|best| best.steps).or(tally.is_fine_tune().then_some(0))
+        let status = &self.state.status;
+        if let Some(steps) =
+            status.best.map(|best| best.steps).or(status.is_fine_tune().then_some(0))
         {
             let skill = self.measure(&validation, &self.dog(&self.state.best_weights, steps))?;
-            self.state.tally.best = Some(Best { steps, skill });
+            self.state.status.best = Some(Best { steps, skill });
         }
         Ok(validation)
     }
@@ -274,11 +283,11 @@ impl Trainer {
     }
 
     fn stage_is_over(&mut self, steps_before: u64) -> Result<bool> {
-        let tally = &self.state.tally;
-        let Some(stage) = self.config.curriculum.get(tally.stage) else {
+        let status = &self.state.status;
+        let Some(stage) = self.config.curriculum.get(status.stage) else {
             return Ok(false);
         };
-        if stage.until_steps > 0 && tally.steps - tally.stage_started >= stage.until_steps {
+        if stage.until_steps > 0 && status.steps - status.stage_started >= stage.until_steps {
             return Ok(true);
         }
         let interval = match self.config.steps {
@@ -286,12 +295,12 @@ impl Trainer {
             planned => planned.div_ceil(STAGE_CHECKS),
         };
         let is_due =
-            passed(interval.min(self.config.run.evaluate_every), steps_before, tally.steps);
+            passed(interval.min(self.config.run.evaluate_every), steps_before, status.steps);
         if stage.until_ratio == 0.0 || !is_due {
             return Ok(false);
         }
         let games =
-            self.stage_validation.take().map_or_else(|| self.validation_of(tally.stage), Ok)?;
+            self.stage_validation.take().map_or_else(|| self.validation_of(status.stage), Ok)?;
         let is_reached = self.measure(&games, &self.latest_dog())?.ratio <= stage.until_ratio;
         self.stage_validation = Some(games);
         Ok(is_reached)
@@ -311,11 +320,11 @@ impl Trainer {
         }
         self.state.shards = None;
         self.save_derived()?;
-        Ok(self.state.tally.steps)
+        Ok(self.state.status.steps)
     }
 
     fn save_derived(&self) -> Result<()> {
-        let (config, keep) = (&self.state.tally.config, self.config.run.keep_checkpoints);
+        let (config, keep) = (&self.state.status.config, self.config.run.keep_checkpoints);
         let Some((folder, _)) = &self.files else { return Ok(()) };
         folder.save_derived(config, &self.best_dog(), &self.latest_dog(), keep)
     }
@@ -325,11 +334,11 @@ impl Trainer {
     }
 
     fn latest_dog(&self) -> LearnedDog {
-        self.dog(&self.state.optimizer.weights, self.state.tally.steps)
+        self.dog(&self.state.optimizer.weights, self.state.status.steps)
     }
 
     fn best_dog(&self) -> LearnedDog {
-        let best = self.state.tally.best;
+        let best = self.state.status.best;
         best.map_or_else(
             || self.latest_dog(),
             |best| self.dog(&self.state.best_weights, best.steps),
@@ -337,30 +346,30 @@ impl Trainer {
     }
 
     fn dog(&self, weights: &[f32], steps: u64) -> LearnedDog {
-        let tally = &self.state.tally;
+        let status = &self.state.status;
         // When a run was stopped has no bearing on its dog.
         let seconds = if self.config.steps == 0 { self.config.seconds } else { 0.0 };
         let origin = Origin {
             program: crate::PROGRAM.to_owned(),
             seed: self.config.seed,
             steps,
-            earlier_steps: tally.earlier_steps,
+            earlier_steps: status.earlier_steps,
             config: Config { seconds, ..self.config.clone() }.to_toml(),
         };
-        let header = Header::new(&tally.observation, tally.network.clone(), origin);
+        let header = Header::new(&status.observation, status.network.clone(), origin);
         LearnedDog::new(header.trained_in(&self.config.world, self.config.scale()), weights)
     }
 
     fn progress(&self) -> Progress<'_> {
-        let tally = &self.state.tally;
+        let status = &self.state.status;
         Progress {
-            steps: tally.steps,
+            steps: status.steps,
             planned_steps: self.config.steps,
-            seconds: tally.seconds,
+            seconds: status.seconds,
             fields: self.learner.fields(),
-            stage: self.config.curriculum.get(tally.stage).map(|stage| stage.name.as_str()),
-            skill: tally.skill,
-            skill_steps: tally.skill_steps,
+            stage: self.config.curriculum.get(status.stage).map(|stage| stage.name.as_str()),
+            skill: status.skill,
+            skill_steps: status.skill_steps,
             baseline: &self.config.world.study().baseline,
         }
     }

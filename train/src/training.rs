@@ -12,7 +12,7 @@ use sheepdog_env::{ActionKind, EnvConfig, Observation, Reward, RowShape, built_i
 use crate::config::{Config, CriticView};
 use crate::device::Engine;
 use crate::ppo::Optimizer;
-use crate::run::{RunFolder, State, Tally};
+use crate::run::{RunFolder, State, Status};
 use crate::trainer::Trainer;
 use crate::{Device, Progress, Ranks, Settings, Trained, memory};
 
@@ -180,7 +180,7 @@ impl Training {
                 (weights, header.origin.steps.saturating_add(header.origin.earlier_steps))
             }
         };
-        let tally = Tally {
+        let status = Status {
             config: config.to_toml(),
             observation: observation.name().to_owned(),
             own_reward: self.reward.is_some(),
@@ -196,7 +196,7 @@ impl Training {
             best: None,
         };
         let best_weights = weights.clone();
-        Ok((State { tally, optimizer: Optimizer::new(weights), best_weights, shards: None }, init))
+        Ok((State { status, optimizer: Optimizer::new(weights), best_weights, shards: None }, init))
     }
 
     fn init_of(&self, config: &Config) -> Result<Option<LearnedDog>> {
@@ -220,8 +220,8 @@ impl Training {
         {
             let Origin { steps, earlier_steps, .. } = dog.header().origin;
             ensure!(
-                state.tally.earlier_steps == steps.saturating_add(earlier_steps)
-                    && state.tally.init.as_ref().is_none_or(|init| *init == dog.fingerprint()),
+                state.status.earlier_steps == steps.saturating_add(earlier_steps)
+                    && state.status.init.as_ref().is_none_or(|init| *init == dog.fingerprint()),
                 "the run in {} did not start from this dog; leave the dog out to carry the run on",
                 self.folder.display()
             );
@@ -241,20 +241,20 @@ impl Training {
         }
         let observation = self.observation_of(&config)?;
         ensure!(
-            state.tally.observation == observation.name()
-                && state.tally.own_reward == self.reward.is_some()
-                && state.tally.network == network_spec(&config, &*observation),
+            state.status.observation == observation.name()
+                && state.status.own_reward == self.reward.is_some()
+                && state.status.network == network_spec(&config, &*observation),
             "the run in {} has another observation or reward; resume it from the program that began it",
             self.folder.display()
         );
-        self.check_fit(&config, &state.tally.network)?;
-        state.tally.config = config.to_toml();
+        self.check_fit(&config, &state.status.network)?;
+        state.status.config = config.to_toml();
         Ok(state)
     }
 }
 
 fn saved_settings(state: &State) -> Settings {
-    Settings::saved(&state.tally.config, Path::new(""))
+    Settings::saved(&state.status.config, Path::new(""))
 }
 
 pub(crate) fn network_spec(config: &Config, observation: &dyn Observation) -> NetworkSpec {

@@ -2,8 +2,8 @@
 
 mod java;
 mod leftovers;
-mod pack;
 mod process;
+mod processes;
 mod protocol;
 mod serve;
 mod tracker;
@@ -86,8 +86,8 @@ impl OutsideDog {
     /// This dog as a player. Its processes start with each game and end with it.
     pub fn player(self, name: impl Into<String>) -> Player {
         let dog = Arc::new(self);
-        Player::from_packs(name.into(), move |seed, briefing| {
-            pack::Processes::new(Arc::clone(&dog), seed, briefing.cloned())
+        Player::from_controllers(name.into(), move |seed, briefing| {
+            processes::Processes::new(Arc::clone(&dog), seed, briefing.cloned())
         })
     }
 }

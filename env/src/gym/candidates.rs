@@ -59,7 +59,7 @@ pub struct Candidate {
     pub(super) leg: Leg,
     /// One bit for each [`Reason`].
     pub(super) reasons: u16,
-    /// Its place among the strays, unless it is a bystander.
+    /// Its index among the strays, unless it is a bystander.
     pub(super) stray: Option<usize>,
     /// Whether it is the place to search, offered under the number of a missing sheep.
     pub(super) is_place: bool,
@@ -116,10 +116,10 @@ pub fn choose(
         return;
     };
     offers.stray(Reason::Nearest, Some(nearest));
-    offers.stray(Reason::Previous, previous.and_then(|sheep| scene.stray_place(sheep)));
+    offers.stray(Reason::Previous, previous.and_then(|sheep| scene.stray_index(sheep)));
     let duties = scene.team.duties[dog];
     offers.stray(Reason::Call, duties.call);
-    offers.stray(Reason::Handy, duties.handy.filter(|_| extras.handy).map(|(place, _)| place));
+    offers.stray(Reason::Handy, duties.handy.filter(|_| extras.handy).map(|(index, _)| index));
     if extras.place {
         offers.place();
     }
@@ -133,7 +133,7 @@ pub fn choose(
     offers.stray(Reason::InnerOfGroup, group.inner);
     offers.stray(Reason::OuterOfGroup, group.outer);
 
-    let worthwhile = duties.worthwhile.map(|(place, _)| place);
+    let worthwhile = duties.worthwhile.map(|(index, _)| index);
     offers.stray(Reason::Worthwhile, worthwhile.or_else(|| strays.farthest_out(here, DETOUR)));
     offers.stray(Reason::Territory, duties.territory);
     offers.stray(Reason::Sector, duties.sector);
@@ -155,9 +155,9 @@ struct Offers<'a> {
 }
 
 impl Offers<'_> {
-    fn stray(&mut self, reason: Reason, place: Option<usize>) {
-        if let Some(place) = place {
-            self.sheep(reason, self.scene.strays.numbers[place], Some(place));
+    fn stray(&mut self, reason: Reason, index: Option<usize>) {
+        if let Some(index) = index {
+            self.sheep(reason, self.scene.strays.numbers[index], Some(index));
         }
     }
 
@@ -174,8 +174,8 @@ impl Offers<'_> {
     fn by_habit(&mut self, dog: usize) {
         let (field, strays, here) = (self.field, &self.scene.strays, self.scene.dog_sites[dog]);
         let mut best = [(f32::NEG_INFINITY, None); 3];
-        for (place, &sheep) in strays.numbers.iter().enumerate() {
-            let (habit, site) = (field.habit(sheep), strays.site(place));
+        for (index, &sheep) in strays.numbers.iter().enumerate() {
+            let (habit, site) = (field.habit(sheep), strays.site(index));
             let (path, is_free) = (here.path_to(site), !habit.is_buried && !habit.is_self_reliant);
             let unasked = habit
                 .asked
@@ -188,30 +188,30 @@ impl Offers<'_> {
             for (best, score) in best.iter_mut().zip(scores) {
                 *best = score
                     .filter(|&score| score > best.0)
-                    .map_or(*best, |score| (score, Some(place)));
+                    .map_or(*best, |score| (score, Some(index)));
             }
         }
-        for place in best.into_iter().filter_map(|(_, place)| place) {
-            self.offer(0, strays.numbers[place], Some(place));
+        for index in best.into_iter().filter_map(|(_, index)| index) {
+            self.offer(0, strays.numbers[index], Some(index));
         }
     }
 
     fn bystander(&mut self, dog: Site) {
         let bystanders = &self.scene.bystanders;
-        if let Some(place) = bystanders.nearest(dog, 0.0, ANYWHERE.start..AT_RISK)
-            && bystanders.site(place).path_to(dog) < AT_RISK
-            && !self.field.task().must_cross(bystanders.numbers[place])
+        if let Some(index) = bystanders.nearest(dog, 0.0, ANYWHERE.start..AT_RISK)
+            && bystanders.site(index).path_to(dog) < AT_RISK
+            && !self.field.task().must_cross(bystanders.numbers[index])
         {
-            self.sheep(Reason::Bystander, bystanders.numbers[place], None);
+            self.sheep(Reason::Bystander, bystanders.numbers[index], None);
         }
     }
 
     /// Forward leans from the gate towards the next group along the spanning tree, the more so the
     /// more strays each dog has to bring. Driving a group then looks alike wherever it is bound.
-    fn heading(&self, position: Point, leg: &Leg, place: usize) -> Frame {
+    fn heading(&self, position: Point, leg: &Leg, index: usize) -> Frame {
         let Scene { tree, strays, ruler, .. } = self.scene;
         let to_gate = Frame::along(position, leg, ruler.unit);
-        let base = tree.last_within(strays, place, place, GROUP);
+        let base = tree.last_within(strays, index, index, GROUP);
         let barriers = &self.field.geometry().barriers;
         let is_in_reach = |&parent: &usize| {
             self.field.geometry().has_one_way
@@ -243,7 +243,7 @@ impl Offers<'_> {
             let position = self.field.next_sheep()[sheep];
             let (leg, ruler) = (self.field.leg(sheep, position), &self.scene.ruler);
             let frame = match stray {
-                Some(place) => self.heading(position, &leg, place),
+                Some(index) => self.heading(position, &leg, index),
                 None => Frame::facing(position, leg.direction(position) * -1.0, &leg, ruler.unit),
             };
             let site = ruler.site(self.field, position, || leg);

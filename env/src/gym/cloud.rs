@@ -99,8 +99,8 @@ impl<S: Simd> Least<S> {
     pub fn index(&self) -> Option<usize> {
         let simd = self.value.simd;
         let least = self.value.reduce_min();
-        let index = self.block * LANES as u32 + u32x16::from_fn(simd, |lane| lane as u32);
-        let winners = self.value.simd_eq(least).select(index, u32x16::splat(simd, u32::MAX));
+        let indices = self.block * LANES as u32 + u32x16::from_fn(simd, |lane| lane as u32);
+        let winners = self.value.simd_eq(least).select(indices, u32x16::splat(simd, u32::MAX));
         (least < FAR).then_some(winners.reduce_min() as usize)
     }
 }
@@ -119,7 +119,7 @@ pub struct Rim {
     pub outer: Option<usize>,
 }
 
-/// Animals by their place in the cloud, which is not their number in the field.
+/// Animals by their index in the cloud, which is not their number in the field.
 #[derive(Clone)]
 pub struct Cloud {
     pub level: Level,
@@ -153,23 +153,23 @@ impl Cloud {
 
     #[inline]
     pub fn push(&mut self, number: usize, site: Site) {
-        let place = self.len();
-        if place.is_multiple_of(LANES) {
+        let index = self.len();
+        if index.is_multiple_of(LANES) {
             self.blocks.push(Block::EMPTY);
         }
         self.numbers.push(number);
-        self.put(place, site);
+        self.put(index, site);
     }
 
-    /// Hides an animal from every question, keeping the others' places.
+    /// Hides an animal from every question, keeping the others' indices.
     #[inline]
-    pub fn hide(&mut self, place: usize) {
-        self.put(place, Site { x: FAR, y: FAR, to_gate: FAR, side: 0.0 });
+    pub fn hide(&mut self, index: usize) {
+        self.put(index, Site { x: FAR, y: FAR, to_gate: FAR, side: 0.0 });
     }
 
     #[inline]
-    pub fn put(&mut self, place: usize, site: Site) {
-        let (block, lane) = (&mut self.blocks[place / LANES], place % LANES);
+    pub fn put(&mut self, index: usize, site: Site) {
+        let (block, lane) = (&mut self.blocks[index / LANES], index % LANES);
         (block.x[lane], block.y[lane], block.to_gate[lane]) = (site.x, site.y, site.to_gate);
         block.side[lane] = site.side;
     }
@@ -180,8 +180,8 @@ impl Cloud {
     }
 
     #[inline]
-    pub fn site(&self, place: usize) -> Site {
-        let (block, lane) = (&self.blocks[place / LANES], place % LANES);
+    pub fn site(&self, index: usize) -> Site {
+        let (block, lane) = (&self.blocks[index / LANES], index % LANES);
         Site {
             x: block.x[lane],
             y: block.y[lane],
@@ -191,8 +191,8 @@ impl Cloud {
     }
 
     #[inline(always)]
-    pub fn position(&self, place: usize) -> Point {
-        let (block, lane) = (&self.blocks[place / LANES], place % LANES);
+    pub fn position(&self, index: usize) -> Point {
+        let (block, lane) = (&self.blocks[index / LANES], index % LANES);
         self.ruler.position(block.x[lane], block.y[lane])
     }
 
@@ -200,23 +200,23 @@ impl Cloud {
     pub fn nearest(&self, from: Site, beyond: f32, ring: Range<f32>) -> Option<usize> {
         dispatch!(self.level, simd => {
             let mut nearest = Least::new(simd);
-            for (index, block) in self.blocks.iter().enumerate() {
+            for (number, block) in self.blocks.iter().enumerate() {
                 let sight = block.seen_from(simd, &self.ruler, from);
                 let in_ring = sight.to_gate.simd_gt(ring.start) & sight.to_gate.simd_lt(ring.end);
-                nearest.offer(index, sight.path_squared, in_ring & !sight.within(beyond));
+                nearest.offer(number, sight.path_squared, in_ring & !sight.within(beyond));
             }
             nearest.index()
         })
     }
 
-    /// The nearest animal but the one at `place`.
-    pub fn nearest_except(&self, from: Site, place: usize) -> Option<usize> {
+    /// The nearest animal but the one at `index`.
+    pub fn nearest_except(&self, from: Site, index: usize) -> Option<usize> {
         dispatch!(self.level, simd => {
             let mut nearest = Least::new(simd);
             let lanes = u32x16::from_fn(simd, |lane| lane as u32);
-            for (index, block) in self.blocks.iter().enumerate() {
-                let other = (lanes + (index * LANES) as u32).simd_ne(place as u32);
-                nearest.offer(index, block.seen_from(simd, &self.ruler, from).path_squared, other);
+            for (number, block) in self.blocks.iter().enumerate() {
+                let other = (lanes + (number * LANES) as u32).simd_ne(index as u32);
+                nearest.offer(number, block.seen_from(simd, &self.ruler, from).path_squared, other);
             }
             nearest.index()
         })
@@ -226,32 +226,32 @@ impl Cloud {
     pub fn farthest_out(&self, from: Site, detour: f32) -> Option<usize> {
         dispatch!(self.level, simd => {
             let mut best = Least::new(simd);
-            for (index, block) in self.blocks.iter().enumerate() {
+            for (number, block) in self.blocks.iter().enumerate() {
                 let sight = block.seen_from(simd, &self.ruler, from);
                 let cost = sight.path_squared.sqrt() * detour - sight.to_gate;
-                best.offer(index, cost, sight.to_gate.simd_lt(FAR));
+                best.offer(number, cost, sight.to_gate.simd_lt(FAR));
             }
             best.index()
         })
     }
 
-    /// For each animal, the place of the closest of `others` and the distance to it.
+    /// For each animal, the index of the closest of `others` and the distance to it.
     pub fn closest_of(&self, others: &Self, by: Distance, closest: &mut Vec<(usize, f32)>) {
         closest.clear();
         dispatch!(self.level, simd => {
             for block in &self.blocks {
-                let (mut best, mut place) = (f32x16::splat(simd, FAR), u32x16::splat(simd, 0));
+                let (mut best, mut index) = (f32x16::splat(simd, FAR), u32x16::splat(simd, 0));
                 for other in 0..others.len() {
                     let sight = block.seen_from(simd, &self.ruler, others.site(other));
                     let squared = match by {
                         Distance::Path => sight.path_squared,
                         Distance::Straight => sight.dx * sight.dx + sight.dy * sight.dy,
                     };
-                    place = squared.simd_lt(best).select(u32x16::splat(simd, other as u32), place);
+                    index = squared.simd_lt(best).select(u32x16::splat(simd, other as u32), index);
                     best = best.min(squared);
                 }
                 let (path, used) = (best.sqrt(), LANES.min(self.len() - closest.len()));
-                closest.extend((0..used).map(|lane| (place[lane] as usize, path[lane])));
+                closest.extend((0..used).map(|lane| (index[lane] as usize, path[lane])));
             }
         });
     }
@@ -300,12 +300,12 @@ impl Cloud {
         dispatch!(self.level, simd => {
             let (mut rear, mut inner, mut outer) =
                 (Least::new(simd), Least::new(simd), Least::new(simd));
-            for (index, block) in self.blocks.iter().enumerate() {
+            for (number, block) in self.blocks.iter().enumerate() {
                 let sight = block.seen_from(simd, &self.ruler, from);
                 let (near, aside) = (sight.within(radius), sight.along(sideways));
-                rear.offer(index, sight.along(forward), near);
-                inner.offer(index, aside, near);
-                outer.offer(index, -aside, near);
+                rear.offer(number, sight.along(forward), near);
+                inner.offer(number, aside, near);
+                outer.offer(number, -aside, near);
             }
             Rim { rear: rear.index(), inner: inner.index(), outer: outer.index() }
         })

@@ -6,7 +6,7 @@ use super::cloud::Cloud;
 use super::site::Site;
 
 pub struct Outline {
-    /// Every stray, in order of angle around the gate: the bits of a key, then its place.
+    /// Every stray, in order of angle around the gate: the bits of a key, then its index.
     by_angle: Vec<u64>,
     corners: Vec<Site>,
 }
@@ -19,8 +19,8 @@ impl Outline {
     /// Sorts the strays by angle, and returns the area by Graham's scan.
     pub fn trace(&mut self, strays: &Cloud) -> f32 {
         self.by_angle.clear();
-        self.by_angle.extend((0..strays.len()).map(|place| {
-            let site = strays.site(place);
+        self.by_angle.extend((0..strays.len()).map(|index| {
+            let site = strays.site(index);
             // Grows with the angle, and is positive, so its bits sort as it does.
             let sine = site.y / (site.x.abs() + site.y.abs());
             let turn = match site.x < 0.0 && site.side >= 0.0 {
@@ -28,7 +28,7 @@ impl Outline {
                 true if sine < 0.0 => -sine,
                 true => 4.0 - sine,
             };
-            u64::from(turn.to_bits()) << 32 | place as u64
+            u64::from(turn.to_bits()) << 32 | index as u64
         }));
         self.by_angle.sort_unstable();
 
@@ -50,8 +50,8 @@ impl Outline {
             / 2.0
     }
 
-    /// The place of the stray that is `rank`-th by angle.
-    pub fn place_by_angle(&self, rank: usize) -> usize {
+    /// The index of the stray that is `rank`-th by angle.
+    pub fn index_by_angle(&self, rank: usize) -> usize {
         self.by_angle[rank] as u32 as usize
     }
 }

@@ -1,11 +1,11 @@
-//! What the dogs are paid.
+//! The dogs' rewards.
 
 use serde::{Deserialize, Serialize};
 
 use super::scene::Scene;
 use crate::{Field, Work};
 
-/// A measure of the work left in a field, and how its fall is paid to the dogs.
+/// A measure of the work left in a field, and how its fall is shared out as rewards (potential-based shaping).
 pub trait Reward: Send + Sync {
     /// The work left. A solved field counts as 0, whatever this says.
     fn cost(&self, field: &Field, scene: &Scene) -> f64;
@@ -56,9 +56,9 @@ pub struct TreeReward {
     pub white_at_risk: f64,
     /// The cost of each tick that the last stray still needs, for each dog after the first.
     pub straggler: f64,
-    /// The pay of a large team's dog for each metre that it brings the rearmost strays in.
+    /// The reward of a large team's dog for each metre that it brings the rearmost strays in.
     pub haste: f64,
-    /// The part of a dog's pay that is for its own work rather than the team's.
+    /// The part of a dog's reward that is for its own work rather than the team's.
     pub own: f64,
     /// Costs per sheep are whole up to this many sheep.
     #[serde(default = "small_flock")]
@@ -118,7 +118,7 @@ const DENSE_FLOCK: f64 = 80.0;
 /// Dogs this close together share the credit for their work, or they would all chase one group.
 /// They share the blame too, or each would wait for another to take a risk.
 const COMPANY: f32 = 4.0;
-/// Haste is paid less by a factor of e for each this many metres that a dog's strays are ahead.
+/// The reward for haste falls by a factor of e for each this many metres that a dog's strays are ahead.
 const LEAD: f32 = 20.0;
 /// It counts half when each dog's share of the tree is this part of the rearmost stray's way.
 const LIGHT_LOAD: f32 = 1.0 / 3.0;
@@ -194,8 +194,8 @@ impl Reward for TreeReward {
             let urgency = ((rear.to_gate - rearmost) / LEAD).exp() / company.sqrt();
             // The rear jumps when a sheep crosses the gate, and no sheep runs faster than this.
             let brought_in = rear.fall.clamp(-scene.speeds.sheep, scene.speeds.sheep);
-            let pay = self.own * own + (1.0 - self.own) * fall / dogs - self.tick;
-            *reward = (self.scale * (pay + haste * f64::from(urgency * brought_in))) as f32;
+            let shared = self.own * own + (1.0 - self.own) * fall / dogs - self.tick;
+            *reward = (self.scale * (shared + haste * f64::from(urgency * brought_in))) as f32;
         }
     }
 }

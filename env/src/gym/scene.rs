@@ -130,7 +130,7 @@ impl Scene {
             }
         }
         let farthest = self.strays.farthest_out(Site::HUB, 0.0);
-        self.farthest = farthest.map_or(0.0, |place| self.strays.site(place).to_gate);
+        self.farthest = farthest.map_or(0.0, |index| self.strays.site(index).to_gate);
         self.tree.span(&self.strays);
         self.work.tree = self.tree.length;
         self.work.area = self.outline.trace(&self.strays);
@@ -201,8 +201,8 @@ impl Scene {
     /// For each stray, the steps for its closest dog to reach it and run it home.
     #[doc(hidden)]
     pub fn errands(&self) -> impl Iterator<Item = f32> + Clone {
-        self.team.keepers.iter().enumerate().map(|(place, &(_, path))| {
-            path / self.speeds.dog + self.strays.site(place).to_gate / self.speeds.sheep
+        self.team.keepers.iter().enumerate().map(|(index, &(_, path))| {
+            path / self.speeds.dog + self.strays.site(index).to_gate / self.speeds.sheep
         })
     }
 
@@ -225,8 +225,8 @@ impl Scene {
         !field.arena().is_uncertain() && self.scale.repeat(field) == 1
     }
 
-    /// The place of a sheep in the cloud of strays.
-    pub(super) fn stray_place(&self, sheep: usize) -> Option<usize> {
+    /// The index of a sheep in the cloud of strays.
+    pub(super) fn stray_index(&self, sheep: usize) -> Option<usize> {
         self.strays.numbers.binary_search(&sheep).ok()
     }
 }

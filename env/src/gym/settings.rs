@@ -11,7 +11,7 @@ use crate::{Configuration, Observation, ObservationV1, Reward, Scale, TreeReward
 pub struct EnvConfig {
     /// What each dog sees.
     pub observation: Arc<dyn Observation>,
-    /// What each dog is paid.
+    /// Each dog's reward.
     pub reward: Arc<dyn Reward>,
     /// A game is truncated after this many ticks.
     pub max_ticks: u32,

@@ -62,8 +62,8 @@ impl FieldSpec {
     /// Draws the configuration of one game.
     pub fn draw(&self, random: &mut impl Rng) -> Configuration {
         let (least, most) = (*self.sheep.start(), *self.sheep.end());
-        let spread = (most + 1) as f64 / least as f64;
-        let sheep = ((least as f64 * spread.powf(random.random())) as usize).clamp(least, most);
+        let span = (most + 1) as f64 / least as f64;
+        let sheep = ((least as f64 * span.powf(random.random())) as usize).clamp(least, most);
         let black = random.random_bool(self.advanced).then(|| {
             let most = sheep.clamp(*self.black.start(), *self.black.end());
             random.random_range(*self.black.start()..=most)

@@ -12,7 +12,7 @@ const GRIP: f32 = 3.0;
 /// What a metre of running costs a dog, against a metre that its sheep is farther out.
 pub const DETOUR: f32 = 0.8;
 
-/// The strays that three divisions give to one dog, as places in the cloud of strays.
+/// The strays that three divisions give to one dog, as indices in the cloud of strays.
 #[derive(Clone, Copy, Default)]
 pub struct Duties {
     /// The farthest out in its share, when strays are split by id and angle around the gate.
@@ -28,12 +28,12 @@ pub struct Duties {
 }
 
 impl Duties {
-    fn charge(&mut self, place: usize, dog: Site, strays: &Cloud) {
-        keep_farther(&mut self.sector, place, strays);
-        let stray = strays.site(place);
+    fn charge(&mut self, index: usize, dog: Site, strays: &Cloud) {
+        keep_farther(&mut self.sector, index, strays);
+        let stray = strays.site(index);
         let worth = stray.to_gate - DETOUR * dog.path_to(stray);
         if self.worthwhile.is_none_or(|(_, best)| worth > best) {
-            self.worthwhile = Some((place, worth));
+            self.worthwhile = Some((index, worth));
         }
     }
 }
@@ -86,26 +86,26 @@ impl Team {
         for (sector, dog) in field.dogs_at_work().enumerate() {
             let start = sector * count / at_work;
             let end = ((sector + 1) * count / at_work).max(start + 1);
-            for place in (start..end).map(|rank| outline.place_by_angle(rank)) {
-                if self.keepers[place].1 >= GRIP {
-                    self.duties[dog].charge(place, dogs.site(dog), strays);
+            for index in (start..end).map(|rank| outline.index_by_angle(rank)) {
+                if self.keepers[index].1 >= GRIP {
+                    self.duties[dog].charge(index, dogs.site(dog), strays);
                 }
             }
         }
-        for (place, &(dog, path)) in self.keepers.iter().enumerate() {
+        for (index, &(dog, path)) in self.keepers.iter().enumerate() {
             if path < GRIP {
-                self.duties[dog].charge(place, dogs.site(dog), strays);
+                self.duties[dog].charge(index, dogs.site(dog), strays);
             }
         }
     }
 
     fn by_territory(&mut self, strays: &Cloud) {
-        for (place, &(dog, path)) in self.keepers.iter().enumerate() {
+        for (index, &(dog, path)) in self.keepers.iter().enumerate() {
             let (duties, worth) =
-                (&mut self.duties[dog], strays.site(place).to_gate - DETOUR * path);
-            keep_farther(&mut duties.territory, place, strays);
+                (&mut self.duties[dog], strays.site(index).to_gate - DETOUR * path);
+            keep_farther(&mut duties.territory, index, strays);
             if duties.handy.is_none_or(|(_, best)| worth > best) {
-                duties.handy = Some((place, worth));
+                duties.handy = Some((index, worth));
             }
         }
     }
@@ -117,26 +117,26 @@ impl Team {
         let lane = HANDFUL + 60.0 / at_work as f32;
         for whole_way in [true, false] {
             self.waiting.copy_from(strays);
-            for place in self.duties.iter().filter_map(|duties| duties.call) {
-                self.waiting.hide_along(strays.site(place), 0.0, HANDFUL);
+            for index in self.duties.iter().filter_map(|duties| duties.call) {
+                self.waiting.hide_along(strays.site(index), 0.0, HANDFUL);
             }
-            while let Some(place) = self.waiting.farthest_out(Site::HUB, 0.0) {
-                let site = strays.site(place);
+            while let Some(index) = self.waiting.farthest_out(Site::HUB, 0.0) {
+                let site = strays.site(index);
                 let Some(dog) = self.free_dogs.nearest(site, 0.0, ANYWHERE) else {
                     return;
                 };
-                self.duties[dog].call = Some(place);
+                self.duties[dog].call = Some(index);
                 self.free_dogs.hide(dog);
                 let (reach, width) = if whole_way { (site.to_gate, lane) } else { (0.0, HANDFUL) };
                 self.waiting.hide_along(site, reach, width);
-                self.waiting.hide(place);
+                self.waiting.hide(index);
             }
         }
     }
 }
 
-fn keep_farther(best: &mut Option<usize>, place: usize, strays: &Cloud) {
-    if best.is_none_or(|best| strays.site(place).to_gate > strays.site(best).to_gate) {
-        *best = Some(place);
+fn keep_farther(best: &mut Option<usize>, index: usize, strays: &Cloud) {
+    if best.is_none_or(|best| strays.site(index).to_gate > strays.site(best).to_gate) {
+        *best = Some(index);
     }
 }

@@ -180,7 +180,7 @@ impl Ledger {
 
     /// Of the strays last worked out.
     fn rear(&self) -> f32 {
-        let sites = (0..self.sheep.len()).map(|place| self.sheep.site(place));
+        let sites = (0..self.sheep.len()).map(|index| self.sheep.site(index));
         soft_maximum(sites.map(|site| site.to_gate), REAR_SOFTNESS)
     }
 

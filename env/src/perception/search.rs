@@ -89,7 +89,7 @@ impl SearchMap {
         let [columns, rows] =
             [size.x, size.y].map(|length| ((length / cell - 1e-9).ceil() as usize).max(1));
         let interval = (cell / 2.0 / body.speed).clamp(1.0, 1e3) as u32;
-        let spread = restlessness.powi(2) * f64::from(interval * LOOKS_PER_DIFFUSION);
+        let variance = restlessness.powi(2) * f64::from(interval * LOOKS_PER_DIFFUSION);
         let mut map = Self {
             corner,
             cell,
@@ -100,7 +100,7 @@ impl SearchMap {
             earshot: to_buried.min(sight),
             speed: body.speed,
             interval,
-            diffusion: (spread / (2.0 * cell * cell)).min(0.2) as f32,
+            diffusion: (variance / (2.0 * cell * cell)).min(0.2) as f32,
             place: None,
             reported: Vec::new(),
             buildings: Vec::new(),

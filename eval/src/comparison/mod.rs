@@ -184,11 +184,11 @@ impl Comparison {
 
 /// The suite's trials by configuration, in order of first appearance.
 fn by_configuration(suite: &Suite) -> Vec<Vec<&Trial>> {
-    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<_>>::new());
+    let (mut indices, mut groups) = (HashMap::new(), Vec::<Vec<_>>::new());
     for trial in suite.trials() {
-        let place = *places.entry(configuration_of(trial.name())).or_insert(groups.len());
-        groups.resize(places.len(), Vec::new());
-        groups[place].push(trial);
+        let index = *indices.entry(configuration_of(trial.name())).or_insert(groups.len());
+        groups.resize(indices.len(), Vec::new());
+        groups[index].push(trial);
     }
     groups
 }

@@ -43,8 +43,8 @@ pub fn encode(replay: &Replay) -> Result<Vec<u8>> {
     let last = replay.games.iter().map(|game| game.frames.len() - 1).max().unwrap_or(0);
     let mut shown = vec![UNCHANGED; usize::from(width) * usize::from(height)];
     for tick in (0..last).step_by(last.div_ceil(MOST_FRAMES).max(1)).chain([last]) {
-        for (place, game) in replay.games.iter().enumerate() {
-            draw_game(&mut canvas, corner(place % columns, place / columns), replay, game, tick);
+        for (index, game) in replay.games.iter().enumerate() {
+            draw_game(&mut canvas, corner(index % columns, index / columns), replay, game, tick);
         }
         let pixels = canvas.pixels();
         let changes =

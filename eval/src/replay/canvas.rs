@@ -70,7 +70,7 @@ impl Canvas {
         Self { size, dots, nib: 1, palette, colour_of }
     }
 
-    /// Each pixel's place in the palette, row by row.
+    /// Each pixel's index in the palette, row by row.
     pub fn pixels(&self) -> Vec<u8> {
         let width = self.size.width as usize;
         let rows = self.dots.chunks_exact(2 * width).flat_map(|rows| {

@@ -3,7 +3,7 @@
 use sheepdog_agents::internal::kernel::{Matrix, affine, transposed_product};
 
 /// Newton-Schulz steps x ↦ ax + bx³ + cx⁵. Each is the polynomial closest to 1 over the range that the one
-/// before leaves (Amsel et al., 2025), and together they take 0.01..1 into 0.72..1.28.
+/// before leaves, and together they take 0.01..1 into 0.72..1.28.
 const STEPS: [[f32; 3]; 3] =
     [[8.0172, -22.941, 16.6113], [3.6267, -2.6885, 0.5245], [2.6648, -1.964, 0.4444]];
 

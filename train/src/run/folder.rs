@@ -97,7 +97,7 @@ impl RunFolder {
 
     /// Deletes what a run wrote, and nothing else. The state goes last, as it marks the rest as ours.
     pub fn clear(&self) -> Result<()> {
-        let has_init = Self::load(&self.path).is_ok_and(|state| state.tally.init.is_some());
+        let has_init = Self::load(&self.path).is_ok_and(|state| state.status.init.is_some());
         let init = has_init.then(|| self.path.join(Self::INIT));
         // Event files are only emptied: an open TensorBoard never gets past one that has gone.
         let events = event_files(&self.path);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use sheepdog_env::io::{read_text, write_atomically};
 use sheepdog_eval::internal::{Row, Table};
 
-use super::state::Tally;
+use super::state::Status;
 use super::tensorboard;
 use crate::Skill;
 use crate::config::Ppo;
@@ -16,7 +16,7 @@ use crate::ppo::Iteration;
 
 /// What is known after one iteration.
 pub struct Figures<'a> {
-    pub tally: &'a Tally,
+    pub status: &'a Status,
     pub iteration: &'a Iteration,
     pub ppo: &'a Ppo,
     pub annealing: f64,
@@ -32,10 +32,10 @@ type Column = (&'static str, fn(&Figures<'_>) -> Option<f64>);
 
 /// New columns go at the end.
 const COLUMNS: &[Column] = &[
-    ("time/total_timesteps", |f| Some(f.tally.steps as f64)),
-    ("time/time_elapsed", |f| Some(f.tally.seconds)),
-    ("time/fps", |f| Some((f.tally.steps as f64 / f.tally.seconds).round())),
-    ("curriculum/stage", |f| Some(f.tally.stage as f64)),
+    ("time/total_timesteps", |f| Some(f.status.steps as f64)),
+    ("time/time_elapsed", |f| Some(f.status.seconds)),
+    ("time/fps", |f| Some((f.status.steps as f64 / f.status.seconds).round())),
+    ("curriculum/stage", |f| Some(f.status.stage as f64)),
     ("rollout/ep_len_mean", |f| f.per_field(f.iteration.games.ticks)),
     ("rollout/success_rate", |f| f.per_field(f.iteration.games.finished)),
     ("rollout/ep_rew_mean", |f| f.per_field(f.iteration.games.reward)),
@@ -96,7 +96,7 @@ impl Metrics {
         let mut events = Vec::new();
         for ((tag, _), value) in COLUMNS.iter().zip(&row) {
             if let Some(value) = *value {
-                tensorboard::record(tag, value, figures.tally.steps, &mut events)?;
+                tensorboard::record(tag, value, figures.status.steps, &mut events)?;
             }
         }
         self.csv.with(|file| file.write_all(line(&row).as_bytes()))?;

@@ -8,4 +8,4 @@ mod tensorboard;
 
 pub use folder::{RunFolder, live_file, metrics_file};
 pub use metrics::{Figures, Metrics};
-pub use state::{Best, State, Tally};
+pub use state::{Best, State, Status};

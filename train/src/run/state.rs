@@ -12,7 +12,7 @@ pub const FORMAT: u32 = 1;
 
 /// All that is needed to carry on bit for bit.
 pub struct State {
-    pub tally: Tally,
+    pub status: Status,
     pub optimizer: Optimizer,
     pub best_weights: Vec<f32>,
     /// Absent until the first step.
@@ -21,7 +21,7 @@ pub struct State {
 
 /// The small part of the state.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Tally {
+pub struct Status {
     /// The resolved config, as TOML.
     pub config: String,
     pub observation: String,
@@ -52,11 +52,12 @@ pub struct Best {
 #[derive(Serialize, Deserialize)]
 struct Header<T> {
     format: u32,
-    tally: T,
+    #[serde(rename = "tally")]
+    status: T,
     updates: u64,
 }
 
-impl Tally {
+impl Status {
     pub fn is_fine_tune(&self) -> bool {
         self.init.is_some() || self.earlier_steps > 0
     }
@@ -64,8 +65,8 @@ impl Tally {
 
 impl State {
     pub fn encode(&self) -> Result<Vec<u8>> {
-        let Self { tally, optimizer, best_weights, shards } = self;
-        let header = Header { format: FORMAT, tally, updates: optimizer.updates };
+        let Self { status, optimizer, best_weights, shards } = self;
+        let header = Header { format: FORMAT, status, updates: optimizer.updates };
         let vectors = [
             ("weights", &optimizer.weights),
             ("mean", &optimizer.mean),
@@ -79,9 +80,9 @@ impl State {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let (header, tensors): (Header<Tally>, _) = read_one_key_file(bytes, FORMAT)?;
-        header.tally.network.check()?;
-        let vector = |name| floats(&tensors, name, &[header.tally.network.weight_count()]);
+        let (header, tensors): (Header<Status>, _) = read_one_key_file(bytes, FORMAT)?;
+        header.status.network.check()?;
+        let vector = |name| floats(&tensors, name, &[header.status.network.weight_count()]);
         Ok(Self {
             optimizer: Optimizer {
                 weights: vector("weights")?,
@@ -91,7 +92,7 @@ impl State {
             },
             best_weights: vector("best_weights")?,
             shards: serde_json::from_slice(tensors.tensor("shards")?.data())?,
-            tally: header.tally,
+            status: header.status,
         })
     }
 }

@@ -35,12 +35,12 @@ final class Candidate {
     /** Leans from the gate towards the next group along the tree. */
     private Vec heading(Scene scene, Vec toGate) {
         Cloud.Site base = scene.tree.lastWithin(GROUP, stray, stray);
-        Cloud.Site parent = scene.tree.parent[base.place];
+        Cloud.Site parent = scene.tree.parent[base.index];
         if (parent == null) {
             return toGate;
         }
         double load = (double) scene.strays.size() / scene.dogs.size();
-        double gap = Math.pow(scene.tree.link[base.place], 4);
+        double gap = Math.pow(scene.tree.link[base.index], 4);
         double lean = 5 * load / (load + 10) * gap / (gap + Math.pow(2.5, 4));
         Vec leaning = toGate.plus(parent.position().minus(origin).unit().times(lean)).unit();
         return leaning.length() == 0 ? toGate : leaning;
@@ -69,7 +69,7 @@ final class Candidate {
         offers.stray(Reason.WORTHWHILE, own.least(stray -> here.path(stray) * DETOUR - stray.toGate));
         offers.stray(Reason.TERRITORY, scene.territory.farthestOut());
         offers.stray(Reason.SECTOR, scene.share.farthestOut());
-        offers.stray(Reason.TIP_OF_BRANCH, scene.tree.tip[scene.tree.lastWithin(GROUP, nearest, nearest).place]);
+        offers.stray(Reason.TIP_OF_BRANCH, scene.tree.tip[scene.tree.lastWithin(GROUP, nearest, nearest).index]);
         offers.stray(Reason.NEXT_GROUP, strays.where(stray -> !nearest.isWithin(GROUP, stray)).nearest(nearest));
         Cloud.Site bystander = scene.bystanders.where(site -> site.toGate < AT_RISK).nearest(here);
         if (bystander != null && bystander.path(here) < AT_RISK && bystander.number >= scene.toMove) {

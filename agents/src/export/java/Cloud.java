@@ -7,16 +7,16 @@ import java.util.function.ToDoubleFunction;
 final class Cloud {
     /** An animal or a point, measured from the gate in the floats that the dog was trained on. */
     static final class Site {
-        /** Its number in the field, and its place in its cloud. */
+        /** Its number in the field, and its index in its cloud. */
         final int number;
-        final int place;
+        final int index;
         final float x;
         final float y;
         final float toGate;
 
-        Site(Vec at, int number, int place) {
+        Site(Vec at, int number, int index) {
             this.number = number;
-            this.place = place;
+            this.index = index;
             x = (float) (at.x - Rules.GATE.x);
             y = (float) (at.y - Rules.GATE.y);
             toGate = (float) Math.sqrt(x * x + y * y);

@@ -11,7 +11,7 @@ final class Network {
     static final boolean PICKS_SHEEP = Arrays.stream(Weights.LAYERS).anyMatch(layer -> layer.role == Role.QUERY);
 
     final int picked;
-    /** The logits of the angles, then of the distances; or a raw move's mean and spread by axis. */
+    /** The logits of the angles, then of the distances; or a raw move's mean and log standard deviation by axis. */
     final float[] outputs;
     /** Draws the choices; null to take the likeliest. */
     private final Random random;
@@ -59,8 +59,8 @@ final class Network {
 
     /** A raw move along axis 0 or 1. */
     double step(int axis) {
-        double spread = Math.exp(Math.max(-4, Math.min(outputs[2 * axis + 1], 1)));
-        return outputs[2 * axis] + (random == null ? 0 : spread * random.nextGaussian());
+        double deviation = Math.exp(Math.max(-4, Math.min(outputs[2 * axis + 1], 1)));
+        return outputs[2 * axis] + (random == null ? 0 : deviation * random.nextGaussian());
     }
 
     private static float[] apply(Role role, float[] input) {

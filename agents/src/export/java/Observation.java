@@ -111,10 +111,10 @@ final class Observation {
         Tree tree = scene.tree;
         Cloud.Site base = tree.lastWithin(GROUP, site, sheep.stray);
         for (Cloud.Site last : new Cloud.Site[] {base, tree.lastWithin(SURROUNDINGS, site, base)}) {
-            Cloud.Site next = tree.parent[last.place];
+            Cloud.Site next = tree.parent[last.index];
             squashed(sheep.locate(next == null ? Rules.GATE : next.position()), 6);
         }
-        add(many(tree.depth[sheep.stray.place], 4), many(tree.depth[base.place], 10), many(tree.load[base.place], 40));
+        add(many(tree.depth[sheep.stray.index], 4), many(tree.depth[base.index], 10), many(tree.load[base.index], 40));
     }
 
     private void bystanders() {

@@ -1,7 +1,7 @@
 import java.util.ArrayList;
 import java.util.List;
 
-/** The minimum spanning tree of the strays and the gate. Arrays are by a stray's place. */
+/** The minimum spanning tree of the strays and the gate. Arrays are by a stray's index. */
 final class Tree {
     /** Null for a stray that is linked straight to the gate. */
     final Cloud.Site[] parent;
@@ -22,12 +22,12 @@ final class Tree {
 
         List<Cloud.Site> order = linkByPrim(strays);
         for (int at = count - 1; at >= 0; at--) {
-            int child = order.get(at).place;
+            int child = order.get(at).index;
             if (parent[child] == null) {
                 length += link[child] + load[child];
                 continue;
             }
-            int above = parent[child].place;
+            int above = parent[child].index;
             load[above] += link[child] + load[child];
             if (link[child] + depth[child] > depth[above]) {
                 depth[above] = link[child] + depth[child];
@@ -41,26 +41,26 @@ final class Tree {
         Cloud.Site[] outside = strays.sites.toArray(new Cloud.Site[0]);
         float[] squared = new float[outside.length];
         for (Cloud.Site stray : outside) {
-            squared[stray.place] = stray.toGate * stray.toGate;
+            squared[stray.index] = stray.toGate * stray.toGate;
         }
         List<Cloud.Site> order = new ArrayList<>();
         Cloud.Site joined = null;
         for (int left = outside.length; left > 0; left--) {
             int next = 0;
             for (int seat = 0; seat < left; seat++) {
-                int place = outside[seat].place;
+                int index = outside[seat].index;
                 float offered = (joined == null ? Scene.GATE : joined).pathSquared(outside[seat]);
-                if (offered < squared[place]) {
-                    squared[place] = offered;
-                    parent[place] = joined;
+                if (offered < squared[index]) {
+                    squared[index] = offered;
+                    parent[index] = joined;
                 }
-                if (squared[place] < squared[outside[next].place]) {
+                if (squared[index] < squared[outside[next].index]) {
                     next = seat;
                 }
             }
             joined = outside[next];
             outside[next] = outside[left - 1];
-            link[joined.place] = (float) Math.sqrt(squared[joined.place]);
+            link[joined.index] = (float) Math.sqrt(squared[joined.index]);
             order.add(joined);
         }
         return order;
@@ -69,8 +69,8 @@ final class Tree {
     /** The last stray on the way to the gate before the way leaves a circle. */
     Cloud.Site lastWithin(float radius, Cloud.Site centre, Cloud.Site start) {
         Cloud.Site last = start;
-        while (parent[last.place] != null && centre.straightSquared(parent[last.place]) < radius * radius) {
-            last = parent[last.place];
+        while (parent[last.index] != null && centre.straightSquared(parent[last.index]) < radius * radius) {
+            last = parent[last.index];
         }
         return last;
     }

@@ -161,7 +161,7 @@ impl Observation for ObservationV1 {
         let dogs = dogs as f32;
         let (strays, nearest) = (scene.strays.len() as f32, &candidates[0].frame);
         let here = scene.dog_sites[dog];
-        let call = scene.team.duties[dog].call.map(|place| scene.strays.site(place));
+        let call = scene.team.duties[dog].call.map(|index| scene.strays.site(index));
         let features = DogFeatures {
             id: (rank as f32 + 0.5) / dogs,
             team_size: dogs.ln() / 3.0,
@@ -203,7 +203,7 @@ impl Observation for ObservationV1 {
             ground: subject.ground(),
             dogs: subject.dogs(),
             neighbours: subject.neighbours(),
-            way: candidate.stray.map_or(Way::zeroed(), |place| subject.way(place)),
+            way: candidate.stray.map_or(Way::zeroed(), |index| subject.way(index)),
             bystanders: subject.bystanders(),
         };
         out.copy_from_slice(bytemuck::cast_slice(&[features]));
@@ -275,8 +275,8 @@ impl Subject<'_> {
     fn neighbours(&self) -> Neighbours {
         let (strays, to_gate) = (&self.view.scene.strays, self.site.to_gate);
         let next = |ring| {
-            let place = strays.nearest(self.site, GROUP, ring);
-            place.map_or([0.0; 2], |place| self.beacon(strays.position(place), 10.0))
+            let index = strays.nearest(self.site, GROUP, ring);
+            index.map_or([0.0; 2], |index| self.beacon(strays.position(index), 10.0))
         };
         Neighbours {
             huddle: self.gathering(strays, self.site, HUDDLE),
@@ -291,10 +291,10 @@ impl Subject<'_> {
         }
     }
 
-    fn way(&self, place: usize) -> Way {
+    fn way(&self, index: usize) -> Way {
         let (tree, strays) = (&self.view.scene.tree, &self.view.scene.strays);
-        let base = tree.last_within(strays, place, place, GROUP);
-        let far_base = tree.last_within(strays, place, base, SURROUNDINGS);
+        let base = tree.last_within(strays, index, index, GROUP);
+        let far_base = tree.last_within(strays, index, base, SURROUNDINGS);
         let exit = |base| {
             let next = tree.parent(base).map_or(self.leg.end, |parent| strays.position(parent));
             squash(self.frame.locate(next), 6.0)
@@ -302,7 +302,7 @@ impl Subject<'_> {
         Way {
             out_of_group: exit(base),
             out_of_surroundings: exit(far_base),
-            own_depth: many(tree.branches[place].depth, 4.0),
+            own_depth: many(tree.branches[index].depth, 4.0),
             group_depth: many(tree.branches[base].depth, 10.0),
             group_load: many(tree.branches[base].length, 40.0),
         }
@@ -318,7 +318,7 @@ impl Subject<'_> {
         let ahead = self.frame.origin + self.frame.forward * (f64::from(reach) * self.frame.unit);
         let ahead = self.view.scene.ruler.point(self.view.field, ahead);
         Bystanders {
-            nearest: nearest.map_or([0.0; 2], |place| self.beacon(bystanders.position(place), 3.0)),
+            nearest: nearest.map_or([0.0; 2], |index| self.beacon(bystanders.position(index), 3.0)),
             ahead: self.gathering(bystanders, ahead, GROUP),
         }
     }

@@ -29,10 +29,10 @@ pub struct Flood {
     side: usize,
     /// The first seat of each cell, and the end of the last.
     starts: Vec<u32>,
-    /// By place among the strays.
+    /// By index among the strays.
     seats: Vec<u32>,
     /// By seat, as are the rest.
-    places: Vec<u32>,
+    indices: Vec<u32>,
     x: Vec<f32>,
     y: Vec<f32>,
     best_squared: Vec<f32>,
@@ -47,7 +47,7 @@ impl Flood {
         Self {
             starts: Vec::with_capacity(2 * room),
             seats: Vec::with_capacity(room),
-            places: Vec::with_capacity(room),
+            indices: Vec::with_capacity(room),
             x: Vec::with_capacity(room),
             y: Vec::with_capacity(room),
             best_squared: Vec::with_capacity(room),
@@ -64,7 +64,7 @@ impl Flood {
         let fits = |site: Site| site.x.abs().max(site.y.abs()) <= SPAN as f32 / 2.0;
         if count < FEWEST
             || !strays.ruler.has_one_way
-            || !(0..count).all(|place| fits(strays.site(place)))
+            || !(0..count).all(|index| fits(strays.site(index)))
         {
             return false;
         }
@@ -72,8 +72,8 @@ impl Flood {
         self.cell_size = (PER_CELL * half_field / count as f32).sqrt();
         self.side = (SPAN as f32 / self.cell_size) as usize + 4;
         refill(&mut self.starts, self.side * self.side + 1, 0);
-        for place in 0..count {
-            let cell = self.cell(strays.site(place));
+        for index in 0..count {
+            let cell = self.cell(strays.site(index));
             self.starts[cell] += 1;
         }
         if self.starts.iter().map(|&size| (size as usize).pow(2)).sum::<usize>()
@@ -92,17 +92,17 @@ impl Flood {
     fn seat(&mut self, strays: &Cloud) {
         let (count, short) = (strays.len(), self.cell_size * self.cell_size);
         refill(&mut self.seats, count, 0);
-        refill(&mut self.places, count, 0);
+        refill(&mut self.indices, count, 0);
         refill(&mut self.x, count + LANES, FAR);
         refill(&mut self.y, count + LANES, FAR);
         refill(&mut self.best_squared, count + LANES, short);
         refill(&mut self.best_parent, count, ROOT);
-        for place in 0..count {
-            let site = strays.site(place);
+        for index in 0..count {
+            let site = strays.site(index);
             let cell = self.cell(site);
             self.starts[cell] -= 1;
             let seat = self.starts[cell] as usize;
-            (self.seats[place], self.places[seat]) = (seat as u32, place as u32);
+            (self.seats[index], self.indices[seat]) = (seat as u32, index as u32);
             (self.x[seat], self.y[seat]) = (site.x, site.y);
             if site.to_gate * site.to_gate < short {
                 self.offer(seat, site.to_gate * site.to_gate, ROOT);
@@ -114,13 +114,13 @@ impl Flood {
     pub fn spread(&mut self, strays: &Cloud, links: &mut Vec<Link>) {
         dispatch!(strays.level, simd => {
             if let Some(last) = links.last() {
-                self.join(simd, self.seats[last.place as usize] as usize);
+                self.join(simd, self.seats[last.index as usize] as usize);
             }
             while let Some(Reverse(offer)) = self.offers.pop() {
                 let seat = offer as u32 as usize;
                 let squared = self.best_squared[seat];
                 if squared != JOINED {
-                    links.push(Link { place: self.places[seat], parent: self.best_parent[seat], squared });
+                    links.push(Link { index: self.indices[seat], parent: self.best_parent[seat], squared });
                     self.join(simd, seat);
                 }
             }
@@ -145,7 +145,7 @@ impl Flood {
                 let mut better = (squared.simd_lt(best) & (across * x).simd_ge(0.0)).to_bitmask();
                 while better != 0 {
                     let lane = better.trailing_zeros() as usize;
-                    self.offer(first + lane, squared[lane], self.places[seat]);
+                    self.offer(first + lane, squared[lane], self.indices[seat]);
                     better &= better - 1;
                 }
             }
@@ -165,8 +165,8 @@ impl Flood {
 
     #[inline(always)]
     fn cell(&self, site: Site) -> usize {
-        let index = |at: f32| ((at + SPAN as f32 / 2.0) / self.cell_size) as u32 as usize + 1;
-        index(site.y) * self.side + index(site.x)
+        let line = |at: f32| ((at + SPAN as f32 / 2.0) / self.cell_size) as u32 as usize + 1;
+        line(site.y) * self.side + line(site.x)
     }
 }
 

@@ -18,12 +18,12 @@ const ROOT: u32 = u32::MAX;
 /// A stray joining the tree.
 #[derive(Clone, Copy)]
 struct Link {
-    place: u32,
+    index: u32,
     parent: u32,
     squared: f32,
 }
 
-/// A stray's place in the tree, with everything that hangs from it.
+/// A stray's part of the tree, with everything that hangs from it.
 #[derive(Clone, Copy, Default)]
 pub struct Branch {
     parent: u32,
@@ -37,7 +37,7 @@ pub struct Branch {
 }
 
 pub struct Tree {
-    /// By place in the cloud of strays.
+    /// By index in the cloud of strays.
     pub branches: Vec<Branch>,
     pub length: f32,
     /// Each after its parent's.
@@ -57,15 +57,15 @@ impl Tree {
         }
     }
 
-    pub fn parent(&self, place: usize) -> Option<usize> {
-        let parent = self.branches[place].parent;
+    pub fn parent(&self, index: usize) -> Option<usize> {
+        let parent = self.branches[index].parent;
         (parent != ROOT).then_some(parent as usize)
     }
 
-    /// The last stray on the way from `place` to the gate before the way leaves `radius` of `centre`.
-    pub fn last_within(&self, strays: &Cloud, centre: usize, place: usize, radius: f32) -> usize {
+    /// The last stray on the way from `index` to the gate before the way leaves `radius` of `centre`.
+    pub fn last_within(&self, strays: &Cloud, centre: usize, index: usize, radius: f32) -> usize {
         let centre = strays.site(centre);
-        let mut last = place;
+        let mut last = index;
         while let Some(parent) = self.parent(last) {
             let site = strays.site(parent);
             if (site.x - centre.x).powi(2) + (site.y - centre.y).powi(2) >= radius * radius {
@@ -98,13 +98,13 @@ impl Tree {
     fn sum_branches(&mut self) {
         self.branches.clear();
         self.branches.resize(self.links.len(), Branch::default());
-        for &Link { place, parent, squared } in &self.links {
-            self.branches[place as usize] =
-                Branch { parent, link: squared.sqrt(), tip: place, ..Branch::default() };
+        for &Link { index, parent, squared } in &self.links {
+            self.branches[index as usize] =
+                Branch { parent, link: squared.sqrt(), tip: index, ..Branch::default() };
         }
         self.length = 0.0;
         for link in self.links.iter().rev() {
-            let child = self.branches[link.place as usize];
+            let child = self.branches[link.index as usize];
             if child.parent == ROOT {
                 self.length += child.link + child.length;
                 continue;

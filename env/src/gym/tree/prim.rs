@@ -9,7 +9,7 @@ use crate::gym::site::Site;
 /// The strays not yet in the tree, each with its best link to it. One that joins is swapped out.
 pub struct Outside {
     cloud: Cloud,
-    /// By place among the strays: where it is in `cloud`.
+    /// By index among the strays: where it is in `cloud`.
     seats: Vec<usize>,
     best_squared: Vec<[f32; LANES]>,
     best_parent: Vec<[u32; LANES]>,
@@ -42,19 +42,19 @@ impl Outside {
     #[inline(always)]
     pub fn closest<S: Simd>(&mut self, simd: S, strays: &Cloud, joined: &[Link]) -> Option<Link> {
         for link in joined {
-            self.remove(link.place as usize);
+            self.remove(link.index as usize);
         }
         let (last, earlier) = match joined.split_last() {
-            Some((last, earlier)) => ((last.place, strays.site(last.place as usize)), earlier),
+            Some((last, earlier)) => ((last.index, strays.site(last.index as usize)), earlier),
             // From this far off nobody gains a link, and the shortest to the goal is found.
             None => ((ROOT, Site { y: -FAR, ..Site::HUB }), joined),
         };
         for link in earlier {
-            self.offer(simd, (link.place, strays.site(link.place as usize)));
+            self.offer(simd, (link.index, strays.site(link.index as usize)));
         }
         let seat = self.offer(simd, last).index()?;
         Some(Link {
-            place: self.cloud.numbers[seat] as u32,
+            index: self.cloud.numbers[seat] as u32,
             parent: self.best_parent.as_flattened()[seat],
             squared: self.best_squared.as_flattened()[seat],
         })
@@ -66,7 +66,7 @@ impl Outside {
         let mut closest = Least::new(simd);
         let blocks = self.cloud.blocks[..self.cloud.len().div_ceil(LANES)].iter();
         let bests = self.best_squared.iter_mut().zip(&mut self.best_parent);
-        for (index, (block, (squared, from))) in blocks.zip(bests).enumerate() {
+        for (number, (block, (squared, from))) in blocks.zip(bests).enumerate() {
             let (sight, known) =
                 (block.seen_from(simd, &self.cloud.ruler, site), f32x16::simd_from(simd, *squared));
             let shorter = sight.path_squared.simd_lt(known);
@@ -74,14 +74,14 @@ impl Outside {
                 shorter.select(u32x16::splat(simd, parent), u32x16::simd_from(simd, *from)).into();
             let best = known.min(sight.path_squared);
             *squared = best.into();
-            closest.offer(index, best, sight.to_gate.simd_lt(FAR));
+            closest.offer(number, best, sight.to_gate.simd_lt(FAR));
         }
         closest
     }
 
     #[inline(always)]
-    fn remove(&mut self, place: usize) {
-        let (seat, last) = (self.seats[place], self.cloud.len() - 1);
+    fn remove(&mut self, index: usize) {
+        let (seat, last) = (self.seats[index], self.cloud.len() - 1);
         let (squared, parent) =
             (self.best_squared.as_flattened_mut(), self.best_parent.as_flattened_mut());
         (squared[seat], parent[seat]) = (squared[last], parent[last]);

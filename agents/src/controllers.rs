@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use sheepdog_env::Field;
 
-use crate::dog::{Dog, Forfeit, Fouls, Intent, Pack, Seen, Unplayable, dog_generator};
+use crate::dog::{Controller, Dog, Forfeit, Fouls, Intent, Seen, Unplayable, dog_generator};
 
 pub struct Copies<D: Dog> {
     dog: Arc<D>,
@@ -21,7 +21,7 @@ impl<D: Dog> Copies<D> {
     }
 }
 
-impl<D: Dog> Pack for Copies<D> {
+impl<D: Dog> Controller for Copies<D> {
     fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
         for &dog in dogs.iter().skip(self.memories.len()) {
             self.memories.push(self.dog.memory(dog_generator(self.seed, dog)));
@@ -39,68 +39,68 @@ impl<D: Dog> Pack for Copies<D> {
 }
 
 /// Ids are dealt to its members in turn.
-pub struct Mixed(pub Vec<Box<dyn Pack>>);
+pub struct Mixed(pub Vec<Box<dyn Controller>>);
 
 impl Mixed {
     fn each(
         &mut self,
         dogs: &[usize],
-        mut play: impl FnMut(&mut dyn Pack, &[usize]) -> Result<()>,
+        mut play: impl FnMut(&mut dyn Controller, &[usize]) -> Result<()>,
     ) -> Result<()> {
         let count = self.0.len();
-        self.0.iter_mut().enumerate().try_for_each(|(member, pack)| {
+        self.0.iter_mut().enumerate().try_for_each(|(member, controller)| {
             let own: Vec<_> = dogs.iter().copied().filter(|dog| dog % count == member).collect();
-            if own.is_empty() { Ok(()) } else { play(&mut **pack, &own) }
+            if own.is_empty() { Ok(()) } else { play(&mut **controller, &own) }
         })
     }
 }
 
-impl Pack for Mixed {
+impl Controller for Mixed {
     fn ask_for_kinds(
         &mut self,
         game: &Field,
         dogs: &[usize],
         out: &mut [Option<String>],
     ) -> Result<()> {
-        self.each(dogs, |pack, own| pack.ask_for_kinds(game, own, out))
+        self.each(dogs, |controller, own| controller.ask_for_kinds(game, own, out))
     }
 
     fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
-        self.each(dogs, |pack, own| pack.decide(seen, own, out))
+        self.each(dogs, |controller, own| controller.decide(seen, own, out))
     }
 
     fn fouls(&self) -> Fouls {
-        self.0.iter().map(|pack| pack.fouls()).sum()
+        self.0.iter().map(|controller| controller.fouls()).sum()
     }
 }
 
-pub struct Entrant(pub Result<Box<dyn Pack>, Unplayable>);
+pub struct Entrant(pub Result<Box<dyn Controller>, Unplayable>);
 
 impl Entrant {
-    fn or_forfeit(&mut self, play: impl FnOnce(&mut dyn Pack) -> Result<()>) -> Result<()> {
-        let pack = self.0.as_mut().map_err(|reason| Forfeit(reason.to_string()))?;
-        play(&mut **pack).map_err(|error| match error.downcast() {
+    fn or_forfeit(&mut self, play: impl FnOnce(&mut dyn Controller) -> Result<()>) -> Result<()> {
+        let controller = self.0.as_mut().map_err(|reason| Forfeit(reason.to_string()))?;
+        play(&mut **controller).map_err(|error| match error.downcast() {
             Ok(Unplayable(reason)) => Forfeit(reason).into(),
             Err(error) => error,
         })
     }
 }
 
-impl Pack for Entrant {
+impl Controller for Entrant {
     fn ask_for_kinds(
         &mut self,
         game: &Field,
         dogs: &[usize],
         out: &mut [Option<String>],
     ) -> Result<()> {
-        self.or_forfeit(|pack| pack.ask_for_kinds(game, dogs, out))
+        self.or_forfeit(|controller| controller.ask_for_kinds(game, dogs, out))
     }
 
     fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
-        self.or_forfeit(|pack| pack.decide(seen, dogs, out))
+        self.or_forfeit(|controller| controller.decide(seen, dogs, out))
     }
 
     fn fouls(&self) -> Fouls {
-        self.0.as_ref().map(|pack| pack.fouls()).unwrap_or_default()
+        self.0.as_ref().map(|controller| controller.fouls()).unwrap_or_default()
     }
 }

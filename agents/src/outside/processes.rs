@@ -11,7 +11,7 @@ use sheepdog_env::{Field, Generator, Place, Point, Purpose, Sighting, Task, gene
 use super::OutsideDog;
 use super::process::{Failure, GRACE, Process, printable};
 use super::protocol::{COURSE_VERSION, Message, Reply, Start, TaskName, View, WORLD_VERSION};
-use crate::dog::{Briefing, Forfeit, Fouls, Intent, Pack, Seen};
+use crate::dog::{Briefing, Controller, Forfeit, Fouls, Intent, Seen};
 
 /// No dog may go here, so the field counts an illegal move.
 const NOWHERE: Point = Point::new(f64::NAN, f64::NAN);
@@ -138,7 +138,7 @@ fn view(
         .into())
 }
 
-impl Pack for Processes {
+impl Controller for Processes {
     fn ask_for_kinds(
         &mut self,
         game: &Field,
