@@ -82,3 +82,18 @@ fn a_mixed_team_deals_ids_in_turn() {
     assert_eq!(mixed, (0..5).map(|dog| alone[dog % 2][dog]).collect::<Vec<_>>());
     assert!(mixed != alone[0] && mixed != alone[1]);
 }
+
+#[test]
+fn a_search_draws_noise_of_its_own() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../checkpoints/champion-lama.safetensors");
+    let dog = LearnedDog::load(file).unwrap();
+    let (world, player) = (dog.world().unwrap(), dog.searching("search", 16).unwrap());
+    let first_moves = |game_seed: u64, team_seed: u64| {
+        let dogs = [[21.0, 1.0], [-3.0, 31.0]].map(Point::from).to_vec();
+        let sheep = [[20.0, 0.0], [19.0, 2.0], [-2.0, 30.0]].map(Point::from).to_vec();
+        let field = Field::placed(&world, Task::Basic, dogs, sheep, game_seed).unwrap();
+        player.team(team_seed).moves(&field).unwrap().to_vec()
+    };
+    assert!((1..8).all(|seed| first_moves(seed, 0) == first_moves(0, 0)));
+    assert!((1..8).any(|seed| first_moves(0, seed) != first_moves(0, 0)));
+}

@@ -152,3 +152,10 @@ def test_ctrl_c_saves_and_raises_and_a_callback_can_stop(tmp_path):
     assert resumed.steps > 0 and not resumed.complete
     with pytest.raises(ValueError, match="did you mean `ppo.clip`"):
         sheepdog.train("other", ppo={"clp": 0.1})
+
+
+def test_a_search_is_compared_with_its_network_alone():
+    results = sheepdog.compare(["search:4:champion", "fetch"], dogs=1, sheep=2, trials=2)
+    overall = results.summary["overall"]
+    assert [row["name"] for row in overall] == ["search:4:champion", "fetch", "champion"]
+    assert all(row["ms_per_tick"] > 0 for row in overall)

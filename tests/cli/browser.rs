@@ -182,3 +182,43 @@ fn a_replay_shows_temperaments_states_and_messages() {
         json!([2, ["● obedient", "● selfish", "● volunteer"], true, true])
     );
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn every_presets_replay_and_report_are_drawn_and_fit_a_phone_and_a_desktop() {
+    let desk = Desk::new();
+    // Chromium's window cannot be as narrow as a phone.
+    let script = r#"
+        const fits = async (width) => {
+            document.body.style.width = `${width}px`;
+            await sleep(50);
+            return document.body.scrollWidth <= width;
+        };
+        set(".scrub", 20);
+        const colours = (canvas) => new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size;
+        return {
+            fits: [await fits(360), await fits(1400)],
+            painted: all("canvas").map((canvas) => colours(canvas) > 4),
+            plots: all(".chart").filter((chart) => !chart.innerHTML.includes("NaN") && chart.querySelector("a[download]")).length,
+        };
+    "#;
+    for (world, _) in sheepdog_env::World::presets() {
+        desk.run(&format!("watch --world {world} --max-ticks 50"));
+        let wanted = json!({ "fits": [true, true], "painted": [true, true], "plots": 0 });
+        assert_eq!(drive(&desk, "replay.html", script), wanted, "{world}");
+        desk.run(&format!("eval --world {world} --trials 2 --max-ticks 50 --report report.html"));
+        let wanted =
+            json!({ "fits": [true, true], "painted": [true, true, true, true], "plots": 2 });
+        assert_eq!(drive(&desk, "report.html", script), wanted, "{world}");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_tournaments_report_has_its_tables_and_its_bracket() {
+    let desk = Desk::new();
+    desk.fetch("examples/cup.sexp", "cup.sexp");
+    desk.run("tournament cup.sexp <b>=fetch sweep swarm random tree snowball planner strombom --max-ticks 60 --report cup.html");
+    let script = r#"return [texts("td").includes("<b>"), all("main b").length, all(".bracket")[0].querySelectorAll(".match").length > 2, texts("h2").at(-1)];"#;
+    assert_eq!(drive(&desk, "cup.html", script), json!([true, 0, true, "Final classification"]));
+}

@@ -4,6 +4,7 @@ mod browser;
 mod champion;
 mod evaluating;
 mod export;
+mod guidance;
 mod losses;
 mod misreports;
 mod mistakes;
@@ -14,6 +15,7 @@ mod outside;
 mod release;
 mod robots;
 mod runs;
+mod search;
 mod tournament;
 mod worlds;
 

@@ -53,7 +53,10 @@ impl Desk {
         let text = self.text("results.csv");
         let rows: Vec<Vec<_>> =
             text.lines().skip(1).map(|row| row.split(',').skip(2).collect()).collect();
-        let (first, second) = rows.split_at(rows.len() / 2);
+        // A search's network comes last, as a third dog.
+        let trials =
+            text.lines().filter(|row| row.contains(",exec:") || row.contains(",java:")).count();
+        let (first, second) = (&rows[..trials], &rows[trials..2 * trials]);
         assert!(first == second && first[0][0] == "true", "{text}");
     }
 }
@@ -73,6 +76,8 @@ fn our_dogs_play_alike_from_outside() {
         ("champion", "--dogs 1 --sheep 12"),
         ("champion", "--dogs 3 --sheep 40 --black 9"),
         ("champion", "--dogs 19 --sheep 60"),
+        ("search:6:champion", "--dogs 3 --sheep 12 --black 5"),
+        ("search:4:champion-strombom", "--dogs 1 --sheep 10 --world strombom"),
         ("planner", "--dogs 3 --sheep 20"),
         ("swarm", "--dogs 3 --sheep 20 --black 4"),
         ("champion-strombom", "--dogs 1 --sheep 20 --world strombom"),
@@ -261,4 +266,15 @@ fn java_players_run_through_the_adapter_whatever_they_print_or_throw() {
     let noisy =
         &desk.figures(&["java:handed in"], "--dogs 2 --sheep 3 --trials 1 --max-ticks 6")[0];
     assert_eq!((&noisy["illegal_moves"], &noisy["unreadable_replies"]), (&6.into(), &0.into()));
+}
+
+#[test]
+fn the_first_unreadable_reply_is_quoted_once_with_the_mend() {
+    let desk = Desk::new();
+    desk.write("dog.sh", looping(&format!("echo thinking hard; {RUNS}")));
+    let options = "--dogs 2 --sheep 1 --trials 3 --max-ticks 4";
+    let said = desk.eval(&["exec:sh dog.sh"], options).output().unwrap().stderr;
+    let said = String::from_utf8(said).unwrap();
+    assert_eq!(said.matches("`thinking hard`").count(), 1, "{said}");
+    assert!(said.contains("to standard error"), "{said}");
 }

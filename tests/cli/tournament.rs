@@ -44,3 +44,19 @@ fn results_are_kept_until_they_are_given_up() {
     desk.refuses("tournament round-robin fetch fetch", "named twice");
     assert!(desk.run(&format!("{league} --force")).contains("fetch 0:0 twin"));
 }
+
+#[test]
+fn a_suite_gives_the_games_their_configurations() {
+    let (desk, league) = (Desk::new(), "tournament round-robin a=random b=fetch --max-ticks 200");
+    let goals = |options: &str| {
+        let shown = desk.run(&format!("{league} {options}"));
+        let score = shown.split_whitespace().find(|word| word.contains(':'));
+        let (first, second) = score.unwrap().split_once(':').unwrap();
+        first.parse::<u32>().unwrap() + second.parse::<u32>().unwrap()
+    };
+    // The `quick` suite has 12 layouts in a game, and `course` 32.
+    assert!(goals("") <= 12);
+    desk.refuses(&format!("{league} --suite course"), "use the same options");
+    assert!(goals("--suite course --force") > 12);
+    desk.refuses(&format!("{league} --suite paper --force"), "no suite `paper`");
+}
