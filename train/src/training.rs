@@ -159,25 +159,25 @@ impl Training {
         );
         let init = self.init_of(&self.settings.config()?)?;
         let inherited = init.as_ref().map_or(Ok(Settings::new()), network_settings)?;
-        let mut config = self.settings.after(inherited).config()?;
+        let earlier_steps = init.as_ref().map_or(0, all_steps);
+        let mut config = self.settings.after(inherited).continuing(earlier_steps).config()?;
         config.init = if init.is_some() { RunFolder::INIT.to_owned() } else { String::new() };
         let observation = self.observation_of(&config)?;
         let network = network_spec(&config, &*observation);
         network.check()?;
         self.check_fit(&config, &network)?;
-        let (weights, earlier_steps) = match &init {
-            None => (network.random_weights(config.seed), 0),
+        let weights = match &init {
+            None => network.random_weights(config.seed),
             Some(dog) => {
                 let header = dog.header();
                 // Each built-in observation begins with the features of the one before.
                 let extends = self.observation.is_none()
                     && built_in_observation(&header.observation).is_some();
                 let is_same = header.observation == observation.name() && header.network == network;
-                let weights = network.widened(&header.network, dog.weights()).filter(|_| is_same || extends).context(
+                network.widened(&header.network, dog.weights()).filter(|_| is_same || extends).context(
                     "the dog to start from has another network, action or observation than this \
                      run; leave `network`, `env.action` and `env.observation` unset to take the dog's own"
-                )?;
-                (weights, header.origin.steps.saturating_add(header.origin.earlier_steps))
+                )?
             }
         };
         let status = Status {
@@ -218,9 +218,8 @@ impl Training {
         if (self.init.is_some() || config.init != saved.init)
             && let Some(dog) = self.init_of(&config)?
         {
-            let Origin { steps, earlier_steps, .. } = dog.header().origin;
             ensure!(
-                state.status.earlier_steps == steps.saturating_add(earlier_steps)
+                state.status.earlier_steps == all_steps(&dog)
                     && state.status.init.as_ref().is_none_or(|init| *init == dog.fingerprint()),
                 "the run in {} did not start from this dog; leave the dog out to carry the run on",
                 self.folder.display()
@@ -251,6 +250,12 @@ impl Training {
         state.status.config = config.to_toml();
         Ok(state)
     }
+}
+
+/// Those of its own run, and of the runs before.
+fn all_steps(dog: &LearnedDog) -> u64 {
+    let Origin { steps, earlier_steps, .. } = dog.header().origin;
+    steps.saturating_add(earlier_steps)
 }
 
 fn saved_settings(state: &State) -> Settings {

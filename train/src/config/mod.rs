@@ -2,6 +2,7 @@
 
 mod check;
 mod layer;
+mod length;
 mod recipe;
 mod settings;
 

@@ -11,10 +11,17 @@ const GAME_STEPS: u32 = 3_000;
 const ANY_WORLD: &str = "
 steps = 4_000_000
 env.rows = 256
-ppo = { minibatch = 512, learning_rate = 0.005, gamma = 0.98, lambda = 0.8 }
-reward.own = 0.5
-run.evaluate_every = 2_000_000
+reward = { own = 0.5, haste = 1 }
 run.evaluation_trials = 18
+[ppo]
+rollout_ticks = 16
+minibatch = 512
+learning_rate = 0.005
+entropy = 0.015
+hold = 0.25
+value_weight = 10
+gamma = 0.98
+lambda = 0.8
 ";
 /// The flock's shape matters little, and its way to the goal much.
 const CENTRE_GOAL: &str = "
@@ -55,7 +62,7 @@ pub fn for_world(world: &World) -> Vec<String> {
     }
     let max_ticks = world.max_ticks().min(GAME_STEPS * arena.action_repeat());
     pieces.push(format!(
-        "{ANY_WORLD}env.max_ticks = {max_ticks}\nenv.observation = '{}'",
+        "env.max_ticks = {max_ticks}\nenv.observation = '{}'{ANY_WORLD}",
         world.observation()
     ));
     if arena.rules.goal.rule == GoalRule::Centre {

@@ -12,7 +12,7 @@ use toml::{Table, Value};
 
 use super::check::{Fault, check};
 use super::layer::{Layer, Origins, WORLD};
-use super::{Config, recipe};
+use super::{Config, length, recipe};
 
 const FILE_LIMIT_MB: u64 = 1;
 const SAVED_DEFAULTS: &str = include_str!("format-1.toml");
@@ -27,6 +27,8 @@ const SAVED_DEFAULTS: &str = include_str!("format-1.toml");
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     changes: Vec<Change>,
+    /// Those of the dog that the run starts from.
+    earlier_steps: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -118,6 +120,11 @@ impl Settings {
         earlier
     }
 
+    /// For a run that starts from a dog which has trained for `earlier_steps`.
+    pub(crate) fn continuing(self, earlier_steps: u64) -> Self {
+        Self { earlier_steps, ..self }
+    }
+
     /// The world that these changes give.
     pub fn resolved_world(&self) -> Result<World> {
         let mut draft = Draft::of(&World::default());
@@ -138,13 +145,19 @@ impl Settings {
     }
 
     pub(crate) fn config(&self) -> Result<Config> {
-        let mut table: Table = Self::DEFAULTS.parse()?;
-        table.insert("curriculum".into(), Value::Array(Vec::new()));
-        let (world, mut origins) = (self.resolved_world()?, Origins::new());
+        let world = self.resolved_world()?;
         baseline_of(&world)?;
-        let recipe = recipe::for_world(&world)
-            .into_iter()
-            .fold(Self::new(), |all, it| all.text("the world's defaults", &it));
+        let mut pieces = recipe::for_world(&world);
+        let asked = self.over(&pieces, world)?;
+        pieces.push(length::for_length(&asked, self.earlier_steps, &Self::DEFAULTS.parse()?));
+        self.over(&pieces, asked.world)
+    }
+
+    /// The checked config that these changes give, after `pieces` have changed the defaults.
+    fn over(&self, pieces: &[String], world: World) -> Result<Config> {
+        let (mut table, mut origins): (Table, _) = (Self::DEFAULTS.parse()?, Origins::new());
+        table.insert("curriculum".into(), Value::Array(Vec::new()));
+        let recipe = pieces.iter().fold(Self::new(), |all, it| all.text("the defaults", it));
         for change in recipe.changes.iter().chain(&self.changes) {
             change.read(|source, folder| {
                 let earlier = origins.len();
@@ -206,6 +219,27 @@ mod tests {
                 None => assert_eq!(&saved[key], value),
             }
         }
+    }
+
+    #[test]
+    fn a_runs_length_sizes_whatever_is_left_open() {
+        let config = |changes: &[&str]| {
+            changes.iter().copied().fold(Settings::new(), Settings::set).config().unwrap()
+        };
+        let rows = |changes: &[&str]| config(changes).env.rows;
+        let by_length = ["steps=1", "steps=2e6", "seed=0", "steps=3e7", "steps=1e12"];
+        assert!(by_length.map(|it| rows(&[it])).is_sorted_by(|a, b| a < b));
+        assert!(rows(&["steps=0", "seconds=10"]) < rows(&["steps=0", "seconds=60"]));
+        assert_eq!(rows(&["steps=2e6", "seconds=1"]), rows(&["steps=2e6"]));
+        assert_eq!(rows(&["steps=1", "env.rows=700"]), 700);
+        assert_eq!(rows(&["steps=1", "ppo.shards=500"]), 1_000);
+
+        let usual = config(&[]);
+        assert!(
+            crate::mix::fields(&usual.world, &usual.mix, usual.env.rows).unwrap().len() >= 1_000
+        );
+        let fine_tune = Settings::new().set("steps=1e5").continuing(100_000_000).config().unwrap();
+        assert!(fine_tune.ppo.learning_rate < usual.ppo.learning_rate);
     }
 
     /// The keys of `table` and of the tables in it.
