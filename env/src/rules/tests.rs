@@ -146,3 +146,30 @@ proptest! {
         }
     }
 }
+
+/// The command line has this test too. Here it needs no Burn, and so can run on an emulated CPU.
+#[test]
+fn the_course_simulators_traces_replay_bit_for_bit() {
+    #[derive(serde::Deserialize)]
+    struct Trace {
+        name: String,
+        dogs: Vec<Point>,
+        sheep: Vec<Point>,
+        moves: Vec<Vec<Point>>,
+        final_dogs: Vec<Point>,
+        final_sheep: Vec<Point>,
+    }
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/data/traces.jsonl");
+    let text = std::fs::read_to_string(file).unwrap();
+    assert_eq!(text.lines().count(), 594);
+    let bits = |points: &[Point]| -> Vec<_> {
+        points.iter().map(|at| [at.x.to_bits(), at.y.to_bits()]).collect()
+    };
+    for line in text.lines() {
+        let trace: Trace = serde_json::from_str(line).unwrap();
+        let mut field = Field::new(Task::Basic, trace.dogs, trace.sheep).unwrap();
+        trace.moves.iter().for_each(|moves| _ = field.step(moves).unwrap());
+        assert_eq!(bits(field.dogs()), bits(&trace.final_dogs), "{}", trace.name);
+        assert_eq!(bits(field.sheep()), bits(&trace.final_sheep), "{}", trace.name);
+    }
+}
