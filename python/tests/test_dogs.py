@@ -145,6 +145,8 @@ def test_ctrl_c_saves_and_raises_and_a_callback_can_stop(tmp_path):
         if progress.steps > 0 and not sent:
             sent.append(signal.raise_signal(signal.SIGINT))
 
+    # A job that a shell starts in the background ignores Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     sent = []
     with pytest.raises(KeyboardInterrupt):
         sheepdog.train("run", steps=1e9, callback=interrupt, **TINY)
