@@ -14,8 +14,8 @@ use sheepdog_env::{Action, Field, Generator, Purpose, Scene, generator};
 use crate::observing::Chooser;
 use crate::stall::Stall;
 
-/// Larger teams play fewer games, so that they take no more dog-steps than this one.
-const LARGE_TEAM: usize = 20;
+/// Each dog adds to the cost of a game, so teams larger than this play fewer.
+const LARGE_TEAM: usize = 8;
 const FEWEST_GAMES: usize = 4;
 /// The steps between rankings.
 const STAGE: usize = 3;
@@ -79,7 +79,8 @@ impl Search {
     /// Does one step's work on the plan from `present`.
     fn think(&mut self, present: &Line) {
         let dogs = present.game.field.dogs().len();
-        let width = (self.width * LARGE_TEAM / dogs.max(LARGE_TEAM)).max(FEWEST_GAMES);
+        let width =
+            (self.width.pow(2) * LARGE_TEAM / dogs.max(LARGE_TEAM)).isqrt().max(FEWEST_GAMES);
         let ahead = self.lines.first().map_or(0, |line| line.actions.len());
         // To get ahead of the game, half as many lines go twice as fast.
         let (width, steps) = match ahead {
