@@ -215,6 +215,15 @@ fn every_presets_replay_and_report_are_drawn_and_fit_a_phone_and_a_desktop() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_suite_whose_dogs_and_sheep_grow_together_is_plotted_whole() {
+    let desk = Desk::new();
+    desk.run("eval tree swarm --world lama --trials 1 --max-ticks 20 --report report.html");
+    let families = drive(&desk, "report.html", r#"return texts(".chart option");"#);
+    assert_eq!(families, json!(["basic, all sizes", "basic, all sizes"]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_tournaments_report_has_its_tables_and_its_bracket() {
     let desk = Desk::new();
     desk.fetch("examples/cup.sexp", "cup.sexp");

@@ -72,9 +72,16 @@ function scalingChart({ methods, configurations }, key, familyOf) {
 function scalingCharts(comparison) {
   const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
   const task = (row) => (row.black == null ? "basic" : `advanced, ${Math.round((100 * row.black) / row.sheep)}% black`);
+  const against = (key, fixed) => {
+    const familyOf = (row) => `${task(row)}, ${fixed(row)}`;
+    const distinct = (valueOf) => new Set(comparison.configurations.map(valueOf)).size;
+    // In a suite whose dogs and sheep grow together, each family would be a single point.
+    const areApart = distinct(familyOf) === comparison.configurations.length && distinct((row) => row[key]) > 1;
+    return scalingChart(comparison, key, areApart ? (row) => `${task(row)}, all sizes` : familyOf);
+  };
   return element("div", { class: "charts" },
-    scalingChart(comparison, "sheep", (row) => `${task(row)}, ${count(row.dogs, "dog")}`),
-    scalingChart(comparison, "dogs", (row) => `${task(row)}, ${row.sheep} sheep`));
+    against("sheep", (row) => count(row.dogs, "dog")),
+    against("dogs", (row) => `${row.sheep} sheep`));
 }
 
 function learningCharts(curves, { methods }) {
