@@ -41,8 +41,9 @@ def rltools_trainer(ours: dict[str, Any], width: int) -> Any:
         {"path": folder, "observation_dim": FEATURES, "action_dim": ACTIONS},
         ACTOR_HIDDEN_DIM=width,
         CRITIC_HIDDEN_DIM=width,
-        N_ENVIRONMENTS=ours["rows"],
-        ON_POLICY_RUNNER_STEPS_PER_ENV=ours["rollout_ticks"],
+        # It cannot have more environments than a minibatch has rows.
+        N_ENVIRONMENTS=ours["minibatch"],
+        ON_POLICY_RUNNER_STEPS_PER_ENV=ours["rows"] * ours["rollout_ticks"] // ours["minibatch"],
         BATCH_SIZE=ours["minibatch"],
         N_EPOCHS=1,
         TOTAL_STEP_LIMIT=10**8,
