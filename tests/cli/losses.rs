@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::Desk;
-use crate::runs::{TRAIN, start, wait_for, wait_until};
+use crate::runs::{TRAIN, start, wait_until};
 
 const SMALL: &str = "--no-baselines --dogs 1 --sheep 3";
 
@@ -70,7 +70,7 @@ fn a_long_name_is_written_and_a_failed_export_leaves_nothing() {
 fn a_trainer_whose_folder_was_deleted_leaves_the_next_run_alone() {
     let desk = Desk::new();
     let mut first = start(&desk, &format!("{TRAIN} --out run --steps 2e6 --threads 1"));
-    wait_for(&desk, "run/checkpoints");
+    crate::runs::wait_for(&desk, "run/checkpoints");
     let signal = |name: &str| desk.shell(&format!("kill -{name} {}", first.id())).status().unwrap();
     signal("STOP");
     fs::remove_dir_all(desk.path("run")).unwrap();
@@ -100,7 +100,7 @@ fn a_run_under_nohup_outlives_a_hang_up() {
     let mut shell =
         desk.shell(&format!("trap '' HUP; exec \"$0\" {TRAIN} --out run --steps 1e5 >said 2>&1"));
     let mut trainer = shell.spawn().unwrap();
-    wait_for(&desk, "run/checkpoints");
+    crate::runs::wait_for(&desk, "run/checkpoints");
     desk.shell(&format!("kill -HUP {}", trainer.id())).status().unwrap();
     assert!(trainer.wait().unwrap().success() && desk.text("said").contains("Trained for"));
 }
