@@ -13,6 +13,7 @@ mod mpi;
 #[cfg(unix)]
 mod outside;
 mod release;
+mod release_2;
 mod robots;
 mod runs;
 mod search;
@@ -64,13 +65,19 @@ impl Desk {
 
     /// Copies a file or folder of the first release's data here.
     fn fetch_released(&self, name: &str) {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/release-1").join(name);
+        self.fetch_tree(&format!("tests/data/release-1/{name}"), name);
+    }
+
+    /// Copies a file or folder of the repository here.
+    fn fetch_tree(&self, from: &str, name: &str) {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(from);
         if source.is_file() {
             return self.write(name, fs::read(source).unwrap());
         }
         fs::create_dir_all(self.path(name)).unwrap();
         for entry in fs::read_dir(source).unwrap() {
-            self.fetch_released(&format!("{name}/{}", entry.unwrap().file_name().display()));
+            let own = entry.unwrap().file_name().into_string().unwrap();
+            self.fetch_tree(&format!("{from}/{own}"), Path::new(name).join(&own).to_str().unwrap());
         }
     }
 
