@@ -1,6 +1,7 @@
 //! Laying users' TOML over a preset, and remembering where each key came from.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use toml::de::{DeTable, DeValue};
@@ -15,6 +16,26 @@ const MOST_ENTRIES: usize = 256;
 /// Their keys are the user's own names.
 pub(super) const OPEN_TABLES: [&str; 2] = ["temperaments", "scenarios"];
 const RANGE: &str = "between";
+/// The most files that may stand on one another, which also ends a circle of them.
+const MOST_BASES: usize = 16;
+
+/// Every key with its default.
+pub(super) fn defaults() -> &'static Table {
+    static DEFAULTS: LazyLock<Table> = LazyLock::new(|| {
+        let mut table = own_table(include_str!("defaults.toml"));
+        let model = table["sheep"]["model"].as_str().and_then(model_defaults).cloned();
+        table["sheep"].as_table_mut().into_iter().zip(model).for_each(|(it, keys)| it.extend(keys));
+        table
+    });
+    &DEFAULTS
+}
+
+/// The keys of a sheep model, with their defaults.
+pub(super) fn model_defaults(model: &str) -> Option<&'static Table> {
+    static MODELS: LazyLock<Table> =
+        LazyLock::new(|| own_table(include_str!("../sheep/defaults.toml")));
+    MODELS.get(model)?.as_table()
+}
 
 /// A world that is still being put together.
 #[derive(Clone, Debug)]
@@ -36,28 +57,33 @@ impl Draft {
             let names = PRESETS.iter().map(|preset| preset.0).collect::<Vec<_>>().join(", ");
             format!("there is no preset {name:.64?}; use one of {names}")
         })?;
-        let mut table = preset_table(PRESETS[0].2)?;
-        for (key, changes) in preset_table(text)? {
-            match (&mut table[&key], changes) {
-                (Value::Table(old), Value::Table(new)) if !new.contains_key("model") => {
-                    old.extend(new)
-                }
+        let mut draft =
+            Self { name: name.to_owned(), table: defaults().clone(), origins: Vec::new() };
+        for (key, changes) in own_table(text) {
+            changes.get("model").and_then(Value::as_str).inspect(|model| draft.take_model(model));
+            match (&mut draft.table[&key], changes) {
+                (Value::Table(old), Value::Table(new)) => old.extend(new),
                 (old, new) => *old = new,
             }
         }
-        Ok(Self { name: name.to_owned(), table, origins: Vec::new() })
+        Ok(draft)
     }
 
     /// A preset, or else a file relative to `folder`.
     pub fn named(name: &str, folder: &Path) -> Result<Self> {
+        Self::named_below(name, folder, 0)
+    }
+
+    /// The same, as the base of `above` files.
+    fn named_below(name: &str, folder: &Path, above: usize) -> Result<Self> {
         let file = folder.join(name);
         match Self::preset(name) {
-            Err(_) if file.exists() => Self::read(&file),
+            Err(_) if file.exists() => Self::read(&file, above),
             found => found.map_err(|error| anyhow!("{error}, or the name of a world file")),
         }
     }
 
-    pub fn read(file: &Path) -> Result<Self> {
+    fn read(file: &Path, above: usize) -> Result<Self> {
         let (name, text) = (file.display().to_string(), read_text(file, FILE_LIMIT_MB)?);
         ensure!(
             !text.trim().is_empty(),
@@ -65,7 +91,7 @@ impl Draft {
         );
         let source = Source { name: &name, is_file: true, text: &text };
         let (mut draft, given) = (Self::preset(PRESETS[0].0)?, source.parse()?);
-        draft.lay(source, &given)?;
+        draft.lay_below(source, &given, file.parent(), above)?;
         if !given.keys().any(|key| key.get_ref() == "name") {
             draft.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
@@ -76,18 +102,46 @@ impl Draft {
     pub fn set(&mut self, assignment: &str) -> Result<()> {
         let (name, text) = (format!("setting {assignment:?}"), io::assignment(assignment)?);
         let source = Source { name: &name, is_file: false, text: &text };
-        self.lay(source, &source.parse()?)
+        self.lay(source, &source.parse()?, None)
     }
 
     /// Applies the keys of `given`, which is all or part of `source`.
-    pub fn lay(&mut self, source: Source<'_>, given: &DeTable<'_>) -> Result<()> {
+    ///
+    /// With a `folder`, its `base` may be a file relative to that.
+    pub fn lay(
+        &mut self,
+        source: Source<'_>,
+        given: &DeTable<'_>,
+        folder: Option<&Path>,
+    ) -> Result<()> {
+        self.lay_below(source, given, folder, 0)
+    }
+
+    fn lay_below(
+        &mut self,
+        source: Source<'_>,
+        given: &DeTable<'_>,
+        folder: Option<&Path>,
+        above: usize,
+    ) -> Result<()> {
         let text_of = |key: &str, value: &Spanned<DeValue<'_>>| match value.get_ref() {
             DeValue::String(text) if !text.trim().is_empty() => Ok(text.to_string()),
             _ => Err(source.wrong(key, value, "a name in quotes")),
         };
         if let Some(base) = given.get("base") {
-            *self = Self::preset(&text_of("base", base)?)
-                .with_context(|| format!("{}: `base`", source.place(base.span().start)))?;
+            let (name, place) = (text_of("base", base)?, source.place(base.span().start));
+            ensure!(
+                above < MOST_BASES,
+                "{place}: the files that `base` names go round in a circle"
+            );
+            let found = match folder {
+                Some(folder) => Self::named_below(&name, folder, above + 1),
+                None => Self::preset(&name),
+            };
+            *self = match found {
+                Err(error) if above == 0 => Err(error.context(format!("{place}: `base`"))),
+                found => found,
+            }?;
         }
         if let Some(name) = given.get("name") {
             self.name = text_of("name", name)?;
@@ -101,19 +155,26 @@ impl Draft {
         Layer { source, origins: &mut self.origins }.table("", keys, &mut self.table)
     }
 
-    /// Takes the keys of another model, and the study that suits it, from its first preset.
+    /// Takes the keys of another model, and the study of the first preset that has it.
     fn change_model(&mut self, model: &str) -> Result<bool> {
         let has_model = |table: &Table| table["sheep"]["model"].as_str() == Some(model);
         for (name, ..) in PRESETS {
             let preset = Self::preset(name)?.table;
             if !has_model(&self.table) && has_model(&preset) {
-                let start = self.table["sheep"]["start"].clone();
-                self.table
-                    .extend(["sheep", "study"].map(|key| (key.to_owned(), preset[key].clone())));
-                self.table["sheep"]["start"] = start;
+                self.take_model(model);
+                self.table["study"] = preset["study"].clone();
             }
         }
         Ok(has_model(&self.table))
+    }
+
+    /// Replaces the keys of its sheep model by the defaults of `model`.
+    fn take_model(&mut self, model: &str) {
+        let Some(sheep) = self.table["sheep"].as_table_mut() else { return };
+        let old = sheep["model"].as_str().and_then(model_defaults);
+        sheep.retain(|key, _| !old.is_some_and(|old| old.contains_key(key)));
+        sheep.extend(model_defaults(model).cloned().unwrap_or_default());
+        sheep["model"] = model.into();
     }
 
     /// The fault, at the last place that set its key or something that holds it or that it holds.
@@ -141,14 +202,17 @@ impl Draft {
     }
 }
 
-fn preset_table(text: &str) -> Result<Table> {
+/// TOML of our own, with numbers as floats.
+fn own_table(text: &str) -> Table {
     let source = Source { name: "a preset", is_file: true, text };
-    let given = source.parse()?;
     let mut layer = Layer { source, origins: &mut Vec::new() };
-    given
-        .iter()
-        .map(|(key, value)| Ok((key.get_ref().to_string(), layer.read(key.get_ref(), value)?)))
-        .collect()
+    let entry = |(key, value): Entry<'_, '_>| {
+        Ok((key.get_ref().to_string(), layer.read(key.get_ref(), value)?))
+    };
+    source
+        .parse()
+        .and_then(|given| given.iter().map(entry).collect())
+        .expect("the presets are tested")
 }
 
 /// The ends of `value`, if it is a range.

@@ -3,10 +3,12 @@
 mod arena;
 mod body;
 mod draft;
+mod fingerprint;
 mod limits;
 mod print;
 mod rules;
 mod scatter;
+mod starts;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -22,10 +24,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use crate::io::{Source, fingerprint, nearest};
+use crate::io::{Source, nearest};
+use crate::rules::crew::Crew;
 use crate::{Configuration, Generator, Purpose, generator};
 
-/// Name, summary and file. Each changes the first.
+/// Name, summary and file. Each changes the defaults.
 const PRESETS: &[(&str, &str, &str)] = &[
     (
         "trials",
@@ -79,7 +82,6 @@ struct Checked {
     label: String,
     table: Table,
     study: Study,
-    /// The rules that differ from the first preset's, so that later keys do not change it.
     fingerprint: String,
     /// With every range at its middle.
     typical: Arc<Arena>,
@@ -127,16 +129,26 @@ impl World {
 
     /// The world that a TOML document describes. Errors call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
+        Self::parse_in(name, text, Some(Path::new("")))
+    }
+
+    /// The same for a document that another program or an earlier release wrote. It can name no file.
+    #[doc(hidden)]
+    pub fn stored(name: &str, text: &str) -> Result<Self> {
+        Self::parse_in(name, text, None)
+    }
+
+    fn parse_in(name: &str, text: &str, folder: Option<&Path>) -> Result<Self> {
         let (source, mut draft) = (Source { name, is_file: true, text }, Draft::of(Self::course()));
         name.clone_into(&mut draft.name);
-        draft.lay(source, &source.parse()?)?;
+        draft.lay(source, &source.parse()?, folder)?;
         draft.finish()
     }
 
     /// The world that a table of keys describes, in any format.
     #[doc(hidden)]
     pub fn from_keys(name: &str, keys: &impl serde::Serialize) -> Result<Self> {
-        Self::parse(name, &toml::to_string(keys)?)
+        Self::stored(name, &toml::to_string(keys)?)
     }
 
     /// This world with one change, such as `dogs.speed=3` or `field.fences.0.gate=4`.
@@ -150,9 +162,59 @@ impl World {
         &self.0.name
     }
 
-    /// Its name, with a fingerprint of its rules unless they are that preset's.
+    /// The preset whose rules it has, or else its name with a fingerprint of its rules.
     pub fn label(&self) -> String {
         self.0.label.clone()
+    }
+
+    /// Whether `label` is that of a world with these rules, under any name.
+    pub fn has_label(&self, label: &str) -> bool {
+        label == self.0.label || label.ends_with(&format!("-{}", self.0.fingerprint))
+    }
+
+    /// This world as a map of a real field, with each range of its animals at the middle.
+    ///
+    /// Fails if its ground or its goal is drawn for each game.
+    pub fn as_map(&self) -> Result<Self> {
+        let mut draft = Draft::of(self);
+        let keys = ["field", "goal"].into_iter().flat_map(|part| {
+            let keys = self.0.table[part].as_table().into_iter().flatten();
+            keys.map(move |(key, value)| (part, key, value))
+        });
+        for (part, key, value) in keys {
+            let count = value.get("count").map(Value::as_float);
+            anyhow::ensure!(
+                count.map_or(!has_range(value), |count| count == Some(0.0)),
+                "`{part}.{key}` of the world {} is drawn anew for each game, so it is no map of a real field; \
+             give a world that describes yours, with no range in [field] or [goal] and nothing scattered",
+                self.name()
+            );
+        }
+        if !self.0.varies {
+            return Ok(self.clone());
+        }
+        draft.table.iter_mut().for_each(|(_, value)| fix(value, &mut || 0.5));
+        draft.finish()
+    }
+
+    /// Fails if a change of `key`, such as `dogs.speed`, would reach no dog of a team of `dogs`.
+    pub fn check_reaches(&self, key: &str, dogs: usize) -> Result<()> {
+        let (kinds, crew) = (&self.0.table["dogs"]["kinds"], Crew::dealt(self.typical(), dogs));
+        let dealt: Vec<_> = (0..dogs).map(|dog| crew.kind(dog).checked_sub(1)).collect();
+        match key.trim().split('.').collect::<Vec<_>>()[..] {
+            ["dogs", "kinds", index, ..] => anyhow::ensure!(
+                dealt.contains(&index.parse().ok()),
+                "`{key}` reaches no dog: a team of {dogs} has none of that kind; use more dogs, or an earlier kind"
+            ),
+            ["dogs", name, ..] => anyhow::ensure!(
+                dealt.iter().any(|kind| kind.is_none_or(|kind| kinds[kind].get(name).is_none())),
+                "`{key}` reaches no dog: in a team of {dogs}, each dog's kind sets its own; \
+             change `world.dogs.kinds.{}.{name}`, or set `world.dogs.kinds=[]`",
+                dealt[0].unwrap_or(0)
+            ),
+            _ => {}
+        }
+        Ok(())
     }
 
     /// The tick at which its games time out.
@@ -185,6 +247,12 @@ impl World {
     #[doc(hidden)]
     pub fn typical(&self) -> &Arena {
         &self.0.typical
+    }
+
+    /// The names of the recipes that apply to it, in order.
+    #[doc(hidden)]
+    pub fn recipes(&self) -> impl Iterator<Item = &'static str> + use<> {
+        (!self.is_course()).then_some("any_world").into_iter().chain(self.typical().traits())
     }
 
     /// Whether its games need a seed of their own.
@@ -229,10 +297,9 @@ impl Draft {
                 })?;
             }
         }
-        let (name, fingerprint) = (self.name.clone(), self.fingerprint());
-        let is_preset =
-            Draft::preset(&name).is_ok_and(|preset| preset.fingerprint() == fingerprint);
-        let label = if is_preset { name.clone() } else { format!("{name}-{fingerprint}") };
+        let (name, fingerprint) = (self.name.clone(), fingerprint::of(table));
+        let label = preset_with(&fingerprint)
+            .map_or_else(|| format!("{name}-{fingerprint}"), str::to_owned);
         Ok(Checked {
             name,
             label,
@@ -243,18 +310,23 @@ impl Draft {
             varies,
         })
     }
+}
 
-    fn fingerprint(&self) -> String {
-        static FIRST: LazyLock<Option<Draft>> = LazyLock::new(|| Draft::preset(PRESETS[0].0).ok());
-        let mut changes = String::new();
-        for part in ["field", "goal", "sheep", "dogs", "minds", "temperaments", "scenarios"] {
-            for (key, value) in self.table[part].as_table().into_iter().flatten() {
-                if FIRST.as_ref().and_then(|first| first.table[part].get(key)) != Some(value) {
-                    changes += &format!("{part}.{key}={}\n", print::inline(value));
-                }
-            }
-        }
-        fingerprint(changes.as_bytes())
+fn preset_with(fingerprint: &str) -> Option<&'static str> {
+    static ALL: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
+        let of = |(name, _)| Some((name, fingerprint::of(&Draft::preset(name).ok()?.table)));
+        World::presets().filter_map(of).collect()
+    });
+    ALL.iter().find(|(_, own)| own == fingerprint).map(|&(name, _)| name)
+}
+
+/// Replaces each range by the value that is `part` of the way through it.
+fn fix(value: &mut Value, part: &mut dyn FnMut() -> f64) {
+    match (range(value), value) {
+        (Some([low, high]), value) => *value = (low + part() * (high - low)).into(),
+        (_, Value::Table(table)) => table.iter_mut().for_each(|(_, inner)| fix(inner, part)),
+        (_, Value::Array(items)) => items.iter_mut().for_each(|item| fix(item, part)),
+        _ => {}
     }
 }
 
@@ -276,14 +348,6 @@ fn draw(
     part: &mut dyn FnMut(&mut Generator) -> f64,
     random: &mut Generator,
 ) -> Result<Arena, Fault> {
-    fn fix(value: &mut Value, part: &mut dyn FnMut() -> f64) {
-        match (range(value), value) {
-            (Some([low, high]), value) => *value = (low + part() * (high - low)).into(),
-            (_, Value::Table(table)) => table.iter_mut().for_each(|(_, inner)| fix(inner, part)),
-            (_, Value::Array(items)) => items.iter_mut().for_each(|item| fix(item, part)),
-            _ => {}
-        }
-    }
     let mut values = Value::Table(table.clone());
     fix(&mut values, &mut || part(random));
     Arena::new(typed("", values)?, random)

@@ -31,7 +31,7 @@ impl fmt::Display for World {
         )?;
         writeln!(
             out,
-            "# The preset that this file changes. A file needs only the keys that differ."
+            "# The preset or file that this file changes. A file needs only the keys that differ."
         )?;
         writeln!(out, "base = {:?}\n# What results call this world.", PRESETS[0].0)?;
         writeln!(out, "name = {}", Value::from(self.name().replace(char::is_control, "?")))?;

@@ -35,7 +35,7 @@ impl Outcome {
         let (world, default) = (trial.field().world(), World::default());
         let own = self.world.as_deref().unwrap_or(default.name());
         ensure!(
-            own == world.label() || (world.is_course() && own == default.name()),
+            world.has_label(own),
             "the results of {:?} are from the world {own}, and cannot be compared in {}",
             self.player,
             world.label()

@@ -95,8 +95,21 @@ pub fn programs(tournament: &Form) -> Result<Programs> {
 /// Fails if the results in `tournament` came about on other terms.
 pub fn check_terms(tournament: &Form, terms: &Terms) -> Result<()> {
     let now = played_with(terms).to_string();
+    // A world may have been renamed.
+    let relabelled = |before: &Form| {
+        let mut before = before.clone();
+        for world in before.forms.iter_mut().filter(|form| form.head == "World") {
+            if world
+                .exactly("(World LABEL)")
+                .is_ok_and(|[label]| terms.world.has_label(&label.text))
+            {
+                *world = Form::new("World", [terms.world.label()]);
+            }
+        }
+        before.to_string()
+    };
     match tournament.one("PlayedWith")? {
-        Some(before) if before.to_string() != now => Err(before.at.mistake(format!(
+        Some(before) if relabelled(before) != now => Err(before.at.mistake(format!(
             "these results were {before}, and the options now give {now}; use the same options, \
              or start again with --force"
         ))),
