@@ -166,7 +166,7 @@ proptest! {
     fn a_dog_reaches_whatever_there_is_a_way_to(seed: u64) {
         let (field, _) = random_game(seed);
         let (mut mover, target) = (field.mover(0), field.sheep()[0]);
-        prop_assume!(field.geometry().connects(mover.position, target));
+        prop_assume!(field.geometry().is_in(&field.geometry().area_of(mover.position), target));
         for _ in 0..200 {
             mover.position = mover.run_towards(target);
         }

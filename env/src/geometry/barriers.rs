@@ -1,5 +1,6 @@
 //! Walls, fences and obstacles, and what they do to a step.
 
+use super::gaps::Piece;
 use super::index::Index;
 use super::shape::SIDES;
 use super::{Fence, Shape};
@@ -26,6 +27,34 @@ impl Barriers {
     pub fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
         self.obstacles.extend(obstacles);
         self.index = Index::new(&self.obstacles);
+    }
+
+    /// The ends of each wall.
+    pub fn walls(&self) -> Vec<[Point; 2]> {
+        let corners =
+            self.size.map(|size| Shape::Rectangle([0.0, 0.0, size.x, size.y]).corners(0.0));
+        let corners = corners.unwrap_or_default();
+        (0..corners.len()).map(|at| [corners[at].0, corners[(at + 1) % corners.len()].0]).collect()
+    }
+
+    /// Whether anything else stands in the gate of fence number `fence`, or within `margin` of it.
+    pub fn crowd_gate(&self, fence: usize, margin: f64) -> bool {
+        let Some([low, high]) = self.fences[fence].posts() else { return false };
+        // Fences may meet the posts themselves.
+        let inward = (high - low).unit() * (2.0 * margin).min(low.distance(high) / 4.0);
+        let [low, high] = [low + inward, high - inward];
+        let comes_near = |a: Piece, b: Piece| {
+            a.tips()
+                .into_iter()
+                .any(|(tip, radius)| b.nearest(tip).distance(tip) <= radius + margin)
+        };
+        let others = self.fences.iter().enumerate().filter(|&(other, _)| other != fence);
+        let rails = others.clone().map(|(_, it)| Piece::Rail(it.ends));
+        let mut pieces = rails.chain(self.obstacles.iter().copied().map(Piece::Solid));
+        let gate = Piece::Rail([low, high]);
+        !(self.in_field(low) && self.in_field(high))
+            || self.separate_but_for([Some(fence), None], low, high)
+            || pieces.any(|piece| comes_near(piece, gate) || comes_near(gate, piece))
     }
 
     /// Whether `point` is within the walls or on them. False if it is not finite.

@@ -28,7 +28,7 @@ impl Fence {
         let [low, high] = ends.map(|end| end.dot(tangent));
         // Nothing may slip between two fences that meet, nor round an end that is on a wall.
         let [before, after] = [(ends[0], -1.0), (ends[1], 1.0)].map(|(end, sign)| {
-            let slack = 1e-9 * (high - low);
+            let slack = (1e-9 * (high - low)).max(1e-14 * end.length());
             let leaves = |walls: &Shape| !walls.contains(end + tangent * (sign * slack));
             if walls.is_some_and(leaves) { f64::INFINITY } else { slack }
         });
@@ -55,15 +55,19 @@ impl Fence {
         Some(((self.ends[0] + self.ends[1]) / 2.0, gate.end() - gate.start()))
     }
 
+    /// Its gate's posts.
+    pub fn posts(&self) -> Option<[Point; 2]> {
+        self.gate
+            .as_ref()
+            .map(|gate| [gate.start(), gate.end()].map(|&along| self.at(self.offset, along)))
+    }
+
     /// The solid parts.
     pub fn rails(&self) -> Vec<[Point; 2]> {
-        let post = |along: &f64| self.at(self.offset, *along);
-        match &self.gate {
-            Some(gate) => {
-                vec![[self.ends[0], post(gate.start())], [post(gate.end()), self.ends[1]]]
-            }
-            None => vec![self.ends],
-        }
+        self.posts().map_or_else(
+            || vec![self.ends],
+            |[low, high]| vec![[self.ends[0], low], [high, self.ends[1]]],
+        )
     }
 
     /// Two points that lead round each end at `clearance`, each with its outward direction.

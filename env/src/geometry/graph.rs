@@ -6,7 +6,7 @@ use super::Barriers;
 use crate::Point;
 
 /// In units. A corner that has no room at one clearance tries the next.
-const CLEARANCES: [f64; 3] = [1.0, 0.25, 0.03];
+const CLEARANCES: [f64; 3] = [1.0, 0.25, super::gaps::NARROWEST];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
@@ -68,6 +68,22 @@ impl Graph {
             }
         }
         Self { distances: vec![OnceLock::new(); nodes.len()], nodes, links }
+    }
+
+    /// The nodes to which there is a way from `point`.
+    pub fn reached_from(&self, barriers: &Barriers, point: Point) -> Vec<usize> {
+        let (mut is_reached, mut open) = (vec![false; self.nodes.len()], Vec::new());
+        for (first, node) in self.nodes.iter().enumerate() {
+            if !is_reached[first] && !barriers.separate_but_for([node.gate, None], point, node.at) {
+                open.push(first);
+            }
+            while let Some(next) = open.pop() {
+                if !std::mem::replace(&mut is_reached[next], true) {
+                    open.extend(self.links[next].iter().map(|&(other, _)| other));
+                }
+            }
+        }
+        (0..is_reached.len()).filter(|&node| is_reached[node]).collect()
     }
 
     /// Dijkstra's algorithm, given what remains at each node where a way may end, and infinity elsewhere.

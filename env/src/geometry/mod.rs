@@ -2,6 +2,7 @@
 
 mod barriers;
 mod fence;
+mod gaps;
 mod goal;
 mod graph;
 mod index;
@@ -34,6 +35,16 @@ pub struct Geometry {
     pub has_one_way: bool,
     graph: Graph,
     flows: route::Flows,
+}
+
+/// Nobody can be placed or seen more than this many units from the goal.
+pub const RANGE: f64 = 1e7;
+
+/// A connected part of the ground.
+#[derive(Debug)]
+pub struct Area {
+    point: Point,
+    nodes: Vec<usize>,
 }
 
 /// Axes at the goal's entrance, with x pointing out of it, or else at the goal's centre.
@@ -74,7 +85,7 @@ impl Geometry {
         let over = openings.flat_map(|&(at, out)| {
             [goal.core.nearest(at) - out * unit / 2.0, at + out * unit / 2.0]
         });
-        let graph = Graph::new(&barriers, unit, over);
+        let graph = Graph::new(&barriers, unit, over.chain(gaps::ways_through(&barriers, unit)));
         let axis = Some((home - goal.centre).unit()).filter(|axis| *axis != Point::ZERO);
         let chart = Chart { origin: goal.centre, axis: axis.unwrap_or(Point::new(1.0, 0.0)) };
         let (has_one_entrance, has_one_way, flows) = Default::default();
@@ -130,9 +141,20 @@ impl Geometry {
         }
     }
 
-    /// Whether a dog can get from one point to the other.
-    pub fn connects(&self, from: Point, to: Point) -> bool {
-        self.barriers.is_clear(from, to)
-            || self.graph.first_turn(&self.barriers, from, to, 0.0).is_some()
+    /// Whether `point` is near enough for observations to tell where it is. False if it is not finite.
+    pub fn is_in_range(&self, point: Point) -> bool {
+        point.distance(self.chart.origin) <= RANGE * self.unit
+    }
+
+    /// All the ground that can be reached from `point`.
+    pub fn area_of(&self, point: Point) -> Area {
+        Area { point, nodes: self.graph.reached_from(&self.barriers, point) }
+    }
+
+    /// Whether `point` is in `area`.
+    pub fn is_in(&self, area: &Area, point: Point) -> bool {
+        self.has_one_way
+            || self.barriers.is_clear(area.point, point)
+            || area.nodes.iter().any(|&node| self.sees(point, node))
     }
 }

@@ -150,7 +150,16 @@ impl Geometry {
         Flow { paths, nearest_first, hints }
     }
 
-    fn sees(&self, point: Point, node: usize) -> bool {
+    /// Whether a sheep at `point` has a way into the goal, or out of it if `leaving`. No hint is trusted.
+    pub fn has_way(&self, point: Point, leaving: bool) -> bool {
+        let flow = || self.flows[usize::from(leaving)].get_or_init(|| self.flow(leaving));
+        self.has_one_way
+            || self.goal.region.contains(point) != leaving
+            || self.straight_leg(point, leaving, None).is_some()
+            || self.best_node(flow(), point).is_some()
+    }
+
+    pub(super) fn sees(&self, point: Point, node: usize) -> bool {
         let node = &self.graph.nodes[node];
         !self.barriers.separate_but_for([node.gate, None], point, node.at)
     }

@@ -113,16 +113,16 @@ impl Field {
 
     /// Moves some of the sheep that were just scattered into buildings.
     pub(crate) fn house(&mut self, random: &mut impl rand::Rng) {
-        let (rules, barriers) = (&self.arena.rules, &self.arena.geometry.barriers);
+        let (rules, pastures) = (&self.arena.rules, self.arena.pastures_of(&self.dogs));
         for at in self.sheep.iter_mut().filter(|_| rules.minds.housed > 0.0) {
             let building = rules
                 .field
                 .buildings
                 .choose(random)
                 .filter(|_| random.random_bool(rules.minds.housed));
-            *at = building
-                .map(|it| it.sample(random))
-                .filter(|&it| barriers.is_free(it))
+            *at = self
+                .arena
+                .first_in(pastures.clone(), building.map(|it| it.sample(random)))
                 .unwrap_or(*at);
         }
     }

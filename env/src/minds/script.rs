@@ -134,6 +134,25 @@ impl Script {
         temperaments.retain(|it| it.share > 0.0);
         Ok(Self { states, temperaments })
     }
+
+    /// Whether every temperament can cry, so that silence shows nobody to be buried in earshot.
+    pub fn everyone_cries(&self) -> bool {
+        let can_cry = |temperament: &Temperament| {
+            let (mut open, mut is_seen) =
+                (temperament.starts.clone(), vec![false; self.states.len()]);
+            while let Some(state) = open.pop() {
+                let rules = self.states[state].rules.iter().filter(|rule| rule.chance > 0.0);
+                if rules.clone().any(|rule| matches!(rule.deed, Some(Deed::Cry))) {
+                    return true;
+                }
+                if !std::mem::replace(&mut is_seen[state], true) {
+                    open.extend(rules.filter_map(|rule| rule.next));
+                }
+            }
+            false
+        };
+        !self.temperaments.is_empty() && self.temperaments.iter().all(can_cry)
+    }
 }
 
 /// Its states, which will be numbered from `first`.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::search::SearchMap;
 use super::track::{Sensor, Track};
 use super::{Habit, Knowledge, Sighting};
+use crate::geometry::RANGE;
 use crate::rules::crew::Status;
 use crate::sheep::Herd;
 use crate::{Field, Message, Point, Purpose, generator};
@@ -65,7 +66,7 @@ impl Belief {
     /// For dog number `dog`, which has seen nothing yet. It takes only the rules from `game`.
     pub fn new(game: &Field, dog: usize) -> Self {
         let mut field = game.clone();
-        (field.seed, field.random) = (0, generator(0, Purpose::Play, &[]));
+        (field.seed, field.noise_seed, field.random) = (0, None, generator(0, Purpose::Play, &[]));
         field.urges.clear();
         field.minds = None;
         field.crew.status = vec![Status::Unseen; field.dogs.len()];
@@ -98,8 +99,14 @@ impl Belief {
             sheep.len()
         );
         ensure!(dogs[self.dog].is_some(), "dog {} must be given its own position", self.dog + 1);
-        let is_finite = |at: &Point| at.dot(*at).is_finite();
-        ensure!(dogs.iter().chain(sheep).flatten().all(is_finite), "a position is not finite");
+        for at in dogs.iter().chain(sheep).flatten() {
+            ensure!(
+                self.field.geometry().is_in_range(*at),
+                "the position ({:?}, {:?}) is not finite, or over {RANGE} units from the goal",
+                at.x,
+                at.y
+            );
+        }
         self.take_in(sighting);
         Ok(())
     }
@@ -283,7 +290,11 @@ impl Belief {
             }
         }
         let drift = field.arena.restlessness().max(CALM_ERROR * model.speed()).powi(2);
-        for track in field.knowledge.tracks.iter_mut().filter(|track| track.age.is_some()) {
+        // Dogs that see everything train without beliefs, and so with no doubt about a sheep in sight.
+        let first_doubt = u32::from(field.arena.dogs_see_all());
+        for track in
+            field.knowledge.tracks.iter_mut().filter(|track| track.age >= Some(first_doubt))
+        {
             track.variance += drift;
         }
     }

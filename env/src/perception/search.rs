@@ -66,7 +66,8 @@ impl SearchMap {
     pub fn new(field: &Field, dog: usize) -> Option<Self> {
         let (body, geometry, minds) =
             (field.body(dog), field.geometry(), &field.arena().rules.minds);
-        let to_buried = body.hearing.max(Sighting::BURIED_SEEN * minds.reach);
+        let hearing = if field.arena().script.everyone_cries() { body.hearing } else { 0.0 };
+        let to_buried = hearing.max(Sighting::BURIED_SEEN * minds.reach);
         // Where the buried are in buildings, a dog listens at those, and looks everywhere else.
         let is_housed =
             minds.housed > 2.0 * minds.buried && !field.arena().rules.field.buildings.is_empty();

@@ -34,7 +34,8 @@ impl Sighting {
 
     pub(super) fn sense(&mut self, field: &Field, dog: usize) {
         let (body, here) = (field.body(dog), field.dogs[dog]);
-        let mut random = generator(field.seed, Purpose::Sensing, &[field.tick.into(), dog as u64]);
+        let seed = field.noise_seed.unwrap_or(field.seed);
+        let mut random = generator(seed, Purpose::Sensing, &[field.tick.into(), dog as u64]);
         let is_within = |reach: f64, at: Point| (at - here).dot(at - here) <= reach * reach;
         let mut look = |at: Point, reach: f64| {
             is_within(reach, at).then(|| match body.noise {

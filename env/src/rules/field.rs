@@ -26,6 +26,8 @@ pub struct Field {
     pub(crate) world: World,
     /// Fixes the arena and the noise.
     pub(crate) seed: u64,
+    /// Fixes the noise instead, if there is one.
+    pub(crate) noise_seed: Option<u64>,
     pub(crate) random: Generator,
     pub(crate) task: Task,
     pub(crate) dogs: Vec<Point>,
@@ -129,13 +131,13 @@ impl Field {
             return Cow::Borrowed(self);
         }
         let random = generator(0, Purpose::Play, &[self.tick.into()]);
-        Cow::Owned(Self { seed: 0, random, minds: None, ..self.clone() })
+        Cow::Owned(Self { seed: 0, noise_seed: None, random, minds: None, ..self.clone() })
     }
 
     /// A copy that draws its noise from `random`, for a dog to try moves in.
     #[doc(hidden)]
     pub fn imagined(&self, random: Generator) -> Self {
-        let mut field = Self { seed: 0, random, minds: None, ..self.clone() };
+        let mut field = Self { seed: 0, noise_seed: None, random, minds: None, ..self.clone() };
         if field.knowledge.is_complete() {
             field.knowledge = Knowledge::default();
         }
@@ -294,8 +296,9 @@ impl Field {
         Herd { dogs, remoteness: &crew.remoteness, sheep, earlier }
     }
 
+    /// The seed of its draws, and that of its noise if that is another.
     #[doc(hidden)]
-    pub fn seed(&self) -> u64 {
-        self.seed
+    pub fn seeds(&self) -> impl Iterator<Item = u64> {
+        std::iter::once(self.seed).chain(self.noise_seed)
     }
 }

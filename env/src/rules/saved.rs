@@ -25,15 +25,39 @@ pub struct SavedField {
     crew: Crew,
     #[serde(default)]
     minds: Option<Box<Minds>>,
+    /// The seed of what dogs see, if that is not the game's own.
+    #[serde(default)]
+    noise_seed: Option<u64>,
 }
 
 impl From<Field> for SavedField {
     fn from(field: Field) -> Self {
         let Field {
-            world, seed, random, task, dogs, sheep, earlier_sheep, tick, crew, minds, ..
+            world,
+            seed,
+            noise_seed,
+            random,
+            task,
+            dogs,
+            sheep,
+            earlier_sheep,
+            tick,
+            crew,
+            minds,
+            ..
         } = field;
         let world = (!world.is_course()).then(|| (world.to_toml(), seed, random));
-        Self { task, dogs, sheep, tick, earlier_sheep: Some(earlier_sheep), world, crew, minds }
+        Self {
+            task,
+            dogs,
+            sheep,
+            tick,
+            earlier_sheep: Some(earlier_sheep),
+            world,
+            crew,
+            minds,
+            noise_seed,
+        }
     }
 }
 
@@ -41,14 +65,14 @@ impl TryFrom<SavedField> for Field {
     type Error = anyhow::Error;
 
     fn try_from(
-        SavedField { task, dogs, sheep, tick, earlier_sheep, world, crew, minds }: SavedField,
+        SavedField { task, dogs, sheep, tick, earlier_sheep, world, crew, minds, noise_seed }: SavedField,
     ) -> Result<Self> {
         let mut field = Self::empty(World::course(), 0);
         if let Some((text, seed, random)) = world {
             field = Self::empty(&parsed(text)?, seed);
             field.random = random;
         }
-        (field.tick, field.crew, field.minds) = (tick, crew, minds);
+        (field.tick, field.crew, field.minds, field.noise_seed) = (tick, crew, minds, noise_seed);
         let earlier_sheep = earlier_sheep.unwrap_or_else(|| sheep.clone());
         field.holding(task, dogs, sheep, earlier_sheep)
     }
@@ -62,7 +86,7 @@ fn parsed(text: String) -> Result<World> {
         if let Some((_, world)) = recent.iter().find(|(known, _)| *known == text) {
             return Ok(world.clone());
         }
-        let world = World::parse("a saved world", &text)?;
+        let world = World::stored("a saved world", &text)?;
         recent.insert(0, (text, world.clone()));
         recent.truncate(KEPT);
         Ok(world)

@@ -4,11 +4,14 @@ use anyhow::{Result, bail, ensure};
 use rand::{Rng, RngExt};
 
 use super::crew::Crew;
-use crate::world::{Arena, Start};
+use crate::geometry::RANGE;
+use crate::world::Arena;
 use crate::{Configuration, Field, Point, Purpose, Task, World, generator};
 
 /// Draws of a world that are tried for one in which a layout's animals stand clear.
 const PLACINGS: u64 = 100;
+/// Draws of a flock that are tried for one that is not home already.
+const FLOCKS: usize = 200;
 
 impl Field {
     /// A field with everyone where given. Fails if anyone is outside it or on the middle fence.
@@ -59,8 +62,62 @@ impl Field {
         Self::fitted(world, task, &sheep, seed, |arena| {
             let (crew, random) =
                 (Crew::dealt(arena, dogs), &mut generator(seed, Purpose::World, &[]));
-            starts(arena, |dog| arena.bodies[crew.kind(dog)].start, dogs, random).collect()
+            (0..dogs).map(|dog| arena.dog_start(crew.kind(dog), (dog, dogs), random)).collect()
         })
+    }
+
+    /// The same game with other noise, in the sheep's steps, what dogs see, and breakdowns.
+    pub fn with_noise(mut self, seed: u64) -> Self {
+        if self.world.needs_seed() {
+            let seed = generator(self.seed, Purpose::Noise, &[seed]).random();
+            (self.noise_seed, self.random) = (Some(seed), generator(seed, Purpose::Noise, &[]));
+        }
+        self
+    }
+
+    /// Fails if a sheep that needs herding has no way over the goal's edge, or no dog has one to it.
+    pub fn check_ways(&self) -> Result<()> {
+        let (geometry, barriers) = (self.geometry(), &self.geometry().barriers);
+        // From deep in a cusp no corner is in sight, but a step along its side leads out.
+        let outlets = |at: Point| {
+            let side = (barriers.nearest_with_walls(at).unwrap_or(at) - at).unit().perpendicular();
+            let steps = [0.0, 1.0, -1.0, 4.0, -4.0, 16.0, -16.0]
+                .map(|units| at + side * (units * geometry.unit));
+            steps.into_iter().filter(move |&to| barriers.is_free(to) && barriers.is_clear(at, to))
+        };
+        let mut areas = Vec::new();
+        for dog in self.dogs.iter().flat_map(|&dog| outlets(dog)) {
+            if !areas.iter().any(|area| geometry.is_in(area, dog)) {
+                areas.push(geometry.area_of(dog));
+            }
+        }
+        for (sheep, &at) in self.sheep.iter().enumerate() {
+            let leaving = !self.task.must_cross(sheep);
+            let is_reached = |to| areas.iter().any(|area| geometry.is_in(area, to));
+            let has_way = |to| geometry.has_way(to, leaving) && is_reached(to);
+            ensure!(
+                geometry.goal.region.contains(at) != leaving
+                    || has_way(at)
+                    || outlets(at).any(has_way),
+                "sheep {} at ({:?}, {:?}) is shut off from the goal or from the dogs; move it",
+                sheep + 1,
+                at.x,
+                at.y
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if this game, as it was drawn, has sheep to move and yet is over before it begins.
+    pub fn check_unsolved(&self) -> Result<()> {
+        ensure!(
+            !self.is_solved() || self.configuration().sheep_to_move() == 0,
+            "in the world {}, games of {} are won before they begin; move `sheep.start` away from \
+         `goal.region`, or ask more of the goal",
+            self.world.name(),
+            self.configuration()
+        );
+        Ok(())
     }
 
     fn fitted(
@@ -91,6 +148,7 @@ impl Field {
         Self {
             world,
             seed,
+            noise_seed: None,
             random,
             task,
             dogs,
@@ -133,15 +191,23 @@ impl Field {
     ) {
         self.seed = if world.is_drawn() { random.random() } else { 0 };
         (self.world, self.arena) = (world.clone(), world.arena(self.seed));
-        (self.task, self.tick) = (configuration.task, 0);
-        let (arena, rules) = (&*self.arena, &self.arena.rules);
-        self.crew = Crew::dealt(arena, configuration.dogs);
-        let dog_start = |dog| arena.bodies[self.crew.kind(dog)].start;
+        (self.task, self.tick, self.noise_seed) = (configuration.task, 0, None);
+        let Configuration { dogs, sheep, .. } = configuration;
+        self.crew = Crew::dealt(&self.arena, dogs);
         self.dogs.clear();
-        self.dogs.extend(starts(arena, dog_start, configuration.dogs, random));
-        self.sheep.clear();
-        self.sheep.extend(starts(arena, |_| rules.sheep.start, configuration.sheep, random));
-        self.house(random);
+        self.dogs.extend(
+            (0..dogs).map(|dog| self.arena.dog_start(self.crew.kind(dog), (dog, dogs), random)),
+        );
+        for _ in 0..FLOCKS {
+            self.sheep.clear();
+            self.sheep.extend(
+                (0..sheep).map(|it| self.arena.sheep_start(&self.dogs, (it, sheep), random)),
+            );
+            self.house(random);
+            if !self.is_solved() || configuration.sheep_to_move() == 0 {
+                break;
+            }
+        }
         self.earlier_sheep.clone_from(&self.sheep);
         // Drawn last, so that worlds that differ only in their dogs' flaws have the same layouts.
         if world.needs_seed() && !world.is_drawn() {
@@ -162,8 +228,8 @@ impl Field {
 
     fn check_positions(&self, animal: &str, positions: &[Point]) -> Result<()> {
         let barriers = &self.geometry().barriers;
-        let Some((number, &at)) = (1..).zip(positions).find(|(_, at)| !barriers.is_free(**at))
-        else {
+        let is_fine = |at: Point| barriers.is_free(at) && self.geometry().is_in_range(at);
+        let Some((number, &at)) = (1..).zip(positions).find(|(_, at)| !is_fine(**at)) else {
             return Ok(());
         };
         let trouble = match barriers.size {
@@ -174,6 +240,9 @@ impl Field {
                 )
             }
             _ if !barriers.in_field(at) => "not finite".to_owned(),
+            _ if barriers.is_free(at) => {
+                format!("over {RANGE} units from the goal; check its unit of length")
+            }
             _ if barriers.obstacles.iter().any(|it| it.contains(at)) => {
                 "inside an obstacle".to_owned()
             }
@@ -182,19 +251,4 @@ impl Field {
         };
         bail!("{animal} {number} at ({:?}, {:?}) is {trouble}", at.x, at.y)
     }
-}
-
-fn starts<'a>(
-    arena: &'a Arena,
-    start: impl Fn(usize) -> Start + 'a,
-    count: usize,
-    random: &'a mut impl Rng,
-) -> impl Iterator<Item = Point> + 'a {
-    // The arena was checked to have free starts, so one turns up.
-    (0..count).map(move |index| {
-        std::iter::repeat_with(|| arena.start(start(index), index, count, random))
-            .flatten()
-            .next()
-            .unwrap_or_default()
-    })
 }

@@ -1,11 +1,11 @@
 //! A world as it is drawn for one game.
 
 use fearless_simd::Level;
-use rand::{Rng, RngExt};
 
 use super::Body;
-use super::rules::{Fault, Rules, Start, require};
-use super::scatter::{TRIES, scatter};
+use super::rules::{Fault, Rules, require};
+use super::scatter::scatter;
+use super::starts::Pasture;
 use crate::geometry::{Barriers, Fence, Geometry, Shape, bounds_of};
 use crate::minds::{Found, Place, Script};
 use crate::sheep::Model;
@@ -24,8 +24,8 @@ const RESTLESS: f64 = 0.5;
 const SHELTER: f64 = 0.7;
 /// A wandering sheep spreads like a random walk with steps of this many times its pace.
 const WANDERING: f64 = 2.5;
-/// Starting positions that are tried for a way to the goal.
-const PROBES: usize = 24;
+/// Anything within this many units of a gate stands in it.
+const IN_GATE: f64 = 1e-3;
 
 #[derive(Debug)]
 pub struct Arena {
@@ -42,6 +42,7 @@ pub struct Arena {
     /// The part of the goal that sheep make for, so that crowding does not push them out again.
     pub(crate) shelter: Shape,
     pub(crate) level: Level,
+    pub(super) pastures: Vec<Pasture>,
     action_repeat: u32,
 }
 
@@ -58,7 +59,7 @@ impl Arena {
         let bounds = rules.size().map_or(content, |size| [Point::ZERO, size]);
         let too_wide =
             format!("spans over {MOST_UNITS} times the {unit} at which its sheep are driven");
-        require("field.size", bounds.iter().all(|it| it.length() < MOST_UNITS * unit), &too_wide)?;
+        require("field.size", bounds[0].distance(bounds[1]) < MOST_UNITS * unit, &too_wide)?;
 
         scatter(&mut rules, &mut barriers, bounds, unit, random)?;
         let (home, margin) =
@@ -85,9 +86,10 @@ impl Arena {
             has_minds,
             shelter,
             level: Level::new(),
+            pastures: Vec::new(),
             action_repeat,
         };
-        arena.check_playable(random).map(|()| arena)
+        Ok(Self { pastures: arena.find_pastures(random)?, ..arena })
     }
 
     /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit.
@@ -98,6 +100,25 @@ impl Arena {
     /// Whether every dog knows where everyone is.
     pub fn dogs_see_all(&self) -> bool {
         !self.has_minds && self.bodies.iter().all(Body::sees_all)
+    }
+
+    /// Whether its dogs differ, miss things or break down.
+    pub fn has_flawed_dogs(&self) -> bool {
+        self.bodies.len() > 1 || !self.dogs_see_all() || self.bodies[0].failure > 0.0
+    }
+
+    /// The names of the ways in which it differs from the default game, in the order in which their recipes apply.
+    pub fn traits(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let (is_restless, is_centre) =
+            (self.has_restless_sheep(), self.rules.goal.rule == super::GoalRule::Centre);
+        let all = [
+            ("centre_goal", is_centre),
+            ("restless_sheep", is_restless && !is_centre),
+            ("flawed_dogs", self.has_flawed_dogs()),
+            ("guarded_goal", is_restless && self.bodies[0].is_short_sighted()),
+            ("minds", self.has_minds),
+        ];
+        all.into_iter().filter_map(|(name, holds)| holds.then_some(name))
     }
 
     /// Whether a sheep's step may differ from its forecast.
@@ -132,94 +153,28 @@ impl Arena {
     pub fn has_restless_sheep(&self) -> bool {
         self.model.restlessness() > RESTLESS * self.model.speed()
     }
-
-    /// Where animal number `index` (from 0) of `count` starts, unless no free place turns up.
-    pub(crate) fn start(
-        &self,
-        start: Start,
-        index: usize,
-        count: usize,
-        random: &mut impl Rng,
-    ) -> Option<Point> {
-        let position = |attempt: usize| match start {
-            Start::Line([x0, y0, x1, y1]) => {
-                let part = if attempt == 0 {
-                    (index + 1) as f64 / (count + 1) as f64
-                } else {
-                    random.random()
-                };
-                Point::new(x0 + (x1 - x0) * part, y0 + (y1 - y0) * part)
-            }
-            _ => start.shape().sample(random),
-        };
-        (0..TRIES).map(position).find(|&at| self.geometry.barriers.is_free(at))
-    }
-
-    fn check_playable(&self, random: &mut Generator) -> Result<(), Fault> {
-        let (Rules { goal, sheep, .. }, geometry) = (&self.rules, &self.geometry);
-        let [least, most] = goal.region.bounds().map(|corner| geometry.barriers.confined(corner));
-        let in_field = Shape::Rectangle([least.x, least.y, most.x, most.y]);
-        let is_usable = |at| goal.region.contains(at) && geometry.barriers.is_free(at);
-        let has_room = (0..TRIES).any(|_| is_usable(in_field.sample(random)));
-        require("goal.region", has_room, "is inside an obstacle or outside the field")?;
-        let mut has_work = false;
-        for index in 0..PROBES {
-            let mut start = |key: &str, start| {
-                let at = self.start(start, index, PROBES, random);
-                require(
-                    key,
-                    at.is_some(),
-                    "is outside the field, on a fence or inside an obstacle",
-                )?;
-                Ok(at.unwrap_or_default())
-            };
-            let sheep = start("sheep.start", sheep.start)?;
-            let is_home = geometry.goal.region.contains(sheep);
-            let has_way = is_home || geometry.route(sheep, false).is_some();
-            let shut_out = |at: Point, to| {
-                format!(
-                    "has no way to the {to} from ({:.3}, {:.3}); is a gate missing?",
-                    at.x, at.y
-                )
-            };
-            if !has_way {
-                return require("sheep.start", false, &shut_out(sheep, "goal"));
-            }
-            let standard = &self.bodies[0];
-            let starts = self
-                .bodies
-                .iter()
-                .enumerate()
-                .filter(|&(kind, it)| kind == 0 || it.start != standard.start);
-            for (kind, body) in starts {
-                let key = if kind == 0 {
-                    "dogs.start"
-                } else {
-                    &format!("dogs.kinds.{}.start", kind - 1)
-                };
-                let dog = start(key, body.start)?;
-                if !is_home && !geometry.connects(dog, sheep) {
-                    return require(key, false, &shut_out(dog, "sheep"));
-                }
-            }
-            has_work |= !is_home;
-        }
-        require("sheep.start", has_work, "is inside the goal, so there is nothing to do")
-    }
 }
 
 fn barriers(rules: &Rules, unit: f64) -> Barriers {
     let walls = rules.size().map(|size| Shape::Rectangle([0.0, 0.0, size.x, size.y]));
-    let fences = rules.field.fences.iter().flat_map(|it| {
+    let mut fences: Vec<Fence> = Vec::new();
+    for it in &rules.field.fences {
         let fence = Fence::new(it.from, it.to, it.gate, walls.as_ref());
+        if fences.iter().all(|known| known.rails() != fence.rails()) {
+            fences.push(fence);
+        }
+    }
+    let mut barriers = Barriers::new(rules.size(), fences);
+    barriers.add_obstacles(rules.field.obstacles.iter().chain(&rules.field.fires).copied());
+    // Ways lead through the middle of a gate, so one that is wide or partly covered is taken as a gap between two fences.
+    let parts = barriers.fences.iter().enumerate().flat_map(|(number, fence)| {
+        let is_wide = fence.gate().is_some_and(|(_, width)| width > WIDEST_GATE * unit);
         let rail = |[from, to]: [Point; 2]| Fence::new(from, to, 0.0, walls.as_ref());
-        if it.gate > WIDEST_GATE * unit {
-            fence.rails().into_iter().map(rail).collect()
-        } else {
-            vec![fence]
+        match is_wide || barriers.crowd_gate(number, IN_GATE * unit) {
+            true => fence.rails().into_iter().map(rail).collect(),
+            false => vec![fence.clone()],
         }
     });
-    let mut barriers = Barriers::new(rules.size(), fences.collect());
-    barriers.add_obstacles(rules.field.obstacles.iter().chain(&rules.field.fires).copied());
+    barriers.fences = parts.collect();
     barriers
 }

@@ -1,0 +1,73 @@
+//! Ways through narrow gaps, where the usual corners round one barrier run into the next.
+
+use super::{Barriers, Shape};
+use crate::Point;
+
+/// A gap narrower than this many units does not count as a way.
+pub const NARROWEST: f64 = 0.03;
+/// The usual corners stand out from a barrier by at most this many units, and this part of its radius.
+const STANDING_OUT: [f64; 2] = [1.42, 0.083];
+/// From this part of its radius along a circle's tangent, the corners of its octagon are in sight.
+const TANGENT: f64 = 0.42;
+
+/// A convex part of the barriers.
+#[derive(Clone, Copy)]
+pub enum Piece {
+    Rail([Point; 2]),
+    Solid(Shape),
+}
+
+impl Piece {
+    /// Points, each with a radius. Where two pieces are closest, one of them is at one of these.
+    pub fn tips(self) -> Vec<(Point, f64)> {
+        match self {
+            Self::Rail(ends) => ends.map(|end| (end, 0.0)).into(),
+            Self::Solid(Shape::Circle([x, y, radius])) => vec![(Point::new(x, y), radius)],
+            Self::Solid(shape) => shape.corners(0.0).into_iter().map(|(at, _)| (at, 0.0)).collect(),
+        }
+    }
+
+    pub fn nearest(self, point: Point) -> Point {
+        match self {
+            Self::Rail([from, to]) => {
+                let along = to - from;
+                from + along * ((point - from).dot(along) / along.dot(along)).clamp(0.0, 1.0)
+            }
+            Self::Solid(shape) => shape.nearest(point),
+        }
+    }
+}
+
+/// Points in and on both sides of each narrow gap.
+pub fn ways_through(barriers: &Barriers, unit: f64) -> Vec<Point> {
+    // Each piece has the number of its barrier, since a gate is a node already.
+    let rails =
+        barriers.fences.iter().map(|fence| fence.rails().into_iter().map(Piece::Rail).collect());
+    let solids = barriers.obstacles.iter().map(|&shape| vec![Piece::Solid(shape)]);
+    let own: Vec<Vec<Piece>> = rails.chain(solids).collect();
+    let walls: Vec<_> = barriers.walls().into_iter().map(Piece::Rail).collect();
+    let mut points: Vec<Point> = Vec::new();
+    for (number, pieces) in own.iter().enumerate() {
+        let others = own.iter().enumerate().filter(|&(other, _)| other != number);
+        let others = others.flat_map(|(_, pieces)| pieces).chain(&walls);
+        for (tip, radius) in pieces.iter().flat_map(|piece| piece.tips()) {
+            for facing in others.clone().map(|other| other.nearest(tip)) {
+                let (gap, out) = (facing.distance(tip) - radius, (facing - tip).unit());
+                let widest = STANDING_OUT[0] * unit + STANDING_OUT[1] * radius;
+                let middle = tip + out * (radius + gap / 2.0);
+                let is_new = || points.iter().all(|known| known.distance(middle) > gap / 8.0);
+                if (NARROWEST * unit..widest).contains(&gap) && barriers.is_free(middle) && is_new()
+                {
+                    let beside = |side: f64| {
+                        let longest = out.perpendicular() * (side * unit.max(TANGENT * radius));
+                        let mut tries =
+                            (0..8).map(|halvings| middle + longest * 0.5_f64.powi(halvings));
+                        tries.find(|&at| barriers.is_free(at) && !barriers.separate(middle, at))
+                    };
+                    points.extend([Some(middle), beside(1.0), beside(-1.0)].into_iter().flatten());
+                }
+            }
+        }
+    }
+    points
+}
