@@ -12,8 +12,8 @@ use super::site::{Ruler, SLACK, Site};
 use crate::Point;
 
 pub const LANES: usize = 16;
-/// Spare lanes hold this, far outside the field.
-pub const FAR: f32 = 1e9;
+/// Spare lanes hold this. It is more than the square of any distance between sites, and its own square is finite.
+pub const FAR: f32 = 1e18;
 /// Any distance to the gate.
 pub const ANYWHERE: Range<f32> = -1.0..FAR;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scene::Scene;
-use crate::{Field, Work};
+use crate::{Field, Work, World};
 
 /// A measure of the work left in a field, and how its fall is shared out as rewards (potential-based shaping).
 pub trait Reward: Send + Sync {
@@ -36,6 +36,7 @@ pub struct Deeds {
 /// A metre here is one [unit](Field::unit), and a tick one step. Costs per sheep fade as the flock
 /// grows, with w = min(1, `small_flock` / sheep to move).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct TreeReward {
     /// The reward for one metre.
@@ -61,22 +62,16 @@ pub struct TreeReward {
     /// The part of a dog's reward that is for its own work rather than the team's.
     pub own: f64,
     /// Costs per sheep are whole up to this many sheep.
-    #[serde(default = "small_flock")]
     pub small_flock: f64,
     /// The cost of the square of each stray's distance to the gate, times w.
-    #[serde(default)]
     pub square: f64,
     /// The reward for each metre that a short-sighted dog closes in on its place to search.
-    #[serde(default)]
     pub search: f64,
     /// The part of the team, highest ids first, that gets all of that. The others get a tenth, and so learn to guard.
-    #[serde(default = "everyone")]
     pub searchers: f64,
     /// The reward for digging one sheep out.
-    #[serde(default)]
     pub rescue: f64,
     /// The reward for each metre that a sheep walks towards the goal at the dog's request.
-    #[serde(default)]
     pub guide: f64,
 }
 
@@ -92,24 +87,16 @@ impl Default for TreeReward {
             white: 2.4,
             white_at_risk: 0.12,
             straggler: 0.1,
-            haste: 1.0,
-            own: 0.25,
-            small_flock: small_flock(),
+            haste: 1.5,
+            own: 0.35,
+            small_flock: 10.0,
             square: 0.0,
             search: 0.0,
-            searchers: everyone(),
+            searchers: 1.0,
             rescue: 0.0,
             guide: 0.0,
         }
     }
-}
-
-fn everyone() -> f64 {
-    1.0
-}
-
-fn small_flock() -> f64 {
-    10.0
 }
 
 const GUARDS_SEARCH: f64 = 0.1;
@@ -124,6 +111,14 @@ const LEAD: f32 = 20.0;
 const LIGHT_LOAD: f32 = 1.0 / 3.0;
 
 impl TreeReward {
+    /// The weights that training uses in `world`.
+    pub fn for_world(world: &World) -> Self {
+        let recipes: toml::Table =
+            include_str!("recipes.toml").parse().expect("the recipes are tested");
+        let changes = world.recipes().filter_map(|name| recipes.get(name)?.as_table().cloned());
+        toml::Table::from_iter(changes.flatten()).try_into().expect("the recipes are tested")
+    }
+
     /// The quantities that the keys of the cost multiply, with all their factors, so that the cost is the sum of the products.
     pub fn terms(&self, field: &Field, scene: &Scene) -> [(&'static str, f64); 8] {
         let (work, [weight, density]) = (scene.work(), self.factors(field));

@@ -162,7 +162,7 @@ impl Runner {
     }
 
     fn is_over(&self, config: &EnvConfig) -> bool {
-        self.game.field.tick() >= config.max_ticks || self.game.field.is_solved()
+        self.game.field.tick() >= config.limit(&self.game.field) || self.game.field.is_solved()
     }
 
     pub fn step(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
@@ -170,10 +170,10 @@ impl Runner {
             self.ended = None;
             return rows.rewards.fill(0.0);
         }
-        let ticks_left = config.max_ticks.saturating_sub(self.game.field.tick());
+        let ticks_left = config.limit(&self.game.field).saturating_sub(self.game.field.tick());
         self.game.step(rows.actions, scene.repeat(&self.game.field).min(ticks_left));
         let finished = self.game.field.is_solved();
-        let timed_out = !finished && self.game.field.tick() >= config.max_ticks;
+        let timed_out = !finished && self.game.field.tick() >= config.limit(&self.game.field);
         rows.terminated.fill(finished);
         rows.truncated.fill(timed_out);
 

@@ -11,7 +11,7 @@ use super::team::Team;
 use super::tree::Tree;
 use super::work::{Ledger, Standing, Work, soft_maximum};
 use crate::geometry::Leg;
-use crate::{Field, Point, Task};
+use crate::{Field, Point, Task, World};
 
 /// Strays within about this many steps of the last one add to the soft maximum.
 const SOFTNESS: f32 = 6.0;
@@ -33,6 +33,18 @@ impl Default for Scale {
 }
 
 impl Scale {
+    /// The scale of the settings `env.unit` and `env.action_repeat` in `world`, where 0 means the world's own.
+    pub fn new(world: &World, unit: f64, action_repeat: u32) -> Self {
+        let unit_factor = if unit > 0.0 { unit / world.typical().geometry.unit } else { 1.0 };
+        Self { unit_factor, action_repeat: Some(action_repeat).filter(|&ticks| ticks > 0) }
+    }
+
+    /// Those two settings again.
+    pub fn settings(self, world: &World) -> (f64, u32) {
+        let factor = if self.unit_factor == 1.0 { 0.0 } else { self.unit_factor };
+        (factor * world.typical().geometry.unit, self.action_repeat.unwrap_or(0))
+    }
+
     /// The ticks in one step of a game on `field`.
     pub fn repeat(self, field: &Field) -> u32 {
         self.action_repeat.unwrap_or_else(|| field.arena().action_repeat()).max(1)

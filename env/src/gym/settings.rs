@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use crate::rules::DEFAULT_MAX_TICKS;
-use crate::{Configuration, Observation, ObservationV1, Reward, Scale, TreeReward};
+use crate::{
+    Configuration, Field, Observation, ObservationV1, Reward, Scale, TreeReward, World,
+    built_in_observation,
+};
 
 /// What all fields of a [`VecEnv`](crate::VecEnv) have in common.
 #[derive(Clone)]
@@ -15,6 +18,8 @@ pub struct EnvConfig {
     pub reward: Arc<dyn Reward>,
     /// A game is truncated after this many ticks.
     pub max_ticks: u32,
+    /// And after this many steps, if that is sooner.
+    pub max_steps: u32,
     /// Whether each row ends with its field's [`global_state`](crate::global_state).
     pub with_state: bool,
     /// If false, a field whose game has ended stays as it is until it is reset: its flags stay set,
@@ -30,10 +35,28 @@ impl Default for EnvConfig {
             observation: Arc::new(ObservationV1),
             reward: Arc::new(TreeReward::default()),
             max_ticks: DEFAULT_MAX_TICKS,
+            max_steps: u32::MAX,
             with_state: false,
             auto_reset: true,
             scale: Scale::default(),
         }
+    }
+}
+
+impl EnvConfig {
+    /// The defaults, with the observation and the reward that training uses in `world`, and its tick limit.
+    pub fn for_world(world: &World) -> Self {
+        Self {
+            observation: built_in_observation(world.observation()).expect("it is built in"),
+            reward: Arc::new(TreeReward::for_world(world)),
+            max_ticks: world.max_ticks(),
+            ..Self::default()
+        }
+    }
+
+    /// The tick at which a game on `field` is truncated.
+    pub(super) fn limit(&self, field: &Field) -> u32 {
+        self.max_ticks.min(self.max_steps.saturating_mul(self.scale.repeat(field)))
     }
 }
 

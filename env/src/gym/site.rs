@@ -5,6 +5,8 @@ use crate::{Field, Point};
 
 /// Keeps rounding from passing for a detour, in square units.
 pub const SLACK: f32 = 0.05;
+/// An animal that has run farther than this many units counts as being here.
+const FARTHEST: f32 = 1e8;
 
 /// A position in the axes of the goal's [`Chart`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,7 +87,7 @@ impl Ruler {
                 side: f32::from(x > 0.0) - f32::from(x < 0.0),
             };
         }
-        let to_gate = (leg().length(position) * self.per_length) as f32;
+        let to_gate = ((leg().length(position) * self.per_length) as f32).min(FARTHEST);
         Site { x, y, to_gate, side: field.geometry().side(position) as f32 }
     }
 
@@ -93,7 +95,8 @@ impl Ruler {
     #[inline(always)]
     pub fn flat(&self, position: Point) -> Site {
         let at = self.chart.turn(position - self.chart.origin) * self.per_length;
-        Site { x: at.x as f32, y: at.y as f32, ..Site::HUB }
+        let [x, y] = [at.x, at.y].map(|along| (along as f32).clamp(-FARTHEST, FARTHEST));
+        Site { x, y, ..Site::HUB }
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 
-use crate::{Configuration, Task, World};
+use crate::{Configuration, Field, Purpose, Task, World, generator};
 
 /// A fixed number of dogs, and the ranges from which each game's task and sheep are drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +57,27 @@ impl FieldSpec {
     /// The most sheep in any of its games.
     pub fn most_sheep(&self) -> usize {
         *self.sheep.end()
+    }
+
+    /// About the bytes that this field needs in a [`VecEnv`](crate::VecEnv) with rows of `width` numbers, and in a snapshot.
+    pub fn bytes(&self, width: usize) -> f64 {
+        let sheep = self.most_sheep() as f64;
+        // A dog with a belief of its own has a copy of the animals, and a map to search by.
+        let belief = if self.world.typical().dogs_see_all() {
+            0.0
+        } else {
+            sheep * 400.0 + self.dogs as f64 * 100.0 + 40_000.0
+        };
+        self.dogs as f64 * (8.0 * width as f64 + 2_500.0 + belief) + sheep * 200.0
+    }
+
+    /// Fails if its largest or smallest games are over before they begin.
+    pub fn check_unsolved(&self) -> Result<()> {
+        let random = &mut generator(0, Purpose::World, &[]);
+        [*self.sheep.start(), *self.sheep.end()].into_iter().try_for_each(|sheep| {
+            let configuration = Self { sheep: sheep..=sheep, ..self.clone() }.draw(random);
+            Field::drawn(&self.world, configuration, random).check_unsolved()
+        })
     }
 
     /// Draws the configuration of one game.

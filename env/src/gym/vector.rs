@@ -62,6 +62,7 @@ impl VecEnv {
     pub fn new(config: EnvConfig, fields: Vec<FieldSpec>, seed: u64) -> Result<Self> {
         ensure!(!fields.is_empty(), "an environment needs at least one field");
         ensure!(config.max_ticks > 0, "max_ticks must be at least 1");
+        ensure!(config.max_steps > 0, "a game must be allowed at least 1 step");
         let shape = RowShape::new(&*config.observation, config.with_state);
         let rows = fields.iter().map(FieldSpec::dogs).sum();
         let mut env = Self {
@@ -175,6 +176,11 @@ impl VecEnv {
     /// Whether the last step reached the time limit without reaching the goal.
     pub fn truncated(&self) -> ArrayView1<'_, bool> {
         self.truncated.view()
+    }
+
+    /// For each row, whether its dog has broken down, so that its next action does nothing.
+    pub fn stopped(&self) -> impl Iterator<Item = bool> {
+        self.fields().flat_map(|field| (0..field.dogs().len()).map(|dog| field.has_stopped(dog)))
     }
 
     /// The games that the last step ended, in field order.

@@ -82,7 +82,7 @@ impl World {
     pub fn observation(&self) -> &'static str {
         match self.typical() {
             arena if arena.has_minds => "v4",
-            arena if arena.bodies.len() > 1 || !arena.dogs_see_all() => "v3",
+            arena if arena.has_flawed_dogs() => "v3",
             _ if self.is_course() => "v1",
             _ => "v2",
         }

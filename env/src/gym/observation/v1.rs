@@ -9,11 +9,13 @@ use super::names::{Named, features};
 use super::{Observation, View};
 use crate::geometry::Leg;
 use crate::gym::candidates::{Candidate, GROUP, REASONS};
-use crate::gym::cloud::{ANYWHERE, Cloud, FAR};
+use crate::gym::cloud::{ANYWHERE, Cloud};
 use crate::gym::frame::Frame;
 use crate::gym::site::Site;
 use crate::{Point, Task};
 
+/// The distance to a barrier that the world does not have.
+const FAR: f32 = 1e9;
 const HUDDLE: f32 = 1.5;
 const COMPANY: f32 = 4.0;
 const SURROUNDINGS: f32 = 12.0;
