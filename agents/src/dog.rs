@@ -16,9 +16,9 @@ use crate::controllers::{Copies, Entrant, Mixed};
 /// [`Belief`](sheepdog_env::Belief), and each dog has a `Shared` of its own.
 pub trait Dog: Send + Sync + 'static {
     /// What every dog would work out alike from the positions, so that it is worked out once.
-    type Shared: Default;
+    type Shared: Default + Send;
     /// What one dog keeps from tick to tick.
-    type Memory;
+    type Memory: Send;
 
     /// A dog's memory at the start of a game. `random` is that dog's alone.
     fn memory(&self, random: Generator) -> Self::Memory;
@@ -127,7 +127,7 @@ impl<'a> Seen<'a> {
 }
 
 /// What chooses the moves of some dogs of one game. Every call names the same `dogs`, and `out` is by dog.
-pub(crate) trait Controller {
+pub(crate) trait Controller: Send {
     /// Writes the kinds that they ask for, if any. Only the rules of `game` may be read.
     fn ask_for_kinds(
         &mut self,

@@ -79,7 +79,12 @@ impl LearnedDog {
 
     /// Writes the dog file. Equal dogs give equal files.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path.as_ref(), &dog_file::encode(&self.header, &self.weights)?)
+        write_atomically(path.as_ref(), &self.to_bytes()?)
+    }
+
+    /// The contents of its dog file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        dog_file::encode(&self.header, &self.weights)
     }
 
     /// The world that it trained in.
@@ -87,7 +92,7 @@ impl LearnedDog {
         self.header
             .world
             .as_ref()
-            .map_or_else(|| Ok(World::default()), |text| World::parse("the dog's world", text))
+            .map_or_else(|| Ok(World::default()), |text| World::stored("the dog's world", text))
     }
 
     /// This dog as a player. Fails if it was trained on an observation that is not built in.

@@ -8,7 +8,7 @@ use sheepdog_env::{Action, Field, Observation, RowShape, Scale, Scene, Viewpoint
 use crate::dog::{Controller, Intent, Player, Seen};
 
 /// What turns observations into actions, for the dogs of one game.
-pub(crate) trait Chooser {
+pub(crate) trait Chooser: Send {
     /// Sees the scene of `dog`, which is the `index`-th of those that it plays.
     fn look(&mut self, _index: usize, _dog: usize, _scene: &Scene) {}
 
@@ -99,7 +99,7 @@ struct Callback<F> {
     seed: u64,
 }
 
-impl<F: Fn(Turn<'_>) -> Result<Vec<Action>>> Chooser for Callback<F> {
+impl<F: Fn(Turn<'_>) -> Result<Vec<Action>> + Send + Sync> Chooser for Callback<F> {
     fn choose(
         &mut self,
         game: &Field,
@@ -117,10 +117,20 @@ impl Player {
         observation: Arc<dyn Observation>,
         policy: impl Fn(Turn<'_>) -> Result<Vec<Action>> + Send + Sync + 'static,
     ) -> Self {
+        Self::from_scaled_policy(name, observation, Scale::default(), policy)
+    }
+
+    /// The same for a policy that was trained with another unit of length or action repeat.
+    pub fn from_scaled_policy(
+        name: impl Into<String>,
+        observation: Arc<dyn Observation>,
+        scale: Scale,
+        policy: impl Fn(Turn<'_>) -> Result<Vec<Action>> + Send + Sync + 'static,
+    ) -> Self {
         let policy = Arc::new(policy);
         Self::from_controllers(name.into(), move |seed, _| {
             let chooser = Callback { policy: Arc::clone(&policy), seed };
-            Observing::new(chooser, Arc::clone(&observation), Scale::default())
+            Observing::new(chooser, Arc::clone(&observation), scale)
         })
     }
 }

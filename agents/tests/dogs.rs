@@ -120,6 +120,16 @@ fn a_rows_result_does_not_depend_on_the_rest_of_its_batch() {
     assert_eq!(alone, decide(0..11));
 }
 
+/// A dog file without its checksum, as one edited by hand, so that damage reaches the parser.
+fn unchecked_file() -> Vec<u8> {
+    let mut file = file_of(&untrained(ActionKind::Spot));
+    let key = br#"\"checksum\":\"crc32:"#;
+    let start = file.windows(key.len()).position(|it| it == key).unwrap();
+    file[start..start + key.len() + br#"00000000\","#.len()].fill(b' ');
+    assert!(LearnedDog::from_bytes(&file).is_ok());
+    file
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(3),
@@ -132,7 +142,7 @@ proptest! {
         edits in prop::collection::vec((0..1500_usize, prop_oneof![b'0'..=b'9', any::<u8>()]), 1..3),
         cut in prop::option::weighted(0.2, any::<prop::sample::Index>()),
     ) {
-        static FILE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| file_of(&untrained(ActionKind::Spot)));
+        static FILE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(unchecked_file);
         let mut file = FILE.clone();
         edits.into_iter().for_each(|(at, byte)| file[at] = byte);
         file.truncate(cut.map_or(file.len(), |cut| cut.index(file.len())));

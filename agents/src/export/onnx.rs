@@ -168,14 +168,14 @@ impl Builder<'_> {
             logits.each_ref().map(|each| self.step(OpType::ArgMax, &[each], Some(("axis", 1))));
         let action = self.join(&[&a, &b, &c]);
 
-        let metres = Action::DISTANCES
+        let units = Action::DISTANCES
             .iter()
-            .map(|each| each.map_or("wait".into(), |metres| metres.to_string()));
+            .map(|each| each.map_or("wait".into(), |units| units.to_string()));
         let meaning = format!(
             "The likeliest slot, index into the angles {:?} (degrees from straight behind that \
-             sheep), and index into the distances [{}] (metres){}.",
+             sheep), and index into the distances [{}] (in the world's units){}.",
             Action::ANGLES,
-            metres.collect::<Vec<_>>().join(", "),
+            units.collect::<Vec<_>>().join(", "),
             if self.requests { ", and then the same again with a request" } else { "" }
         );
         vec![
@@ -211,8 +211,7 @@ impl Builder<'_> {
             let columns = self.integers(&columns);
             self.step(OpType::Gather, &[&outputs, &columns], Some(("axis", 1)))
         });
-        let meaning =
-            "The step along x and y, in metres. The environment cuts it to 2 m and at fences.";
+        let meaning = "The step along x and y, in the world's units. The environment cuts it to the dog's speed and at fences.";
         vec![
             self.output("action", &means, DataType::Float, 2, meaning),
             self.output(

@@ -26,6 +26,8 @@ use crate::Player;
 pub struct OutsideDog {
     /// The program, then its arguments.
     words: Vec<OsString>,
+    /// Where it runs, so that its words keep their meaning if this process changes folder.
+    folder: Option<PathBuf>,
     think_time: Option<Duration>,
     patience: Duration,
     /// Compiled classes, which last as long as anyone can still play them.
@@ -64,6 +66,7 @@ impl OutsideDog {
     fn new(words: Vec<OsString>, classes: Option<Arc<leftovers::Scratch>>) -> Self {
         Self {
             words,
+            folder: std::env::current_dir().ok(),
             think_time: None,
             patience: Self::PATIENCE,
             classes,

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
@@ -52,10 +53,10 @@ struct Shared {
 }
 
 impl Process {
-    pub fn start(words: &[OsString]) -> Result<Self> {
+    pub fn start(words: &[OsString], folder: Option<&Path>) -> Result<Self> {
         let (program, arguments) = words.split_first().context("the command is empty")?;
         let mut command = Command::new(program);
-        command.args(arguments);
+        command.args(arguments).current_dir(folder.unwrap_or(Path::new(".")));
         Self::connect(command).map_err(|error| {
             let mend = match error.kind() {
                 io::ErrorKind::NotFound => "check its path, or add its folder to PATH",

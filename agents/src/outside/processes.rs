@@ -72,7 +72,7 @@ impl Processes {
             self.dogs.push(Remote {
                 number: dog,
                 kind: None,
-                process: Process::start(&self.program.words)?,
+                process: Process::start(&self.program.words, self.program.folder.as_deref())?,
                 fouls: Fouls::default(),
                 first_unreadable: None,
                 owed: 0,

@@ -89,5 +89,5 @@ fn started(player: &Player, start: &Start) -> Result<Tracked> {
             start.world.as_ref().context("protocol 2 needs a `world`")?,
         )?,
     };
-    Ok(Tracked::new(player, &world, configuration, id - 1, start.seed))
+    Tracked::new(player, &world, configuration, id - 1, start.seed)
 }

@@ -22,16 +22,20 @@ pub struct Tracked {
 }
 
 impl Tracked {
-    /// `seed` fixes the dog's random choices, and any ranges of the world.
+    /// `seed` fixes the dog's random choices. Fails unless `world` can serve [as a map](World::as_map).
     pub fn new(
         player: &Player,
         world: &World,
         configuration: Configuration,
         dog: usize,
         seed: u64,
-    ) -> Self {
-        let rules = Field::drawn(world, configuration, &mut generator(seed, Purpose::World, &[]));
-        Self { rules, belief: None, dog, team: player.team(seed) }
+    ) -> Result<Self> {
+        let rules = Field::drawn(
+            &world.as_map()?,
+            configuration,
+            &mut generator(seed, Purpose::World, &[]),
+        );
+        Ok(Self { rules, belief: None, dog, team: player.team(seed) })
     }
 
     pub fn rules(&self) -> &Field {

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::iter::repeat_n;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use sheepdog_env::internal::Game;
@@ -37,7 +36,7 @@ pub struct Guide {
 pub struct Line {
     pub game: Game,
     /// The team's actions on the way here, the earliest first.
-    pub actions: VecDeque<Rc<[Action]>>,
+    pub actions: VecDeque<Arc<[Action]>>,
     /// What each dog sees here.
     rows: Vec<f32>,
     /// The part of its score that needs no critic.
@@ -64,7 +63,7 @@ impl Line {
         self.game.field.dogs().len()
     }
 
-    fn step(&mut self, actions: Rc<[Action]>, guide: &mut Guide) {
+    fn step(&mut self, actions: Arc<[Action]>, guide: &mut Guide) {
         self.game.step(&actions, guide.scene.repeat(&self.game.field));
         self.actions.push_back(actions);
         self.observe(guide);
