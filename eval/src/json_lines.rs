@@ -87,10 +87,10 @@ pub fn task(game: &str, name: &str, black: Option<Count>) -> Result<Task> {
     }
 }
 
-/// The seed of a game's ranges and noise: its own `seed`, or one that follows from its name.
-pub fn seed(game: &str, seed: Option<Count>) -> u64 {
+/// The seed of a game's ranges and noise: its `own`, or one that follows from its name and the suite's `seed`.
+pub fn seed(game: &str, own: Option<Count>, seed: u64) -> u64 {
     let path: Vec<_> = game.bytes().map(u64::from).collect();
-    seed.map_or_else(|| generator(0, Purpose::Evaluation, &path).random(), |seed| seed.0 as u64)
+    own.map_or_else(|| generator(seed, Purpose::Evaluation, &path).random(), |own| own.0 as u64)
 }
 
 /// A whole number, which a spreadsheet or NumPy may have written as `5.0`.

@@ -15,6 +15,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod baseline;
 mod columns;
 mod comparison;
 mod json_lines;
@@ -28,6 +29,7 @@ mod table;
 mod tournament;
 mod trial;
 
+pub use baseline::baseline_to_beat;
 pub use comparison::{Comparison, Estimate, Method, Overall, Variation};
 pub use replay::{Replay, draw_world};
 pub use report::Report;

@@ -21,6 +21,7 @@ const KEYS: &[&str] = &[
     "final_dogs",
     "final_sheep",
     "goal_tick",
+    "illegal_moves",
 ];
 
 #[derive(Deserialize)]
@@ -41,6 +42,7 @@ struct Ending<'a> {
     final_dogs: &'a [Point],
     final_sheep: &'a [Point],
     goal_tick: Option<u32>,
+    illegal_moves: usize,
 }
 
 /// Plays every move of each scripted game in `file`, and returns one line of JSON for each.
@@ -61,13 +63,19 @@ fn play(world: &World, script: Script) -> Result<String> {
         task,
         script.dogs,
         script.sheep,
-        json_lines::seed(&script.name, script.seed),
+        json_lines::seed(&script.name, script.seed, 0),
     )?;
-    let mut goal_tick = field.is_solved().then_some(0);
+    let (mut goal_tick, mut illegal_moves) = (field.is_solved().then_some(0), 0);
     for (tick, moves) in script.moves.iter().enumerate() {
-        field.step(moves).with_context(|| format!("key `moves[{tick}]`"))?;
+        illegal_moves += field.step(moves).with_context(|| format!("key `moves[{tick}]`"))?;
         goal_tick = goal_tick.or_else(|| field.is_solved().then_some(field.tick()));
     }
     let (final_dogs, final_sheep) = (field.dogs(), field.sheep());
-    Ok(serde_json::to_string(&Ending { name: &script.name, final_dogs, final_sheep, goal_tick })?)
+    Ok(serde_json::to_string(&Ending {
+        name: &script.name,
+        final_dogs,
+        final_sheep,
+        goal_tick,
+        illegal_moves,
+    })?)
 }

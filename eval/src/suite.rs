@@ -122,6 +122,7 @@ impl Suite {
                 let path: Vec<_> = name.bytes().map(u64::from).chain([number]).collect();
                 let mut random = generator(seed, Purpose::Evaluation, &path);
                 let field = Field::drawn(world, configuration, &mut random);
+                field.check_unsolved()?;
                 trials.push(Trial::new(format!("{name}/{number:02}"), field));
             }
         }
@@ -135,13 +136,18 @@ impl Suite {
 
     /// The layouts in a file, one JSON object a line; only the first `trials` of each configuration.
     pub fn read(file: impl AsRef<Path>, trials: Option<usize>) -> Result<Self> {
-        Self::read_in(&World::default(), file, trials)
+        Self::read_in(&World::default(), file, trials, 0)
     }
 
-    /// The same in any world.
-    pub fn read_in(world: &World, file: impl AsRef<Path>, trials: Option<usize>) -> Result<Self> {
+    /// The same in any world. `seed` draws the noise, and the ranges of layouts that have no seed of their own.
+    pub fn read_in(
+        world: &World,
+        file: impl AsRef<Path>,
+        trials: Option<usize>,
+        seed: u64,
+    ) -> Result<Self> {
         let file = file.as_ref();
-        Self::parse(world, &file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?)?
+        Self::parse(world, &file.display().to_string(), &read_text(file, FILE_LIMIT_MB)?, seed)?
             .first(trials)
     }
 
@@ -176,7 +182,7 @@ impl Suite {
     }
 
     #[doc(hidden)]
-    pub fn parse(world: &World, file: &str, text: &str) -> Result<Self> {
+    pub fn parse(world: &World, file: &str, text: &str, suite_seed: u64) -> Result<Self> {
         let (mut names, mut animals) = (HashSet::new(), 0);
         Self::from_trials(read_lines(file, text, LAYOUT_KEYS, |line: LayoutLine| {
             ensure!(
@@ -194,7 +200,7 @@ impl Suite {
             Configuration::new(task, 1, line.sheep.len()).context("key `black`")?;
             animals += dogs + line.sheep.len();
             ensure!(animals <= MAX_ANIMALS, "a file may hold {MAX_ANIMALS} dogs and sheep in all");
-            let seed = json_lines::seed(&line.name, line.seed);
+            let seed = json_lines::seed(&line.name, line.seed, suite_seed);
             let field =
                 Field::placed_sheep(world, task, dogs, line.sheep, seed).context("key `sheep`")?;
             let field = match line.dogs {
@@ -204,12 +210,14 @@ impl Suite {
                 }
                 Dogs::Count(_) => field,
             };
-            Ok(Trial::new(line.name, field))
+            field.check_ways().context("key `sheep`")?;
+            let is_repeat = line.seed.is_some() && suite_seed != 0;
+            Ok(Trial::new(line.name, if is_repeat { field.with_noise(suite_seed) } else { field }))
         })?)
     }
 
     fn course() -> Result<Self> {
-        Self::parse(&World::default(), "the course suite", COURSE_LAYOUTS)
+        Self::parse(&World::default(), "the course suite", COURSE_LAYOUTS, 0)
     }
 
     /// Keeps the first `trials` of each configuration. One that holds only the course's own layouts

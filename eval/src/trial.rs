@@ -43,9 +43,8 @@ impl Trial {
         let animals = self.field.dogs().iter().chain(self.field.sheep());
         bytes.extend(animals.flat_map(|at| [at.x, at.y]).flat_map(f64::to_le_bytes));
         if !self.field.world().is_course() {
-            bytes.extend(
-                self.field.world().fingerprint().bytes().chain(self.field.seed().to_le_bytes()),
-            );
+            bytes.extend(self.field.world().fingerprint().bytes());
+            bytes.extend(self.field.seeds().flat_map(u64::to_le_bytes));
         }
         fingerprint(&bytes)
     }

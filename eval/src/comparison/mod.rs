@@ -147,6 +147,15 @@ impl Comparison {
                 ms_per_tick: ms_per_tick(outcomes.copied()),
             }
         });
+        let none_finished = |stratum: &&Stratum<'_>| {
+            !stratum.outcomes.iter().flatten().flatten().any(|it| it.finished)
+        };
+        let notes = match strata.iter().filter(none_finished).count() {
+            0 => Vec::new(),
+            count => vec![format!(
+                "No dog finished in {count} of the configurations, which no ratio counts. Raise the tick limit."
+            )],
+        };
         Ok(Self {
             world: suite.world().label(),
             rival: match baselines[..] {
@@ -162,7 +171,7 @@ impl Comparison {
                 .collect(),
             overall: overall.collect(),
             best_baseline_to_2013: best_baseline.and_then(|[_, to_2013, _]| to_2013),
-            notes: Vec::new(),
+            notes,
         })
     }
 

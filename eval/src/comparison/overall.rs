@@ -76,15 +76,21 @@ fn log_mean(ticks: &[f64]) -> (f64, Vec<f64>) {
 
 /// The geometric mean of `own` ticks over the rival's, or over 2013's if there is no rival.
 fn ratio(strata: &[Stratum<'_>], own: &Choice, rival: Option<&Choice>) -> Option<Estimate> {
-    let known = |&at: &usize| rival.is_some() || strata[at].class_of_2013.is_some();
-    let used: Vec<_> = (0..strata.len()).filter(known).collect();
-    let (mut logs, mut unbiased, mut of_layouts) = (Vec::new(), Vec::new(), Vec::new());
-    for &at in &used {
-        let stratum = &strata[at];
-        let theirs = match rival {
-            Some(rival) => stratum.ticks(&rival[at]),
-            None => vec![stratum.class_of_2013?; stratum.layouts()],
+    let (mut used, mut logs, mut unbiased, mut of_layouts) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (at, stratum) in strata.iter().enumerate() {
+        let theirs = match (rival, stratum.class_of_2013) {
+            (Some(rival), _) => stratum.ticks(&rival[at]),
+            (None, Some(ticks)) => vec![ticks; stratum.layouts()],
+            (None, None) => continue,
         };
+        // A dog that finished nothing would look as good as its rival, or better, only for the tick limit.
+        let has_finished = (0..stratum.layouts())
+            .any(|layout| stratum.on_layout(own[at][layout], layout).any(|it| it.finished));
+        if !has_finished && stratum.ticks(&own[at]).iter().sum::<f64>() <= theirs.iter().sum() {
+            continue;
+        }
+        used.push(at);
         let (ours, theirs) = (log_mean(&stratum.ticks(&own[at])), log_mean(&theirs));
         let pseudo: Vec<_> = ours.1.iter().zip(theirs.1).map(|(a, b)| a - b).collect();
         logs.push(ours.0 - theirs.0);

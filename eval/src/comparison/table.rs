@@ -107,7 +107,7 @@ fn forfeits(comparison: &Comparison) -> String {
 
 pub fn ranking(comparison: &Comparison) -> String {
     let mut ranked: Vec<&Overall> = comparison.overall.iter().collect();
-    let key = |each: &Overall| each.ratio_to_rival.map_or(0.0, |ratio| ratio.value);
+    let key = |each: &Overall| each.ratio_to_rival.map_or(f64::INFINITY, |ratio| ratio.value);
     ranked.sort_by(|a, b| key(a).total_cmp(&key(b)));
     let ratio = |estimate: Option<Estimate>| {
         with_interval(estimate, |value| format!("{value:.*}", if value < 9.995 { 2 } else { 0 }))

@@ -1,5 +1,3 @@
-const percent = (share) => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
-
 function table(headings, rows) {
   const cell = (content) => (content?.tagName === "TD" ? content : element("td", {}, content));
   const head = element("tr", {}, headings.map((heading) => element("th", {}, heading)));
@@ -16,7 +14,7 @@ function overallTable({ overall, rival }) {
   const ratio = (value) => value.toFixed(2);
   const has2013 = overall.some((each) => each.ratio_to_2013);
   const isTimed = overall.some((each) => each.ms_per_tick != null);
-  const ranked = [...overall].sort((a, b) => a.ratio_to_rival.value - b.ratio_to_rival.value);
+  const ranked = [...overall].sort((a, b) => (a.ratio_to_rival?.value ?? 1e99) - (b.ratio_to_rival?.value ?? 1e99));
   return table(["dog", "finished", `ticks vs ${rival}`, "layouts won", ...(has2013 ? ["ticks vs 2013"] : []), ...(isTimed ? ["ms a tick"] : [])], ranked.map((each) => [
     each.name,
     percent(each.finish_rate),
@@ -58,7 +56,7 @@ function scalingChart({ methods, configurations }, key, familyOf) {
   choice.onchange = () => {
     const rows = families.get(choice.value).sort((a, b) => a[key] - b[key]);
     const series = methods.map(({ name }, at) => {
-      const point = (row) => ({ x: row[key], y: Math.max(1, row.methods[at].ticks.value), interval: row.methods[at].ticks.interval });
+      const point = (row) => ({ x: row[key], y: Math.max(1, row.methods[at].ticks.value), interval: row.methods[at].ticks.interval, finished: row.methods[at].finish_rate });
       return { name, colour: seriesColour(at), points: rows.map(point) };
     });
     const known = rows.filter((row) => row.class_of_2013).map((row) => ({ x: row[key], y: row.class_of_2013 }));
@@ -103,7 +101,7 @@ function variationSections({ key, methods, values, notes }) {
   const names = values.map(({ value }) => value);
   const areNumbers = names.every((name) => Number.isFinite(Number(name)));
   const series = methods.map(({ name }, method) => {
-    const point = ({ value, ticks }, at) => ({ x: areNumbers ? Number(value) : at, y: ticks[method].value, interval: ticks[method].interval });
+    const point = ({ value, ticks, comparison }, at) => ({ x: areNumbers ? Number(value) : at, y: ticks[method]?.value ?? 1, interval: ticks[method]?.interval, finished: comparison.overall[method].finish_rate });
     return { name, colour: seriesColour(method), points: values.map(point).sort((a, b) => a.x - b.x) };
   });
   const cell = ({ ticks, comparison }, method) => {
@@ -118,7 +116,7 @@ function variationSections({ key, methods, values, notes }) {
     ...notes.map((note) => element("p", {}, note)),
     section("Ticks", "Geometric means over configurations, with 95% intervals. A timeout counts as the limit.",
       [table(["dog", ...names], methods.map(({ name }, method) => [name, ...values.map((value) => cell(value, method))]))]),
-    section("The same as a plot", "The vertical axis is logarithmic.", element("div", { class: "charts variation" }, plot)),
+    section("The same as a plot", "Bars are the 95% intervals.", element("div", { class: "charts variation" }, plot)),
     ...values.map(({ value, comparison }) => section(`${key} = ${value}`, "Mean ticks, with half the 95% interval.", ticksTable(comparison))),
   ];
 }
@@ -129,7 +127,7 @@ function reportSections({ comparison, curves }) {
     ...comparison.notes.map((note) => element("p", {}, note)),
     section("Overall", "Geometric means over configurations, with 95% intervals. Below 1 is faster.", overallTable(comparison)),
     section("Mean ticks", "With half the 95% interval. A timeout or a forfeit counts as the limit. All trials finished, with no foul, unless noted.", ticksTable(comparison)),
-    section("Ticks against sheep and dogs", "Both axes are logarithmic.", scalingCharts(comparison)),
+    section("Ticks against sheep and dogs", "Bars are the 95% intervals. Axes are logarithmic, unless a bar reaches 0.", scalingCharts(comparison)),
     ...(curves.length ? [section("Learning curves", "One line for each run.", learningCharts(curves, comparison))] : []),
   ];
 }
