@@ -62,7 +62,8 @@ fn nth_team(games: &Games, number: usize) -> usize {
     ((least as f64 * span.powf(fraction)) as usize).clamp(least, most)
 }
 
-fn field(games: &Games, dogs: usize) -> Result<FieldSpec> {
+/// A field of these games with a team of `dogs`, in the default world.
+pub fn field(games: &Games, dogs: usize) -> Result<FieldSpec> {
     FieldSpec::new(dogs, games.sheep[0]..=games.sheep[1])?
         .with_advanced(games.advanced, games.black[0]..=games.black[1])
 }

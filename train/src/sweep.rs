@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
-use sheepdog_agents::{LearnedDog, Play, baseline_of};
+use sheepdog_agents::{LearnedDog, Play};
 use sheepdog_env::World;
-use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
+use sheepdog_eval::{Comparison, Evaluation, Method, Suite, baseline_to_beat};
 
 use crate::ppo::Diverged;
 use crate::run::RunFolder;
@@ -39,12 +39,14 @@ impl Sweep {
             (1..=MAX_RUNS).contains(&seeds),
             "a sweep needs 1 to {MAX_RUNS} seeds, not {seeds}"
         );
-        let (mut runs, mut names) = (Vec::new(), HashSet::new());
+        let (mut runs, mut names, mut configs) = (Vec::new(), HashSet::new(), Vec::new());
         for assignments in combinations(grid, MAX_RUNS / seeds)? {
             let point =
                 if assignments.is_empty() { "base".to_owned() } else { assignments.join(" ") };
             let settings = assignments.iter().fold(base.clone(), Settings::set);
-            let first_seed = settings.config()?.seed;
+            let (config, _) = Training::new(folder, settings.clone()).fresh_config()?;
+            let first_seed = config.seed;
+            configs.push(config);
             for seed in first_seed..first_seed + seeds {
                 let name = format!("{}/seed-{seed}", folder_name(&point));
                 ensure!(names.insert(name.to_lowercase()), "the grid holds {point} twice");
@@ -53,7 +55,10 @@ impl Sweep {
             }
         }
         let mut sweep = Self { world: World::default(), runs };
-        let earlier = sweep.match_earlier_runs()?;
+        // Defaults follow from a run's world and length. All arms take those of one: the first that asks most of a dog.
+        let shared = configs.iter().rev().max_by_key(|config| &config.env.observation);
+        let shared = shared.map(|config| Settings::saved(&config.to_toml(), Path::new("")));
+        let earlier = sweep.match_earlier_runs(shared.unwrap_or_default())?;
         // An earlier run's world has that run's values of the grid in it.
         let varies_world = grid.iter().any(|axis| axis.trim_start().starts_with("world"));
         sweep.world =
@@ -66,9 +71,9 @@ impl Sweep {
         &self.world
     }
 
-    /// Gives every run the settings of those that have begun, where the command leaves them open.
-    /// Returns those settings.
-    fn match_earlier_runs(&mut self) -> Result<Settings> {
+    /// Where the command leaves settings open, gives every run those of the runs that have begun, or else `shared`.
+    /// Returns the former.
+    fn match_earlier_runs(&mut self, shared: Settings) -> Result<Settings> {
         let mut inherited = None;
         for run in self.runs.iter().filter(|run| RunFolder::holds_run(&run.folder)) {
             let status = RunFolder::load(&run.folder)?.status;
@@ -88,7 +93,7 @@ impl Sweep {
             inherited.get_or_insert(own);
         }
         for run in self.runs.iter_mut().filter(|run| !RunFolder::holds_run(&run.folder)) {
-            run.settings = run.settings.after(inherited.clone().unwrap_or_default());
+            run.settings = run.settings.after(inherited.as_ref().unwrap_or(&shared).clone());
         }
         Ok(inherited.unwrap_or_default())
     }
@@ -140,8 +145,9 @@ impl Sweep {
                 failed => notes.push(format!("{point} diverged in {failed} of {count} runs.")),
             }
         }
-        players.push(baseline_of(suite.world())?);
-        methods.push(Method::baseline(&suite.world().study().baseline));
+        let baseline = baseline_to_beat(suite.trials())?;
+        methods.push(Method::baseline(baseline.name()));
+        players.push(baseline);
         let results = Evaluation::for_world(suite.world()).run(&players, suite, || {})?;
         let mut comparison = Comparison::new(suite, &results, &methods)?;
         notes.into_iter().for_each(|note| comparison.note(note));

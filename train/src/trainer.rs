@@ -61,7 +61,9 @@ pub struct Trained {
     pub complete: bool,
     /// The one configuration that it trained on, if its mix has no other.
     pub configuration: Option<Configuration>,
-    /// What to try, if it ended with a dog that is no better than the world's baseline.
+    /// The name of the baseline that it was measured against.
+    pub baseline: String,
+    /// What to try, if it ended with a dog that is no better than that.
     pub advice: Option<String>,
 }
 
@@ -171,10 +173,11 @@ impl Trainer {
             seconds: status.seconds,
             complete: self.is_complete(),
             configuration: self.config.only(),
+            baseline: self.baseline().to_owned(),
             advice: status
                 .best
                 .filter(|_| has_ended)
-                .and_then(|best| advice(best.skill, &self.config)),
+                .and_then(|best| advice(best.skill, self.baseline())),
         })
     }
 
@@ -209,10 +212,10 @@ impl Trainer {
         let skill =
             (is_due || self.is_complete() || is_last()?).then(|| self.evaluate()).transpose()?;
         self.state.status.seconds = clock();
-        let (status, updates) = (&self.state.status, self.state.optimizer.updates);
+        let (status, updates, baseline) =
+            (&self.state.status, self.state.optimizer.updates, &self.baseline().to_owned());
         if let Some((_, metrics)) = &mut self.files {
-            let (iteration, ppo, baseline) =
-                (&iteration, &self.config.ppo, &*self.config.world.study().baseline);
+            let (iteration, ppo) = (&iteration, &self.config.ppo);
             metrics.log(&Figures {
                 status,
                 iteration,
@@ -262,7 +265,10 @@ impl Trainer {
 
     /// Also scores the dog to beat. An earlier score may be from other layouts or another machine.
     fn start_validation(&mut self) -> Result<Validation> {
-        let validation = self.validation_of(self.config.curriculum.len())?;
+        // A run that has logged ratios keeps to their baseline.
+        let named = self.state.status.best.map(|_| self.baseline().to_owned());
+        let validation = self.validation_of(self.config.curriculum.len(), named)?;
+        self.state.status.baseline = Some(validation.baseline.clone());
         let status = &self.state.status;
         if let Some(steps) =
             status.best.map(|best| best.steps).or(status.is_fine_tune().then_some(0))
@@ -273,11 +279,16 @@ impl Trainer {
         Ok(validation)
     }
 
-    fn validation_of(&self, stage: usize) -> Result<Validation> {
+    fn baseline(&self) -> &str {
+        self.state.status.baseline.as_ref().unwrap_or(&self.config.world.study().baseline)
+    }
+
+    fn validation_of(&self, stage: usize, baseline: Option<String>) -> Result<Validation> {
         Validation::new(
             &self.config.world,
             &self.config.mix_of(stage),
             self.config.run.evaluation_trials,
+            baseline,
             self.ranks,
         )
     }
@@ -299,8 +310,10 @@ impl Trainer {
         if stage.until_ratio == 0.0 || !is_due {
             return Ok(false);
         }
-        let games =
-            self.stage_validation.take().map_or_else(|| self.validation_of(status.stage), Ok)?;
+        let games = self
+            .stage_validation
+            .take()
+            .map_or_else(|| self.validation_of(status.stage, None), Ok)?;
         let is_reached = self.measure(&games, &self.latest_dog())?.ratio <= stage.until_ratio;
         self.stage_validation = Some(games);
         Ok(is_reached)
@@ -370,7 +383,7 @@ impl Trainer {
             stage: self.config.curriculum.get(status.stage).map(|stage| stage.name.as_str()),
             skill: status.skill,
             skill_steps: status.skill_steps,
-            baseline: &self.config.world.study().baseline,
+            baseline: self.baseline(),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::device::Engine;
 use crate::ppo::Optimizer;
 use crate::run::{RunFolder, State, Status};
 use crate::trainer::Trainer;
-use crate::{Device, Progress, Ranks, Settings, Trained, memory};
+use crate::{Device, Progress, Ranks, Settings, Trained, memory, mix};
 
 /// A training run, ready to start. It uses rayon's current thread pool.
 ///
@@ -56,7 +56,8 @@ impl Training {
         }
     }
 
-    /// Starts from a dog's weights. Its network, observation, kind of action and world become the defaults.
+    /// Starts from a dog's weights. Its network, kind of action and world become the defaults, and so does
+    /// its observation, unless the world needs a later one.
     pub fn init(self, dog: LearnedDog) -> Self {
         Self { init: Some(dog), ..self }
     }
@@ -98,6 +99,14 @@ impl Training {
     /// Only rank 0's folder, settings and first weights count.
     pub fn ranks(self, ranks: Ranks) -> Self {
         Self { ranks, ..self }
+    }
+
+    /// The whole config that it would train with, as TOML. Nothing is written.
+    pub fn resolved(&self) -> Result<String> {
+        if self.resume && RunFolder::holds_run(&self.folder) {
+            return Ok(self.resumed(RunFolder::load(&self.folder)?)?.status.config);
+        }
+        Ok(self.fresh_config()?.0.to_toml())
     }
 
     /// Trains, calling `on_progress` at the start and after each iteration.
@@ -150,6 +159,28 @@ impl Training {
         memory::check(config, network, ranks)
     }
 
+    /// The config of a new run, and the dog that it starts from.
+    pub(crate) fn fresh_config(&self) -> Result<(Config, Option<LearnedDog>)> {
+        let (mut config, mut init) = (self.settings.config()?, None);
+        if let Some(dog) = self.init_of(&config)? {
+            let over =
+                |inherited| self.settings.after(inherited).continuing(all_steps(&dog)).config();
+            let inherited = network_settings(&dog)?;
+            let scaled = view_settings(&dog, &over(inherited.clone())?);
+            (config, init) = (over(scaled.after(inherited))?, Some(dog));
+        }
+        let most_dogs = config.games().map(|games| games.dogs[1]).max().unwrap_or(1);
+        self.settings
+            .world_keys()
+            .try_for_each(|key| config.world.check_reaches(key, most_dogs))?;
+        for (games, world) in config.games().zip(config.worlds()?) {
+            mix::field(games, games.dogs[0])?.in_world(&world).check_unsolved()?;
+            let mut keys = games.vary.iter().filter_map(|change| change.split('=').next());
+            keys.try_for_each(|key| world.check_reaches(key, games.dogs[1]))?;
+        }
+        Ok((config, init))
+    }
+
     /// Also gives the dog that it starts from.
     fn fresh(&self) -> Result<(State, Option<LearnedDog>)> {
         ensure!(
@@ -157,10 +188,8 @@ impl Training {
             "there is no run to resume in {}; check the folder's name",
             self.folder.display()
         );
-        let init = self.init_of(&self.settings.config()?)?;
-        let inherited = init.as_ref().map_or(Ok(Settings::new()), network_settings)?;
+        let (mut config, init) = self.fresh_config()?;
         let earlier_steps = init.as_ref().map_or(0, all_steps);
-        let mut config = self.settings.after(inherited).continuing(earlier_steps).config()?;
         config.init = if init.is_some() { RunFolder::INIT.to_owned() } else { String::new() };
         let observation = self.observation_of(&config)?;
         let network = network_spec(&config, &*observation);
@@ -194,6 +223,7 @@ impl Training {
             skill: None,
             skill_steps: None,
             best: None,
+            baseline: None,
         };
         let best_weights = weights.clone();
         Ok((State { status, optimizer: Optimizer::new(weights), best_weights, shards: None }, init))
@@ -285,7 +315,7 @@ pub(crate) fn env_config(
     env
 }
 
-/// The settings that give a dog's own network, observation and world.
+/// The settings that give a dog's own network and world.
 fn network_settings(dog: &LearnedDog) -> Result<Settings> {
     let NetworkSpec { row, action, sizes, .. } = &dog.header().network;
     let view = if row.state > 0 { "global" } else { "own" };
@@ -294,21 +324,20 @@ fn network_settings(dog: &LearnedDog) -> Result<Settings> {
         "env.action = {}\n[network]\ncritic_view = '{view}'\n{sizes}",
         toml::Value::try_from(action)?
     );
-    let (header, world) = (dog.header(), dog.world()?);
-    let mut settings = Settings::new().world(&world).text("the dog to start from", &text);
-    if built_in_observation(&header.observation).is_some() {
+    Ok(Settings::new().world(&dog.world()?).text("the dog to start from", &text))
+}
+
+/// The settings that give a dog's own scale in the world of `config`, and its observation if that shows more.
+fn view_settings(dog: &LearnedDog, config: &Config) -> Settings {
+    let (header, mut settings) = (dog.header(), Settings::new());
+    if built_in_observation(&header.observation).is_some()
+        && header.observation > config.env.observation
+    {
         settings = settings.set(format!("env.observation={}", header.observation));
     }
-    let Some(scale) = header.scale else { return Ok(settings) };
-    let unit = if scale.unit_factor == 1.0 {
-        0.0
-    } else {
-        scale.unit_factor * world.typical().geometry.unit
-    };
-    Ok(settings.set(format!(
-        "env={{ unit = {unit:?}, action_repeat = {} }}",
-        scale.action_repeat.unwrap_or(0)
-    )))
+    let Some(scale) = header.scale else { return settings };
+    let (unit, repeat) = scale.settings(&config.world);
+    settings.set(format!("env={{ unit = {unit:?}, action_repeat = {repeat} }}"))
 }
 
 fn first_difference(old: &toml::Value, new: &toml::Value) -> Option<String> {

@@ -1,13 +1,13 @@
 //! Measuring a dog as it trains, on layouts that neither training nor any suite draws.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::{Player, baseline_of};
+use sheepdog_agents::{Player, baseline};
 use sheepdog_env::{Field, Purpose, World, generator};
-use sheepdog_eval::{Evaluation, Trial};
+use sheepdog_eval::{Evaluation, Trial, baseline_to_beat};
 
-use crate::config::{Config, MixEntry};
+use crate::config::MixEntry;
 use crate::{Ranks, mix};
 
 /// A dog gets this many times the baseline's ticks, so that a hopeless one is quick to measure.
@@ -17,15 +17,14 @@ const ALLOWANCE: u32 = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Skill {
-    /// The geometric mean of its ticks over the world's baseline's on the same layouts, each at most 3.
+    /// The geometric mean of its ticks over the baseline's on the same layouts. An unfinished game counts as 3.
     pub ratio: f64,
     /// The part of the layouts that it finished within that limit.
     pub success_rate: f64,
 }
 
 /// What to try, if `best` is no better than the baseline.
-pub fn advice(best: Skill, config: &Config) -> Option<String> {
-    let baseline = &config.world.study().baseline;
+pub fn advice(best: Skill, baseline: &str) -> Option<String> {
     if best.success_rate == 0.0 {
         return Some(format!(
             "The dog finished no game of its evaluations, even in {ALLOWANCE} times the ticks of \
@@ -48,22 +47,33 @@ pub fn advice(best: Skill, config: &Config) -> Option<String> {
 pub struct Validation {
     /// This rank's part of them.
     trials: Vec<(Trial, u32)>,
+    pub baseline: String,
     ranks: Ranks,
 }
 
 impl Validation {
-    pub fn new(world: &World, mix: &[MixEntry], trials: usize, ranks: Ranks) -> Result<Self> {
-        let (baseline, evaluation) = (baseline_of(world)?, Evaluation::for_world(world));
-        let mut fields: Vec<_> = mix::sample(world, mix, trials)?.into_iter().enumerate().collect();
-        let own = ranks.part(fields.len());
-        let trials = fields.par_drain(own).map(|(number, spec)| {
-            let mut random = generator(0, Purpose::Validation, &[number as u64]);
+    /// The baseline is the one `named`, or else one that does well on these layouts.
+    pub fn new(
+        world: &World,
+        mix: &[MixEntry],
+        count: usize,
+        named: Option<String>,
+        ranks: Ranks,
+    ) -> Result<Self> {
+        let trial = |(number, spec): (u64, sheepdog_env::FieldSpec)| {
+            let mut random = generator(0, Purpose::Validation, &[number]);
             let field = Field::drawn(spec.world(), spec.draw(&mut random), &mut random);
-            let trial = Trial::new(format!("validation/{number}"), field);
-            let ticks = evaluation.play(&baseline, &trial)?.ticks.max(1);
+            Trial::new(format!("validation/{number}"), field)
+        };
+        let mut trials: Vec<_> = (0..).zip(mix::sample(world, mix, count)?).map(trial).collect();
+        let choose = || ranks.of_leader(|| Ok(baseline_to_beat(&trials)?.name().to_owned()));
+        let name = named.map_or_else(choose, Ok)?;
+        let player = baseline(&name).with_context(|| format!("there is no baseline {name:?}"))?;
+        let trials = trials.par_drain(ranks.part(trials.len())).map(|trial| {
+            let ticks = Evaluation::for_world(world).play(&player, &trial)?.ticks.max(1);
             Ok((trial, ticks))
         });
-        Ok(Self { trials: trials.collect::<Result<_>>()?, ranks })
+        Ok(Self { trials: trials.collect::<Result<_>>()?, baseline: name, ranks })
     }
 
     pub fn measure(&self, player: &Player) -> Result<Skill> {
@@ -71,7 +81,8 @@ impl Validation {
             let mut evaluation = Evaluation::default();
             evaluation.max_ticks = (par * ALLOWANCE).min(trial.field().world().max_ticks());
             let outcome = evaluation.play(player, trial)?;
-            Ok(((f64::from(outcome.ticks.max(1)) / f64::from(*par)).ln(), outcome.finished))
+            let ticks = if outcome.finished { outcome.ticks.max(1) } else { par * ALLOWANCE };
+            Ok(((f64::from(ticks) / f64::from(*par)).ln(), outcome.finished))
         };
         let own = self.trials.par_iter().with_max_len(1).map(play).collect::<Result<_>>()?;
         let all = self.ranks.gather(own)?;

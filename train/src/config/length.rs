@@ -2,6 +2,7 @@
 //!
 //! A short run needs many small updates and a near horizon, and a long one gains from the opposite.
 
+use sheepdog_env::World;
 use toml::Table;
 
 use super::Config;
@@ -33,11 +34,11 @@ const LEAST_INTERVAL: u64 = 250_000;
 
 /// A piece of config to lay over `defaults`, for a run as long as `asked` of a dog that has trained for
 /// `earlier_steps` already.
-pub fn for_length(asked: &Config, earlier_steps: u64, defaults: &Table) -> String {
+pub fn for_length(asked: &Config, world: &World, earlier_steps: u64, defaults: &Table) -> String {
     let steps = if asked.steps > 0 { asked.steps } else { (asked.seconds * STEPS_A_SECOND) as u64 };
     let mut lines =
         vec![format!("run.evaluate_every = {}", (steps / EVALUATIONS).max(LEAST_INTERVAL))];
-    if !asked.world.is_course() {
+    if !world.is_course() {
         return lines.remove(0);
     }
     let usual = defaults["steps"].as_integer().unwrap_or(1) as f64;

@@ -126,6 +126,16 @@ impl Config {
         }
     }
 
+    /// The games of the curriculum, and then of the mix.
+    pub fn games(&self) -> impl Iterator<Item = &Games> {
+        self.curriculum.iter().map(|it| &it.games).chain(self.mix.iter().map(|it| &it.games))
+    }
+
+    /// The world of each of those.
+    pub fn worlds(&self) -> anyhow::Result<Vec<World>> {
+        self.games().map(|games| games.world(&self.world)).collect()
+    }
+
     /// The configuration of all games of the mix, if they have but one.
     pub fn only(&self) -> Option<Configuration> {
         let [MixEntry { games, .. }] = &self.mix[..] else { return None };
@@ -145,12 +155,7 @@ impl Config {
     }
 
     pub fn scale(&self) -> Scale {
-        let mut scale = Scale::default();
-        if self.env.unit > 0.0 {
-            scale.unit_factor = self.env.unit / self.world.typical().geometry.unit;
-        }
-        scale.action_repeat = Some(self.env.action_repeat).filter(|&ticks| ticks > 0);
-        scale
+        Scale::new(&self.world, self.env.unit, self.env.action_repeat)
     }
 }
 

@@ -114,6 +114,14 @@ impl Settings {
         self.changes.is_empty()
     }
 
+    /// The keys of the world that single `key=value`s change, like `dogs.speed`.
+    pub(crate) fn world_keys(&self) -> impl Iterator<Item = &str> {
+        self.changes.iter().filter_map(|change| match change {
+            Change::Assignment(given) => given.split_once('=')?.0.trim().strip_prefix("world."),
+            Change::File { .. } => None,
+        })
+    }
+
     /// These changes, applied after `earlier`.
     pub(crate) fn after(&self, mut earlier: Self) -> Self {
         earlier.changes.extend_from_slice(&self.changes);
@@ -133,7 +141,7 @@ impl Settings {
                 let keys = source.parse()?;
                 let Some(given) = keys.get(WORLD) else { return Ok(()) };
                 match given.get_ref() {
-                    DeValue::Table(keys) => draft.lay(source, keys),
+                    DeValue::Table(keys) => draft.lay(source, keys, Some(folder)),
                     DeValue::String(name) => Draft::named(name, folder)
                         .map(|named| draft = named)
                         .with_context(|| source.place(given.span().start)),
@@ -147,9 +155,19 @@ impl Settings {
     pub(crate) fn config(&self) -> Result<Config> {
         let world = self.resolved_world()?;
         baseline_of(&world)?;
-        let mut pieces = recipe::for_world(&world);
-        let asked = self.over(&pieces, world)?;
-        pieces.push(length::for_length(&asked, self.earlier_steps, &Self::DEFAULTS.parse()?));
+        let mut pieces = vec![recipe::mix(&world)];
+        // The defaults must suit the games that ask most of a dog, which `vary` may make.
+        let mut worlds = self.over(&pieces, world.clone())?.worlds()?;
+        worlds.insert(0, world.clone());
+        let neediest = worlds.iter().rev().max_by_key(|it| it.observation()).unwrap_or(&world);
+        pieces.extend(recipe::for_world(neediest)?);
+        let asked = self.over(&pieces, world.clone())?;
+        pieces.push(length::for_length(
+            &asked,
+            neediest,
+            self.earlier_steps,
+            &Self::DEFAULTS.parse()?,
+        ));
         self.over(&pieces, asked.world)
     }
 

@@ -23,6 +23,8 @@ pub struct Sample {
     pub reward: f32,
     pub ending: Ending,
     pub advantage: f32,
+    /// Whether the dog had broken down. Its action then did nothing, and only the critic learns from it.
+    pub is_stopped: bool,
 }
 
 impl Sample {
@@ -98,6 +100,7 @@ mod tests {
             reward,
             ending,
             advantage: 0.0,
+            is_stopped: false,
         };
         let mut samples: Vec<_> = steps.iter().map(sample).collect();
         estimate(&mut samples, &[8.0], 0.5, 0.5);
@@ -119,6 +122,7 @@ mod tests {
                 reward,
                 ending: Continues,
                 advantage: 0.0,
+                is_stopped: false,
             });
         estimate(&mut samples, &[8.0, -8.0], 0.5, 0.5);
         // The second row: 0 - 4 - 4 = -8, and (-1 + 2 - 0) - 8 / 4.

@@ -48,7 +48,8 @@ impl Loss {
     pub fn gradient(&self, sample: &Sample, now: Assessment, totals: &mut Totals) -> Assessment {
         let log_ratio = now.log_probability - sample.decision.log_probability;
         let ratio = log_ratio.exp();
-        let advantage = self.advantages.standardise(sample.advantage);
+        let acts = f32::from(!sample.is_stopped);
+        let advantage = acts * self.advantages.standardise(sample.advantage);
         let unclipped = -advantage * ratio;
         let clipped = -advantage * ratio.clamp(1.0 - self.clip, 1.0 + self.clip);
 
@@ -65,8 +66,41 @@ impl Loss {
         };
         Assessment {
             log_probability: if unclipped >= clipped { unclipped } else { 0.0 },
-            entropy: -self.entropy_weight,
+            entropy: -acts * self.entropy_weight,
             value: self.value_weight * bounded,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sheepdog_env::Action;
+
+    use super::super::advantage::Ending;
+    use super::super::policy::Decision;
+    use super::*;
+
+    #[test]
+    fn a_stopped_dog_teaches_the_critic_and_not_the_policy() {
+        let advantages = Moments::of([1.0, -1.0].into_iter());
+        let loss = Loss { clip: 0.2, value_weight: 1.0, entropy_weight: 0.1, advantages };
+        let decision = Decision {
+            action: Action::Move { dx: 0.0, dy: 0.0 },
+            log_probability: 0.0,
+            value: 0.0,
+        };
+        let gradients = [false, true].map(|is_stopped| {
+            let sample = Sample {
+                decision,
+                reward: 0.0,
+                ending: Ending::Continues,
+                advantage: 0.5,
+                is_stopped,
+            };
+            let now = Assessment { log_probability: 0.0, entropy: 1.0, value: 0.0 };
+            let of = loss.gradient(&sample, now, &mut Totals::default());
+            [of.log_probability, of.entropy, of.value].map(|it| it != 0.0)
+        });
+        assert_eq!(gradients, [[true; 3], [false, false, true]]);
     }
 }

@@ -50,14 +50,19 @@ impl Shard {
                 self.observations.push(batch);
             }
             let actions: Vec<_> = decisions.iter().map(|decision| decision.action).collect();
-            let stepping = Instant::now();
+            let (stopped, stepping) = (Vec::from_iter(self.env.stopped()), Instant::now());
             self.env.step(&actions)?;
             self.env_time += stepping.elapsed();
 
             let outcomes = self.endings(policy).into_iter().zip(self.env.rewards());
-            let sample =
-                |(decision, (ending, &reward))| Sample { decision, reward, ending, advantage: 0.0 };
-            self.samples.extend(decisions.into_iter().zip(outcomes).map(sample));
+            let sample = |((decision, is_stopped), (ending, &reward))| Sample {
+                decision,
+                reward,
+                ending,
+                advantage: 0.0,
+                is_stopped,
+            };
+            self.samples.extend(decisions.into_iter().zip(stopped).zip(outcomes).map(sample));
         }
         let last = self.values(policy, self.env.observations(), &rows);
         advantage::estimate(&mut self.samples, &last, ppo.gamma as f32, ppo.lambda as f32);

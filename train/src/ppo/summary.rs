@@ -54,7 +54,9 @@ impl Rollout {
             samples: shard.samples.len(),
             largest_shard: shard.samples.len(),
             candidates: shard.observations.iter().map(|batch| batch.candidates()).sum(),
-            advantages: Moments::of(shard.samples.iter().map(|sample| sample.advantage)),
+            advantages: Moments::of(
+                shard.samples.iter().filter(|it| !it.is_stopped).map(|it| it.advantage),
+            ),
             targets: Moments::of(shard.samples.iter().map(Sample::target)),
             games: games.fold(LatestGames::default(), LatestGames::merge),
             env_time: shard.env_time,

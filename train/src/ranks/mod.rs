@@ -11,6 +11,8 @@ use serde::de::DeserializeOwned;
 
 /// What Open MPI's and MPICH's launchers and Slurm's `srun` set to the number of processes.
 const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+/// The user's word that this process trains by itself. No launcher overwrites it.
+const ALONE_VARIABLE: &str = "SHEEPDOG_ALONE";
 const RANK_VARIABLES: [&str; 3] = ["PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
 
 /// This process among those of a job. Every rank must make the same exchanges in the same order.
@@ -26,7 +28,9 @@ impl Ranks {
 
     /// Calls `work` as one rank of the MPI job that started this process, or else alone.
     pub fn join<T>(work: impl FnOnce(Self) -> Result<T>) -> Result<T> {
-        let launched = launched(|name| std::env::var(name).ok());
+        let Some(launched) = launched(|name| std::env::var(name).ok()) else {
+            return work(Self::ALONE);
+        };
         #[cfg(feature = "mpi")]
         if launched > 1 || std::env::var_os("PMIX_RANK").is_some() {
             return mpi::join(|ranks| ranks.check_all_joined(launched).and_then(|()| work(ranks)));
@@ -49,7 +53,7 @@ impl Ranks {
         anyhow::ensure!(
             self.count >= launched,
             "{launched} processes were launched, but {cause} \
-             (for separate runs under srun, set SLURM_STEP_NUM_TASKS=1)"
+             (for separate runs under srun, set {ALONE_VARIABLE}=1)"
         );
         Ok(())
     }
@@ -101,13 +105,14 @@ impl Ranks {
     }
 }
 
-/// How many processes a launcher started, as far as its variables tell.
-fn launched(variable: impl Fn(&str) -> Option<String>) -> usize {
+/// How many processes a launcher started, as far as its variables tell, unless this one is to keep to itself.
+fn launched(variable: impl Fn(&str) -> Option<String>) -> Option<usize> {
     let number = |name: &str| variable(name)?.parse::<usize>().ok();
     // A batch script has SLURM_NTASKS too, but no step.
     let of_step = || number("SLURM_STEP_ID").and(number("SLURM_NTASKS"));
     let by_rank = || RANK_VARIABLES.into_iter().find_map(number).map(|rank| rank.saturating_add(1));
-    SIZE_VARIABLES.into_iter().find_map(number).or_else(of_step).or_else(by_rank).unwrap_or(1)
+    let count = SIZE_VARIABLES.into_iter().find_map(number).or_else(of_step).or_else(by_rank);
+    (number(ALONE_VARIABLE) != Some(1)).then_some(count.unwrap_or(1))
 }
 
 #[cfg(test)]
@@ -116,6 +121,14 @@ mod tests {
 
     fn launched_with(variables: &[(&str, &str)]) -> usize {
         launched(|name| variables.iter().find(|it| it.0 == name).map(|it| it.1.to_owned()))
+            .unwrap_or(0)
+    }
+
+    #[test]
+    fn a_process_that_is_told_to_keep_to_itself_does_whatever_srun_sets() {
+        let of_srun = [("PMI_SIZE", "4"), ("SLURM_STEP_NUM_TASKS", "4"), ("PMIX_RANK", "2")];
+        assert_eq!(launched_with(&of_srun), 4);
+        assert_eq!(launched_with(&[&of_srun[..], &[("SHEEPDOG_ALONE", "1")]].concat()), 0);
     }
 
     #[test]

@@ -40,6 +40,9 @@ pub struct Status {
     #[serde(default)]
     pub skill_steps: Option<u64>,
     pub best: Option<Best>,
+    /// The baseline that `skill` is measured against, once it has been chosen.
+    #[serde(default)]
+    pub baseline: Option<String>,
 }
 
 /// The evaluation that the best dog won.
