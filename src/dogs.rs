@@ -1,5 +1,6 @@
 //! What a `DOG` on the command line can be.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::mem::discriminant;
 use std::path::{Path, PathBuf};
@@ -52,32 +53,61 @@ fn members(dog: &str) -> Vec<&str> {
         .map_or_else(|| vec![dog], |list| list.split(',').map(str::trim).collect())
 }
 
-/// The player called `name`. Built-in names come first; `./fetch` is a path.
-pub fn player(
-    name: &str,
-    dog: &str,
-    play: Play,
-    timed: &dyn Fn(OutsideDog) -> OutsideDog,
-) -> Result<Player> {
-    if dog.starts_with(TEAM) {
-        let is_whole = members(dog).iter().all(|it| !it.is_empty() && !it.starts_with(TEAM));
+/// A dog with its networks in memory, so that no later change of files or of folder makes it another.
+#[derive(Clone)]
+pub struct Loaded {
+    /// What the command line calls it. Built-in names come first; `./fetch` is a path.
+    pub source: String,
+    /// By the part of that which names each.
+    pub networks: BTreeMap<String, LearnedDog>,
+}
+
+impl Loaded {
+    pub fn new(dog: &str) -> Result<Self> {
+        let is_whole = !dog.starts_with(TEAM)
+            || members(dog).iter().all(|it| !it.is_empty() && !it.starts_with(TEAM));
         ensure!(is_whole, "{dog:?} is not a team; write it like team:champion,fetch");
-        let members = members(dog).into_iter().map(|member| player(member, member, play, timed));
-        return Player::mixed(name, members.collect::<Result<_>>()?);
+        let with_network =
+            members(dog).into_iter().filter(|it| baseline(it).is_none() && !is_outside(it));
+        let networks = with_network.map(network_alone).map(|it| Ok((it.to_owned(), learned(it)?)));
+        Ok(Self { source: dog.to_owned(), networks: networks.collect::<Result<_>>()? })
     }
-    if let Some((width, dog)) = searching(dog) {
-        return learned(dog)?.searching(name, width);
+
+    /// The player called `name`.
+    pub fn player(
+        &self,
+        name: &str,
+        play: Play,
+        timed: &dyn Fn(OutsideDog) -> OutsideDog,
+    ) -> Result<Player> {
+        let member = |dog: &str| {
+            if is_outside(dog) {
+                // Each dog holds three pipes, and macOS starts with room for only 256.
+                let _ = rlimit::increase_nofile_limit(u64::MAX);
+            }
+            if let Some(command) = dog.strip_prefix(EXEC) {
+                Ok(timed(OutsideDog::command(command)?).player(name))
+            } else if let Some(folder) = dog.strip_prefix(JAVA) {
+                Ok(timed(OutsideDog::java(folder)?).player(name))
+            } else if let Some((width, dog)) = searching(dog) {
+                self.network(dog)?.searching(name, width)
+            } else {
+                baseline(dog)
+                    .map_or_else(|| self.network(dog)?.player(name, play), |it| Ok(it.named(name)))
+            }
+        };
+        match self.source.starts_with(TEAM) {
+            true => Player::mixed(
+                name,
+                members(&self.source).into_iter().map(member).collect::<Result<_>>()?,
+            ),
+            false => member(&self.source),
+        }
     }
-    if is_outside(dog) {
-        // Each dog holds three pipes, and macOS starts with room for only 256.
-        let _ = rlimit::increase_nofile_limit(u64::MAX);
-    }
-    if let Some(command) = dog.strip_prefix(EXEC) {
-        Ok(timed(OutsideDog::command(command)?).player(name))
-    } else if let Some(folder) = dog.strip_prefix(JAVA) {
-        Ok(timed(OutsideDog::java(folder)?).player(name))
-    } else {
-        baseline(dog).map_or_else(|| learned(dog)?.player(name, play), |dog| Ok(dog.named(name)))
+
+    /// The network that `dog` names, which is all or part of its source.
+    pub fn network(&self, dog: &str) -> Result<LearnedDog> {
+        self.networks.get(dog).cloned().map_or_else(|| learned(dog), Ok)
     }
 }
 
@@ -172,14 +202,10 @@ pub fn champion_of(world: &World) -> &'static str {
     worlds.rev().max_by_key(|(_, own)| likeness(own)).map_or(CHAMPION, |(name, _)| name)
 }
 
-/// The world that the learned ones among `dogs` trained in, if there are any.
-pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a str>) -> Result<Option<World>> {
+/// The world that the learned ones among `dogs` trained in, or the default one if there are none.
+pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a Loaded>) -> Result<World> {
     let mut found: Option<(&str, World)> = None;
-    for (dog, learned) in dogs
-        .into_iter()
-        .flat_map(members)
-        .filter_map(|dog| Some((dog, learned(network_alone(dog)).ok()?)))
-    {
+    for (dog, learned) in dogs.into_iter().flat_map(|dog| &dog.networks) {
         let own = learned.world()?;
         let (first, world) = found.get_or_insert((dog, own.clone()));
         ensure!(
@@ -189,7 +215,18 @@ pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a str>) -> Result<Option<Wo
             own.label()
         );
     }
-    Ok(found.map(|(_, world)| world))
+    Ok(found.map(|(_, world)| world).unwrap_or_default())
+}
+
+/// A name for a file or folder that cannot be taken for an option or another kind of dog.
+pub fn path_to(path: &Path) -> String {
+    let name = path.display().to_string();
+    let is_taken = name.starts_with('-') || name.contains(':') || is_built_in(&name);
+    if path.is_relative() && is_taken {
+        Path::new(".").join(path).display().to_string()
+    } else {
+        name
+    }
 }
 
 pub fn is_built_in(dog: &str) -> bool {

@@ -21,7 +21,7 @@ use clap::Parser;
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
-    /// Threads to use; results do not depend on it [default: one for each core]
+    /// Threads to use; results do not depend on it [default: one for each core, or one with --think-ms]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
 }
@@ -44,7 +44,9 @@ fn run(cli: Cli) -> Result<()> {
         log::set_max_level(log::LevelFilter::Warn);
     }
     signals::fail_on_file_size_limit();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    // Trials side by side would make each other's dogs late.
+    let threads = cli.threads.map_or(usize::from(cli.command.has_think_time()), usize::from);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     pool.build_global().context("cannot start the threads; ask for fewer with --threads")?;
     cli.command.run(&mut terminal::Results)
 }

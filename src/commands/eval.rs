@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     trials: Option<usize>,
     #[command(flatten)]
-    playing: Playing,
+    pub playing: Playing,
     /// Treat several runs of one method as one dog, with intervals that cover the runs too
     #[arg(long, value_name = "NAME=DOG,DOG...")]
     group: Vec<String>,
@@ -67,7 +67,7 @@ impl Args {
         if let Some(varied) = &self.vary {
             return self.run_varied(&world, varied, out);
         }
-        let suite = self.suite(&world)?;
+        let suite = self.suite(&world, None)?;
         let (mut in_files, mut in_csv) = (Results::default(), Results::default());
         for file in &self.merge {
             let results = Results::read_csv(file)?;
@@ -94,6 +94,10 @@ impl Args {
         if !old.is_empty() {
             comparison.note(format!("From a merged file, and not played now: {}.", old.join(", ")));
         }
+        if merged.outcomes().iter().any(|outcome| outcome.layout.is_none()) {
+            comparison
+                .note("Merged results with no `layout` were matched by their trials' names alone.");
+        }
         self.playing.caveat().into_iter().for_each(|caveat| comparison.note(caveat));
         let shown = match self.json {
             true => writeln!(out, "{}", serde_json::to_string_pretty(&comparison)?),
@@ -113,7 +117,7 @@ impl Args {
         let (key, values) = listed_values(varied)?;
         let twice = (1..values.len()).find(|&at| values[..at].contains(&values[at]));
         twice.map_or(Ok(()), |at| Err(anyhow!("the value {:?} is given twice", values[at])))?;
-        let suite_at = |value| self.suite(&changed(world, &[format!("{key}={value}")])?);
+        let suite_at = |value| self.suite(&changed(world, &[format!("{key}={value}")])?, Some(key));
         let suites = values.iter().map(suite_at).collect::<Result<Vec<_>>>()?;
         // Some baselines are only for some of the worlds, and all must play in each.
         let mut methods = Vec::new();
@@ -209,13 +213,18 @@ impl Args {
         self.playing.world.get(self.entries().map(|(_, dog)| dog))
     }
 
-    fn suite(&self, world: &World) -> Result<Suite> {
+    fn suite(&self, world: &World, varied: Option<&str>) -> Result<Suite> {
         let (trials, seed) = (self.trials, self.playing.seed);
-        match (&self.layouts, self.only.get()?) {
-            (Some(file), _) => Suite::read_in(world, file, trials),
+        let suite = match (&self.layouts, self.only.get()?) {
+            (Some(file), _) => Suite::read_in(world, file, trials, seed),
             (_, Some(configuration)) => Suite::generated_in(world, &[configuration], trials, seed),
             _ => Suite::named_in(world, self.suite.as_deref().unwrap_or("quick"), trials, seed),
+        }?;
+        // Outside dogs may ask for other kinds than they would be dealt.
+        if !self.entries().any(|(_, dog)| dogs::is_outside(dog)) {
+            self.playing.world.check_reach(varied, &suite)?;
         }
+        Ok(suite)
     }
 
     /// The dogs named, the groups, the baselines if they are wanted, then the rest of `merged`.

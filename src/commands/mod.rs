@@ -44,6 +44,16 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether outside dogs are to play against the clock.
+    pub fn has_think_time(&self) -> bool {
+        match self {
+            Self::Eval(args) => args.playing.think_ms.is_some(),
+            Self::Watch(args) => args.playing.think_ms.is_some(),
+            Self::Tournament(args) => args.playing.think_ms.is_some(),
+            _ => false,
+        }
+    }
+
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         match self {
             Self::Train(args) => args.run(out),

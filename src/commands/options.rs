@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use sheepdog_agents::{OutsideDog, Play, Player};
 use sheepdog_env::internal::Draft;
 use sheepdog_env::{Configuration, Task, World};
-use sheepdog_eval::Evaluation;
+use sheepdog_eval::{Evaluation, Suite};
 use sheepdog_train::Settings;
 
 use crate::{dogs, signals};
@@ -49,9 +49,22 @@ impl Where {
     pub fn get<'a>(&self, dogs: impl IntoIterator<Item = &'a str>) -> Result<World> {
         let world = match &self.world {
             Some(name) => World::named(name)?,
-            None => dogs::world_of(dogs)?.unwrap_or_default(),
+            None => {
+                // A name that is no dog's may be one of merged results. Else it is refused when it is to play.
+                let dogs: Vec<_> =
+                    dogs.into_iter().filter_map(|dog| dogs::Loaded::new(dog).ok()).collect();
+                dogs::world_of(&dogs)?
+            }
         };
         changed(&world, &self.set)
+    }
+
+    /// Fails if a change, or a change of the key `varied`, reaches no dog of any game of `suite`.
+    pub fn check_reach(&self, varied: Option<&str>, suite: &Suite) -> Result<()> {
+        let dogs = suite.trials().iter().map(|trial| trial.field().dogs().len()).max().unwrap_or(1);
+        let keys = self.set.iter().filter_map(|change| change.split('=').next()).chain(varied);
+        let mut keys = keys.filter_map(|key| key.trim().strip_prefix("world."));
+        keys.try_for_each(|key| suite.world().check_reaches(key, dogs))
     }
 
     /// The file that it may be read from.
@@ -137,7 +150,7 @@ impl Choosing {
         if dogs::is_outside(dog) {
             signals::stop_outside_dogs_on_signal()?;
         }
-        dogs::player(name, dog, self.play(), timed)
+        dogs::Loaded::new(dog)?.player(name, self.play(), timed)
     }
 
     pub fn play(&self) -> Play {

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = [Suite::NAMES, &["paper"]].concat())]
     suite: Option<String>,
     #[command(flatten)]
-    playing: Playing,
+    pub playing: Playing,
     /// The results, written after every game and carried on from [default: FILE's name with `-results`]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,

@@ -48,13 +48,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
+        let folder = self.out.clone().unwrap_or_else(|| default_folder(self.resume));
         if self.print_config {
-            let settings = self.settings()?;
+            let is_plain = self.settings()?.is_empty() && self.init.is_none() && !self.resume;
             let config =
-                if settings.is_empty() { Settings::DEFAULTS } else { &settings.resolved()? };
+                if is_plain { Settings::DEFAULTS } else { &self.training(&folder)?.resolved()? };
             return Ok(write!(out, "{config}")?);
         }
-        let folder = self.out.clone().unwrap_or_else(|| default_folder(self.resume));
         check_run_folder(&folder)?;
         let stop = stop_flag()?;
         let Some((trained, first_step)) = Ranks::join(|ranks| self.train(&folder, ranks, &stop))?
@@ -99,7 +99,7 @@ impl Args {
         writeln!(out, "The dog is {}. To try next:\n", file.display())?;
         // A dog plays in its own world unless it is told otherwise, so that needs no option.
         let sizes = trained.configuration.map_or(String::new(), options_for);
-        writeln!(out, "  sheepdog watch {name} {}{sizes}", world.study().baseline)?;
+        writeln!(out, "  sheepdog watch {name} {}{sizes}", trained.baseline)?;
         let games = if sizes.is_empty() && world.is_course() { " --suite course" } else { &sizes };
         writeln!(out, "  sheepdog eval {name}{games} --report report.html")?;
         writeln!(out, "  tensorboard --logdir {name}")?;
@@ -111,6 +111,14 @@ impl Args {
         Ok(seed.into_iter().fold(self.configuring.settings()?, Settings::set))
     }
 
+    fn training(&self, folder: &Path) -> Result<Training> {
+        let training =
+            Training::new(folder, self.settings()?).resume(self.resume).force(self.force);
+        let init =
+            self.init.as_ref().map(|dog| dogs::learned(dogs::name_and_dog(dog).1)).transpose()?;
+        Ok(init.into_iter().fold(training, Training::init))
+    }
+
     /// Only rank 0 reads the user's files, and only it has anything to show.
     fn train(
         &self,
@@ -119,17 +127,12 @@ impl Args {
         stop: &Arc<AtomicBool>,
     ) -> Result<Option<(Trained, u64)>> {
         let device = if self.device == "wgpu" { Device::Wgpu } else { Device::Cpu };
-        let training = |settings| {
-            Training::new(folder, settings).device(device).ranks(ranks).stop_on(Arc::clone(stop))
-        };
+        let placed =
+            |training: Training| training.device(device).ranks(ranks).stop_on(Arc::clone(stop));
         if !ranks.leads() {
-            return training(Settings::new()).run(|_| {}).map(|_| None);
+            return placed(Training::new(folder, Settings::new())).run(|_| {}).map(|_| None);
         }
-        let mut training = training(self.settings()?).resume(self.resume).force(self.force);
-        if let Some(dog) = &self.init {
-            training = training.init(dogs::learned(dogs::name_and_dog(dog).1)?);
-        }
-        with_meter(training, folder).map(Some)
+        with_meter(placed(self.training(folder)?), folder).map(Some)
     }
 }
 
@@ -179,14 +182,9 @@ fn options_for(configuration: Configuration) -> String {
     format!(" --dogs {} --sheep {}{black}", configuration.dogs(), configuration.sheep())
 }
 
-/// The folder as one word of a command, which cannot be taken for an option or another kind of dog.
+/// The folder as one word of a command.
 fn quoted(folder: &Path) -> String {
-    let mut name = folder.display().to_string();
-    if folder.is_relative()
-        && (name.starts_with('-') || name.contains(':') || dogs::is_built_in(&name))
-    {
-        name = Path::new(".").join(folder).display().to_string();
-    }
+    let name = dogs::path_to(folder);
     if !cfg!(windows) {
         return shell_words::quote(&name).into_owned();
     }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use sheepdog_eval::{Replay, Suite};
+use sheepdog_eval::{Replay, Suite, baseline_to_beat};
 use sheepdog_train::internal::{Outputs, live_file};
 
 use super::options::{OneConfiguration, Playing};
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     seen_by: Option<NonZeroUsize>,
     #[command(flatten)]
-    playing: Playing,
+    pub playing: Playing,
     /// The page or GIF to write [default: replay.html, which is opened when run from a terminal]
     #[arg(long, value_name = "FILE.html|FILE.gif")]
     out: Option<PathBuf>,
@@ -49,9 +49,14 @@ impl Args {
         let inputs = self.dogs().flat_map(dogs::files).chain(self.layouts.clone());
         Outputs::of_reader(inputs).add(&file, ENDINGS)?;
         let suite = self.suite()?;
-        let usual =
-            [dogs::champion_of(suite.world()).to_owned(), suite.world().study().baseline.clone()];
-        let named = if self.named.is_empty() { &usual[..] } else { &self.named };
+        if !self.dogs().any(dogs::is_outside) {
+            self.playing.world.check_reach(None, &suite)?;
+        }
+        let mut named = self.named.clone();
+        if named.is_empty() {
+            let baseline = baseline_to_beat(suite.trials())?;
+            named = vec![dogs::champion_of(suite.world()).to_owned(), baseline.name().to_owned()];
+        }
         let (mut players, mut ages) = (Vec::new(), Vec::new());
         for (name, dog) in named.iter().map(|entry| dogs::name_and_dog(entry)) {
             let (dog, age) = newest(dog)?;
@@ -92,7 +97,7 @@ impl Args {
     fn suite(&self) -> Result<Suite> {
         let world = self.playing.world.get(self.dogs())?;
         if let Some(file) = &self.layouts {
-            return Suite::read_in(&world, file, None);
+            return Suite::read_in(&world, file, None, self.playing.seed);
         }
         let configuration = self.only.get()?.unwrap_or(world.study().watch);
         Suite::generated_in(

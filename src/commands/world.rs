@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sheepdog_agents::baseline_of;
 use sheepdog_env::World;
-use sheepdog_eval::{Evaluation, Replay, Suite, draw_world};
+use sheepdog_eval::{Evaluation, Replay, Suite, baseline_to_beat, draw_world};
 use sheepdog_train::internal::Outputs;
 
 use super::options::changed;
@@ -39,12 +39,19 @@ impl Args {
             )?);
         };
         let world = changed(&World::named(name)?, &self.set)?;
-        let baseline = baseline_of(&world)?;
+        baseline_of(&world)?;
+        Suite::named_in(&world, "quick", Some(1), self.seed)?;
         if let Some(file) = &self.out {
             Outputs::of_reader([name.into()]).add(file, &["svg", "html", "htm", "gif"])?;
             let suite = Suite::generated_in(&world, &[world.study().watch], Some(1), self.seed)?;
             let trial = &suite.trials()[0];
-            let replay = || Replay::record(Evaluation::for_world(&world), &[baseline], trial);
+            let replay = || {
+                Replay::record(
+                    Evaluation::for_world(&world),
+                    &[baseline_to_beat(suite.trials())?],
+                    trial,
+                )
+            };
             match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
                 Some("html" | "htm" | "gif") => replay()?.write(file)?,
                 _ => draw_world(trial.field(), file)?,

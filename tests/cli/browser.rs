@@ -231,3 +231,23 @@ fn a_tournaments_report_has_its_tables_and_its_bracket() {
     let script = r#"return [texts("td").includes("<b>"), all("main b").length, all(".bracket")[0].querySelectorAll(".match").length > 2, texts("h2").at(-1)];"#;
     assert_eq!(drive(&desk, "cup.html", script), json!([true, 0, true, "Final classification"]));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn bars_end_where_their_intervals_do_and_timeouts_make_no_line() {
+    let desk = Desk::new();
+    desk.run("eval tree snowball random --dogs 1 --sheep 3 --trials 3 --max-ticks 900 --vary world.dogs.speed=2,3 --report report.html");
+    let seen = drive(
+        &desk,
+        "report.html",
+        r#"
+        const bars = all(".bar").map((bar) => ["x1", "y1", "y2"].map((name) => Number(bar.getAttribute(name))));
+        const intervals = [0, 1, 2].flatMap((dog) => data.variation.values.map(({ ticks }) => ticks[dog].interval)).filter(Boolean);
+        const scales = bars.map(([, low, high], at) => (low - high) / Math.log(intervals[at][1] / intervals[at][0]));
+        const inside = bars.every(([, low, high]) => high >= PLOT.top && low <= PLOT.height - PLOT.bottom);
+        return [bars.length, new Set(bars.map(([x]) => x)).size, inside, Math.max(...scales) / Math.min(...scales) < 1.001,
+            all(".none-finished").length, all(".series").map((line) => line.getAttribute("d").includes("L"))];
+        "#,
+    );
+    assert_eq!(seen, json!([4, 4, true, true, 2, [true, true, false]]));
+}

@@ -59,14 +59,18 @@ fn a_dog_takes_its_likeliest_action_until_a_game_stalls() {
 }
 
 #[test]
-fn each_worlds_own_champion_is_clearly_ahead_of_its_baseline() {
-    for (world, baseline) in
-        [("flock", "snowball"), ("strombom", "strombom2014"), ("lama", "lama2024")]
-    {
+fn each_worlds_own_champion_keeps_its_place_beside_its_baseline() {
+    for (world, baseline, bound) in [
+        ("flock", "snowball", 0.92),
+        ("strombom", "strombom2014", 0.92),
+        ("lama", "lama2024", 0.92),
+        ("farm", "patrol", 0.9),
+        ("evacuation", "rescuer", 1.1),
+    ] {
         let results = Desk::new()
             .json(&format!("eval champion-{world} {baseline} --trials 6 --seed 7 --json"));
         let champion = &results["overall"][0];
         assert_eq!((&results["world"], &champion["finish_rate"]), (&json!(world), &json!(1.0)));
-        assert!(champion["ratio_to_rival"]["value"].as_f64().unwrap() < 0.92, "{champion}");
+        assert!(champion["ratio_to_rival"]["value"].as_f64().unwrap() < bound, "{champion}");
     }
 }

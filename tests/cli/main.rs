@@ -2,6 +2,7 @@
 
 mod browser;
 mod champion;
+mod defaults;
 mod evaluating;
 mod export;
 mod guidance;

@@ -278,3 +278,23 @@ fn the_first_unreadable_reply_is_quoted_once_with_the_mend() {
     assert_eq!(said.matches("`thinking hard`").count(), 1, "{said}");
     assert!(said.contains("to standard error"), "{said}");
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn the_example_dog_plays_in_every_preset() {
+    let desk = Desk::new();
+    desk.fetch("examples/dog.py", "dog.py");
+    for (world, _) in sheepdog_env::World::presets() {
+        let words = format!(
+            "eval --no-baselines --world {world} --dogs 2 --sheep 3 --trials 2 --max-ticks 3000 --json"
+        );
+        let output = desk.command(&words).arg("exec:python3 dog.py").output().unwrap();
+        let results: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let dog = &results["configurations"][0]["methods"][0];
+        assert_eq!(dog["forfeits"], serde_json::json!([]), "{world}");
+        assert!(
+            dog["finish_rate"] == 1.0 || !["trials", "lama"].contains(&world),
+            "{world}: {dog}"
+        );
+    }
+}
