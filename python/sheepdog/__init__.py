@@ -6,11 +6,12 @@ Importing it registers `Sheepdog-v1` with Gymnasium.
 import gymnasium
 
 from ._compare import Replay, Results, compare, watch
-from ._dog import Dog, Policy, PolicyInfo, Team, load
+from ._dog import Dog, Policy, PolicyInfo, load
 from ._evaluate import evaluate
 from ._native import Game
 from ._parallel import SheepdogParallelEnv
 from ._single import SheepdogEnv
+from ._team import Team
 from ._train import Progress, Run, train
 from ._vector import SheepdogVectorEnv
 from ._world import PRESETS

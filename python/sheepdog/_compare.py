@@ -12,18 +12,43 @@ from numpy.typing import ArrayLike
 from tqdm.auto import tqdm
 
 from . import _native
-from ._dog import Dog, Policy, load
-from ._world import WorldLike, sizes_of, whole, world_of
+from ._dog import Dog, Policy, load, place_of
+from ._world import WorldLike, sizes_of, whole
 
 Player = str | os.PathLike[str] | Dog | Policy | Callable[..., ArrayLike]
 Players = Player | Iterable[Player] | Mapping[str, Player]
+
+
+def _rendered(write: Callable[[Path], None], ending: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, f"copy.{ending}")
+        write(file)
+        return file.read_bytes()
+
+
+class _Copy:
+    """What the native results or replay would write. Unlike those, it can cross to another process."""
+
+    def __init__(self, **writers: Callable[[Path], None]) -> None:
+        self._files = {ending: _rendered(write, ending) for ending, write in writers.items()}
+
+    def write_csv(self, file: str | os.PathLike[str]) -> None:
+        _native.write_copy(file, ["csv"], self._files["csv"])
+
+    def write_report(self, file: str | os.PathLike[str]) -> None:
+        _native.write_copy(file, ["html", "htm"], self._files["html"])
+
+    def write(self, file: str | os.PathLike[str]) -> None:
+        is_gif = Path(file).suffix.lower() == ".gif"
+        _native.write_copy(file, ["html", "htm", "gif"], self._files["gif" if is_gif else "html"])
 
 
 class Results:
     """`records` has one dict for each dog and trial, and `summary` the figures of `eval --json`."""
 
     def __init__(self, compared: _native.Compared) -> None:
-        self._compared = compared
+        self._compared: _native.Compared | _Copy = compared
+        self._table = compared.table()
         outcomes, summary = json.loads(compared.json())
         self.records: list[dict[str, Any]] = [
             {"player": outcome["player"], "configuration": configuration} | outcome
@@ -31,8 +56,11 @@ class Results:
         ]
         self.summary: dict[str, Any] = summary
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_compared": _Copy(csv=self.save_csv, html=self.save_report)}
+
     def __repr__(self) -> str:
-        return self._compared.table()
+        return self._table
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
@@ -49,8 +77,11 @@ class Replay:
     """Games side by side. It plays in a notebook."""
 
     def __init__(self, replay: _native.Replay) -> None:
-        self._replay = replay
+        self._replay: _native.Replay | _Copy = replay
         self.records: list[dict[str, Any]] = json.loads(replay.outcomes())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_replay": _Copy(html=self.save, gif=self.save)}
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -60,10 +91,7 @@ class Replay:
         )
 
     def _repr_html_(self) -> str:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "replay.html")
-            self.save(file)
-            page = html.escape(file.read_text("utf-8"))
+        page = html.escape(_rendered(self.save, "html").decode("utf-8"))
         style = "width: 100%; height: 680px; border: 0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
@@ -89,12 +117,14 @@ def compare(
     """What `sheepdog eval` does. A dict names its dogs; a single dog gets the baselines beside it."""
     named, where = _gathered(players, world)
     games = _suite(where, sizes_of(dogs, sheep, black), suite, "quick", trials, seed, max_ticks)
-    sources = [dog.name for _, dog in named if isinstance(dog, Dog)]
-    more = [alone for alone in map(_native.Dog.network_alone, sources) if alone not in sources]
+    loaded = {dog.name: dog for _, dog in named if isinstance(dog, Dog)}
+    alone = {_native.Dog.network_alone(name): dog for name, dog in loaded.items()}
+    more = {
+        name: Dog(name, files=dog._dog.files()) for name, dog in alone.items() if name not in loaded
+    }
     if baselines or (baselines is None and len(named) == 1):
-        more += where.baselines
-    names = {name for name, _ in named}
-    named += [(name, load(name)) for name in dict.fromkeys(more) if name not in names]
+        more |= {name: load(name) for name in where.baselines}
+    named += [(name, dog) for name, dog in more.items() if name not in dict(named)]
     team = [dog._player(name, where) for name, dog in named]
     with tqdm(
         total=len(team) * len(games), unit="trial", leave=False, delay=1, disable=not progress
@@ -160,8 +190,12 @@ def _gathered(
         is_one = isinstance(players, str | os.PathLike) or not isinstance(players, Iterable)
         listed: Any = [players] if is_one else players
         named = [(dog.name, dog) for dog in map(_loaded, listed)]
-    sources = [dog.name for _, dog in named if isinstance(dog, Dog)]
-    return named, _native.Dog.world_of(sources) if world is None else world_of(world)
+    names = [name for name, _ in named]
+    if twice := next((name for at, name in enumerate(names) if name in names[:at]), None):
+        raise ValueError(
+            f"two dogs are named {twice!r}; give each its own name, as the keys of a dict"
+        )
+    return named, place_of((dog for _, dog in named), world)
 
 
 def _loaded(player: Player) -> Dog | Policy:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._actions import ActionKind, Actions
-from ._world import WorldLike, whole, world_of
+from ._world import WorldLike, scale_of, whole, world_of
 
 Count = int | Sequence[int]
 Layout = _native.Game | Mapping[str, Any]
@@ -22,8 +22,6 @@ Layout = _native.Game | Mapping[str, Any]
 BOUND = 10.0
 # In others, distances grow with the field.
 ANY_WORLD_BOUND = 1e6
-# Roughly what a dog needs besides its observations, and what a sheep does.
-DOG_BYTES, SHEEP_BYTES = 4000, 300
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,8 @@ class Settings:
     max_ticks: int
     with_state: bool
     auto_reset: bool
+    scale: tuple[float, int] = (0.0, 0)
+    max_steps: int = 2**32 - 1
 
 
 def check_render_mode(mode: str | None) -> str | None:
@@ -80,6 +80,9 @@ class Core:
         max_ticks: int | None,
         with_state: bool,
         auto_reset: bool,
+        unit: float | None,
+        action_repeat: int | None,
+        max_steps: int | None = None,
     ) -> None:
         checked = world_of(world)
         self.settings = Settings(
@@ -93,6 +96,8 @@ class Core:
             checked.max_ticks if max_ticks is None else whole("max_ticks", max_ticks),
             with_state,
             auto_reset,
+            scale_of(unit, action_repeat),
+            Settings.max_steps if max_steps is None else whole("max_episode_steps", max_steps),
         )
         self.dogs = self.settings.dogs
         self.rows = self.settings.count * self.dogs
@@ -101,21 +106,27 @@ class Core:
         self._check_memory()
         self.fields = _native.Fields(self.settings)
         self._is_seeded = np.zeros(self.settings.count, bool)
+        self._layout_seeds = dict[int, int]()
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"fields": self.fields.save()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update({"_layout_seeds": {}} | state)
         self.fields = _native.Fields(self.settings)
         self.fields.restore(state["fields"])
 
     def box(self, size: int) -> spaces.Space[Any]:
-        bound = BOUND if self.settings.world.is_default else ANY_WORLD_BOUND
+        is_default = self.settings.world.is_default and self.settings.scale == Settings.scale
+        bound = BOUND if is_default else ANY_WORLD_BOUND
         return spaces.Box(-bound, bound, (size,), np.float32)
 
     def reset(
-        self, random: np.random.Generator, seeds: Sequence[int | None], which: ArrayLike = True
+        self,
+        random: np.random.Generator,
+        seeds: Sequence[int | None],
+        layouts: Sequence[Layout],
+        which: ArrayLike = True,
     ) -> None:
         """A field's last seed fixes all its games. One that never had any gets it from `random`."""
         wanted = np.broadcast_to(np.asarray(which, bool), self._is_seeded.shape)
@@ -123,27 +134,40 @@ class Core:
         for field in np.flatnonzero(wanted & ~self._is_seeded):
             if checked[field] is None:
                 checked[field] = int(random.integers(2**63))
+        starts = self._layout_seeds | {
+            at: it for at, it in enumerate(checked) if it is not None and wanted[at]
+        }
+        games = [self._game(layout, starts.get(at, 0)) for at, layout in enumerate(layouts)]
         self.fields.restart(wanted.tolist(), checked)
         self._is_seeded = self._is_seeded | wanted
+        if games:
+            self.fields.place(games)
+            # The next layout gets other noise, which follows from this seed.
+            starts = {
+                at: int(np.random.default_rng(it).integers(1, 2**63)) for at, it in starts.items()
+            }
+        self._layout_seeds = starts
 
-    def games(self, layouts: Sequence[Layout]) -> list[_native.Game]:
-        return [self._game(layout) for layout in layouts]
+    def most_steps(self) -> int:
+        """The steps after which the games in progress are truncated."""
+        by_ticks = -(-self.settings.max_ticks // min(self.fields.repeats()))
+        return min(self.settings.max_steps, by_ticks)
 
     def step(self, actions: ArrayLike) -> None:
         self.fields.step(self.actions.checked(actions, self.rows))
 
-    def _game(self, layout: Layout) -> _native.Game:
+    def _game(self, layout: Layout, seed: int) -> _native.Game:
         if isinstance(layout, _native.Game):
-            return layout
+            return layout._with_noise(seed)
         task = "basic" if layout.get("black") is None else "advanced"
         keys = {"name": "layout", "task": task, "dogs": self.dogs, **layout}
         line = json.dumps(keys, default=lambda value: np.asarray(value).tolist())
-        return _native.Game._from_layout(self.settings.world, line)
+        return _native.Game._from_layout(self.settings.world, line, seed)
 
     def _check_memory(self) -> None:
         """Rust would abort the interpreter where NumPy raises."""
         sheep = self.settings.count * self.settings.sheep[1]
-        needed = self.rows * (3 * 4 * len(self.names) + DOG_BYTES) + sheep * SHEEP_BYTES
+        needed = int(_native.bytes_needed(self.settings))
         try:
             np.empty(needed, np.uint8)
         except (MemoryError, ValueError):

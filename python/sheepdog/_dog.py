@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -14,7 +14,8 @@ from . import _native
 from ._actions import ActionKind, Actions, Floats
 from ._parallel import SheepdogParallelEnv
 from ._single import SheepdogEnv
-from ._world import WorldLike, whole, world_of
+from ._team import Team
+from ._world import WorldLike, scale_of, whole, world_of
 
 Play = Literal["default", "greedy", "sampled"]
 
@@ -37,8 +38,8 @@ class PolicyInfo:
 class Policy:
     """A function from observations to actions, one row for each dog.
 
-    If it has a parameter called `info`, that gets a `PolicyInfo`. The observation is the world's
-    own unless one is named.
+    If it has a parameter called `info`, that gets a `PolicyInfo`. The other settings are the world's
+    own unless they are given, and a learned dog's own if the function is its `actions`.
     """
 
     def __init__(
@@ -46,17 +47,32 @@ class Policy:
         function: Callable[..., ArrayLike],
         name: str | None = None,
         *,
-        action: ActionKind = "spot",
+        action: ActionKind | None = None,
         observation: str | None = None,
+        unit: float | None = None,
+        action_repeat: int | None = None,
     ) -> None:
         self.function = function
         self.name: str = name or str(getattr(function, "__name__", type(function).__name__))
-        self.action = action
-        self.observation = observation
+        self.action, self.observation = action, observation
+        self.unit, self.action_repeat = unit, action_repeat
+        owner = getattr(function, "__self__", None)
+        self.dog = owner if isinstance(owner, Dog) else None
         try:
             self.wants_info = "info" in inspect.signature(function).parameters
         except ValueError:
             self.wants_info = False
+
+    def settings(self, world: _native.World) -> dict[str, Any]:
+        """The arguments of an environment in which it plays as it should."""
+        usual = {
+            "action": "spot",
+            "observation": world.observation,
+            "unit": None,
+            "action_repeat": None,
+        }
+        own = usual if self.dog is None else self.dog._settings(world)
+        return {key: getattr(self, key) or own[key] for key in usual}
 
     def act(
         self, actions: Actions, seen: Floats, dog: ArrayLike, game: ArrayLike, tick: ArrayLike
@@ -68,68 +84,63 @@ class Policy:
         return actions.checked(self.function(seen, info=info), len(seen))
 
     def _player(self, name: str, world: _native.World) -> _native.Dog:
-        observation = self.observation or world.observation
-        actions, games = Actions(self.action, observation), dict[int, int]()
+        own = self.settings(world)
+        actions, games = Actions(own["action"], own["observation"]), dict[int, int]()
 
         def act(seen: Floats, dogs: list[int], seed: int, tick: int) -> Floats:
             return self.act(actions, seen, dogs, games.setdefault(seed, len(games)), tick)
 
-        return _native.Dog.from_policy(name, observation, act)
+        scale = scale_of(own["unit"], own["action_repeat"])
+        return _native.Dog.from_policy(name, own["observation"], world, scale, act)
 
 
-class Team:
-    """A dog's program on real robots. Call `act` once a tick."""
+class Teacher:
+    """Gives a dog's actions for the next step of one of our environments."""
 
-    def __init__(
-        self,
-        dog: _native.Dog,
-        world: _native.World,
-        sheep: int | None,
-        black: int | None,
-        seed: int,
-    ) -> None:
-        self._dog, self._world, self._seed = dog, world, seed
-        self._sheep, self._black = sheep, black
-        self._team: _native.Team | None = None
+    def __init__(self, dog: "Dog", env: Any, seed: int) -> None:
+        self._dog, self._env, self._seed = dog, env.unwrapped, whole("seed", seed, 64)
+        self._teacher = _native.Teacher(dog._dog, self._seed)
+        settings = self._env._core.settings
+        wanted = {"action": "spot", "observation": settings.observation}
+        wanted |= dict(zip(["unit", "action_repeat"], settings.scale, strict=True))
+        try:
+            self._is_own = dog._settings(settings.world) == wanted
+        except (ImportError, ValueError):
+            self._is_own = False
+        self._width = len(_native.row_names(settings.observation, False))
 
-    def act(self, dog_positions: ArrayLike, sheep_positions: ArrayLike) -> NDArray[np.float64]:
-        """Each dog's next position. A row of NaN is an animal that the tracker has lost.
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Teacher, (self._dog, self._env, self._seed)
 
-        A shorter list of sheep is matched to those that the dogs know by position.
-        """
-        dogs, sheep = _rows("dog", dog_positions), _rows("sheep", sheep_positions)
-        sizes = (len(dogs), self._sheep or len(sheep), self._black)
-        team = self._team or _native.Team(self._dog, self._world, sizes, self._seed)
-        moves = team.act(dogs, sheep)
-        self._team = team
-        return moves
-
-    def reset(self) -> None:
-        """Forgets the game, for another to begin."""
-        self._team = None
-
-
-def _rows(animal: str, positions: ArrayLike) -> list[list[float] | None]:
-    given = np.asarray(positions, np.float64)
-    if given.size and (given.ndim != 2 or given.shape[1] != 2):
-        raise ValueError(f"{animal} positions must have the shape (n, 2), not {given.shape}")
-    return [None if np.isnan(row).any() else row.tolist() for row in given.reshape(-1, 2)]
+    def __call__(self) -> Any:
+        core = self._env._core
+        as_spots = core.actions.kind == "spot"
+        if self._is_own and as_spots:
+            rows = self._dog.actions(core.fields.observations()[:, : self._width])
+        else:
+            actions = self._teacher.actions(core.fields, as_spots)
+            rows = np.array(actions, np.int64 if as_spots else np.float32)
+        if isinstance(self._env, SheepdogParallelEnv):
+            return dict(zip(self._env.possible_agents, rows, strict=True))
+        return rows[0] if isinstance(self._env, SheepdogEnv) else rows
 
 
 class Dog:
-    """A dog that the command line knows. `load` makes one."""
+    """A dog that the command line knows. `load` makes one, which holds its own weights and world."""
 
-    def __init__(self, source: str, play: Play = "default") -> None:
+    def __init__(
+        self, source: str, play: Play = "default", files: dict[str, bytes] | None = None
+    ) -> None:
         if play not in ("default", "greedy", "sampled"):
             raise ValueError(f"play must be 'default', 'greedy' or 'sampled', not {play!r}")
         self.name, self._play = source, play
-        self._dog = _native.Dog(source, source, play)
+        self._dog = _native.Dog(source, play, files)
 
     def __repr__(self) -> str:
         return f"sheepdog.load({self.name!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Dog, (self.name, self._play)
+        return Dog, (self.name, self._play, self._dog.files())
 
     def team(
         self,
@@ -139,31 +150,19 @@ class Dog:
         *,
         sheep: int | None = None,
     ) -> Team:
-        """The world is the dog's own unless one is given, and `sheep` is as many as `act` first gets."""
-        where = _native.Dog.world_of([self.name]) if world is None else world_of(world)
+        """The world is the dog's own unless one is given, and `sheep` the most that `act` has got."""
         counts = sheep and whole("sheep", sheep), black and whole("black", black)
-        return Team(self._dog, where, *counts, whole("seed", seed, 64))
+        return Team(self, place_of([self], world), *counts, whole("seed", seed, 64))
 
     def teacher(self, env: Any, seed: int = 0) -> Callable[[], Any]:
         """A function that gives this dog's actions for the next step of one of our environments."""
-        inner = env.unwrapped
-        core, teacher = inner._core, _native.Teacher(self._dog, whole("seed", seed, 64))
-        as_spots = core.actions.kind == "spot"
-        is_own = self._plays((core.settings.observation, "spot")) and as_spots
-        width = len(_native.row_names(core.settings.observation, False))
+        return Teacher(self, env, seed)
 
-        def actions() -> Any:
-            if is_own:
-                rows = self.actions(core.fields.observations()[:, :width])
-            else:
-                rows = np.array(
-                    teacher.actions(core.fields, as_spots), np.int64 if as_spots else np.float32
-                )
-            if isinstance(inner, SheepdogParallelEnv):
-                return dict(zip(inner.possible_agents, rows, strict=True))
-            return rows[0] if isinstance(inner, SheepdogEnv) else rows
-
-        return actions
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments of an environment in which a learned dog's `actions` play as it trained."""
+        world = place_of([self], None)
+        return {"world": world} | self._settings(world)
 
     @property
     def observation(self) -> str:
@@ -189,13 +188,12 @@ class Dog:
     @cached_property
     def _network(self) -> "_native.Network":
         require_learning()
-        return _native.network(self.name)
+        return _native.network(self._dog)
 
-    def _plays(self, interface: tuple[str, str]) -> bool:
-        try:
-            return (self._network.observation, self._network.action) == interface
-        except (ImportError, ValueError):
-            return False
+    def _settings(self, world: _native.World) -> dict[str, Any]:
+        unit, repeat = self._network.scale(world)
+        own = {"action": self._network.action, "observation": self.observation}
+        return own | {"unit": unit, "action_repeat": repeat}
 
     def _run(self, observations: ArrayLike) -> list[Floats]:
         given = np.ascontiguousarray(observations, np.float32)
@@ -210,4 +208,16 @@ class Dog:
 
 def load(dog: str | os.PathLike[str], play: Play = "default") -> Dog:
     """A built-in name, a dog file, a run folder, `exec:COMMAND`, `java:FOLDER` or `team:DOG,DOG`."""
+    # A `Run` holds the dog that it ended with.
+    own = getattr(dog, "dog", None)
+    if isinstance(own, Dog):
+        return own if play == own._play else Dog(own.name, play, own._dog.files())
     return Dog(os.fspath(dog), play)
+
+
+def place_of(players: Iterable[Dog | Policy], world: WorldLike | None) -> _native.World:
+    """The world given, or else the one that the learned ones among `players` trained in."""
+    if world is not None:
+        return world_of(world)
+    dogs = (each.dog if isinstance(each, Policy) else each for each in players)
+    return _native.Dog.world_of([dog._dog for dog in dogs if dog is not None])

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._actions import ActionKind
 from ._core import Core
-from ._dog import Policy
-from ._world import WorldLike, whole, world_of
+from ._dog import Policy, place_of
+from ._world import WorldLike, whole
 
 
 def evaluate(
@@ -20,12 +20,14 @@ def evaluate(
     csv: str | PathLike[str] | None = None,
     *,
     name: str = "python",
-    world: WorldLike = "trials",
+    world: WorldLike | None = None,
     trials: int | None = None,
     seed: int = 0,
-    action: ActionKind = "spot",
+    action: ActionKind | None = None,
     observation: str | None = None,
     max_ticks: int | None = None,
+    unit: float | None = None,
+    action_repeat: int | None = None,
 ) -> dict[str, _native.Game]:
     """Plays `policy` on a built-in suite or a layouts file, and returns each trial's end.
 
@@ -34,7 +36,10 @@ def evaluate(
     """
     if csv is not None:
         _native.check_output(csv)
-    where, ends = world_of(world), dict[str, _native.Game]()
+    player = Policy(
+        policy, action=action, observation=observation, unit=unit, action_repeat=action_repeat
+    )
+    where, ends = place_of([player], world), dict[str, _native.Game]()
     counts = trials and whole("trials", trials), whole("seed", seed, 64)
     starts = _native.Suite(where, suite, *counts, None).starts()
     for dogs, group in groupby(starts, key=lambda trial: len(trial[1].dogs)):
@@ -45,15 +50,14 @@ def evaluate(
             1,
             None,
             world=where,
-            action=action,
-            observation=observation,
+            **player.settings(where),
             reward=None,
             max_ticks=max_ticks,
             with_state=False,
             auto_reset=False,
         )
         core.fields.place(games)
-        _play_out(Policy(policy), core, [not game.solved for game in games], len(ends))
+        _play_out(player, core, [not game.solved for game in games], len(ends))
         for trial, start, end in zip(names, games, core.fields.games(), strict=True):
             ends[trial] = start if start.solved else end
     if csv is not None:

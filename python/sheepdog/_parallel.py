@@ -33,6 +33,8 @@ class SheepdogParallelEnv(ParallelEnv):
         observation: str | None = None,
         reward: Mapping[str, float] | None = None,
         max_ticks: int | None = None,
+        unit: float | None = None,
+        action_repeat: int | None = None,
         with_state: bool = False,
         flat_mask: bool = False,
         render_mode: str | None = None,
@@ -47,6 +49,8 @@ class SheepdogParallelEnv(ParallelEnv):
             observation=observation,
             reward=reward,
             max_ticks=max_ticks,
+            unit=unit,
+            action_repeat=action_repeat,
             with_state=with_state,
             auto_reset=False,
         )
@@ -77,10 +81,8 @@ class SheepdogParallelEnv(ParallelEnv):
     ) -> tuple[dict[str, Floats], Infos]:
         """`options["layout"]` sets the start."""
         given = known_options(options, ["layout"])
-        games = self._core.games([given["layout"]] if "layout" in given else [])
-        self._core.reset(np.random.default_rng(), [seed])
-        if games:
-            self._core.fields.place(games)
+        layouts = [given["layout"]] if "layout" in given else []
+        self._core.reset(np.random.default_rng(), [seed], layouts)
         self.agents = list(self.possible_agents)
         return self._observe()
 

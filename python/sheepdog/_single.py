@@ -29,6 +29,8 @@ class SheepdogEnv(gymnasium.Env[Floats, Any]):
         observation: str | None = None,
         reward: Mapping[str, float] | None = None,
         max_ticks: int | None = None,
+        unit: float | None = None,
+        action_repeat: int | None = None,
         with_state: bool = False,
         flat_mask: bool = False,
         render_mode: str | None = None,
@@ -43,6 +45,8 @@ class SheepdogEnv(gymnasium.Env[Floats, Any]):
             observation=observation,
             reward=reward,
             max_ticks=max_ticks,
+            unit=unit,
+            action_repeat=action_repeat,
             with_state=with_state,
             auto_reset=False,
         )
@@ -62,11 +66,8 @@ class SheepdogEnv(gymnasium.Env[Floats, Any]):
     ) -> tuple[Floats, dict[str, Any]]:
         """`options["layout"]` sets the start."""
         given = known_options(options, ["layout"])
-        games = self._core.games([given["layout"]] if "layout" in given else [])
         super().reset(seed=seed)
-        self._core.reset(self.np_random, [seed])
-        if games:
-            self._core.fields.place(games)
+        self._core.reset(self.np_random, [seed], [given["layout"]] if "layout" in given else [])
         return self._observe()
 
     def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -31,20 +31,17 @@ class Progress:
 
 @dataclass(frozen=True)
 class Run(os.PathLike[str]):
-    """A run's folder, which stands for its best dog wherever a dog is named."""
+    """A run's folder, which stands for the best dog that it ended with wherever a dog is named."""
 
     folder: Path
     steps: int
     seconds: float
     ratio: float | None
     complete: bool
+    dog: Dog = field(repr=False, compare=False)
 
     def __fspath__(self) -> str:
         return str(self.folder)
-
-    @property
-    def dog(self) -> Dog:
-        return load(self)
 
 
 def train(
@@ -78,7 +75,7 @@ def train(
         world=None if world is None else world_of(world),
         only=sizes_of(dogs, sheep, black),
         assignments=[*assignments(budget), *assignments(settings)],
-        init=init.name if isinstance(init, Dog) else init and os.fspath(init),
+        init=(init if isinstance(init, Dog) else load(init))._dog if init else None,
         resume=resume,
         force=force,
         threads=threads and whole("threads", threads, 12),
@@ -87,13 +84,16 @@ def train(
 
         def report(*figures: Any) -> bool:
             now = Progress(*figures)
-            bar.total = max(now.planned_steps, now.steps) if now.planned_steps else None
+            if now.planned_steps and now.planned_steps != bar.total:
+                # A notebook's bar takes its length only from `reset`.
+                bar.reset(total=now.planned_steps)
             if now.ratio is not None:
                 then = "earlier" if now.ratio_steps is None else f"at {now.ratio_steps / 1e6:.1f}M"
                 skill = f"{now.ratio:.2f} of {now.baseline}'s ticks {then}"
                 bar.set_postfix_str(skill, refresh=False)
-            bar.update(now.steps - bar.n)
+            bar.update(min(now.steps, now.planned_steps or now.steps) - bar.n)
             answer = None if callback is None else callback(now)
             return answer is None or bool(answer)
 
-        return Run(Path(out), *_native.train(options, report))
+        figures = _native.train(options, report)
+    return Run(Path(out), *figures, load(_native.Dog.path_to(str(Path(out)))))

@@ -42,6 +42,9 @@ class SheepdogVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         observation: str | None = None,
         reward: Mapping[str, float] | None = None,
         max_ticks: int | None = None,
+        max_episode_steps: int | None = None,
+        unit: float | None = None,
+        action_repeat: int | None = None,
         with_state: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         copy: bool = True,
@@ -65,6 +68,9 @@ class SheepdogVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             observation=observation,
             reward=reward,
             max_ticks=max_ticks,
+            max_steps=max_episode_steps,
+            unit=unit,
+            action_repeat=action_repeat,
             with_state=with_state,
             auto_reset=self.autoreset_mode == AutoresetMode.SAME_STEP,
         )
@@ -100,16 +106,12 @@ class SheepdogVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             len(self._ended),
         )
         seeds, which = self._seed_list(seed), self._fields_of(given.get("reset_mask"))
-        games = self._core.games(
-            [given["layout"]] * fields if "layout" in given else given.get("layouts", [])
-        )
-        if games and not which.all():
+        layouts = [given["layout"]] * fields if "layout" in given else given.get("layouts", [])
+        if len(layouts) and not which.all():
             raise ValueError("layouts start every field, so they cannot go with a reset_mask")
         if isinstance(seed, int):
             super().reset(seed=seed)
-        self._core.reset(self.np_random, seeds, which)
-        if games:
-            self._core.fields.place(games)
+        self._core.reset(self.np_random, seeds, layouts, which)
         self._ended &= ~which
         for field in np.flatnonzero(which):
             self._seeds[field] = self._seeds[field] if seeds[field] is None else seeds[field]

@@ -24,10 +24,25 @@ def world_of(world: WorldLike) -> _native.World:
 
 
 def assignments(keys: Mapping[str, Any]) -> Iterator[str]:
-    """TOML's `key = value` for each. A key may be dotted."""
+    """TOML's `key = value` for each. A key may be dotted, and may add to a dict beside it."""
+    paths = dict[tuple[str, ...], Any]()
+    for path, value in _flattened(keys):
+        if path in paths:
+            raise ValueError(f"{'.'.join(path)} is given twice")
+        paths[path] = value
+    for path, value in paths.items():
+        if outer := next((path[:end] for end in range(len(path)) if path[:end] in paths), None):
+            raise ValueError(f"{'.'.join(path)} is part of {'.'.join(outer)}; give it there")
+        yield f"{'.'.join(map(json.dumps, path))} = {_toml(value, '.'.join(path))}"
+
+
+def _flattened(keys: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
     for key, value in keys.items():
-        path = ".".join(json.dumps(part) for part in str(key).split("."))
-        yield f"{path} = {_toml(value, key)}"
+        path = tuple(str(key).split("."))
+        if isinstance(value, Mapping) and value:
+            yield from ((path + inner, each) for inner, each in _flattened(value))
+        else:
+            yield path, value
 
 
 def _toml(value: Any, key: str) -> str:
@@ -49,6 +64,11 @@ def whole(name: str, number: float, bits: int = 32) -> int:
     if not isinstance(number, Real) or not 0 <= number < 2**bits or number != int(number):
         raise ValueError(f"{name} must be a whole number from 0 to 2**{bits} - 1, not {number!r}")
     return int(number)
+
+
+def scale_of(unit: float | None, action_repeat: int | None) -> tuple[float, int]:
+    """As in a config, where 0 means the world's own."""
+    return float(unit or 0), whole("action_repeat", action_repeat or 0)
 
 
 def sizes_of(dogs: int | None, sheep: int | None, black: int | None) -> Sizes | None:

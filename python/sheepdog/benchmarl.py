@@ -14,6 +14,8 @@ from ._native import STATE_SIZE
 from ._vector import SheepdogVectorEnv
 
 GROUP = "dogs"
+# BenchMARL's evaluation plays and stores every step up to the limit, whenever its games end.
+MAX_STEPS = 1000
 
 
 class SheepdogTorchEnv(EnvBase):
@@ -112,7 +114,8 @@ class SheepdogTask(TaskClass):
     def get_env_fun(
         self, num_envs: int, continuous_actions: bool, seed: int | None, device: Any
     ) -> Callable[[], EnvBase]:
-        settings = {**self.config, "action": self._action()}
+        limit = {} if "max_ticks" in self.config else {"max_episode_steps": MAX_STEPS}
+        settings = {**limit, **self.config, "action": self._action()}
         return lambda: SheepdogTorchEnv(num_envs, seed, device, **settings)
 
     def supports_continuous_actions(self) -> bool:
@@ -122,7 +125,7 @@ class SheepdogTask(TaskClass):
         return self._action() == "spot"
 
     def max_steps(self, env: EnvBase) -> int:
-        return int(env.games._core.settings.max_ticks)
+        return int(env.games._core.most_steps())
 
     def has_render(self, env: EnvBase) -> bool:
         return False

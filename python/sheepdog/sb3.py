@@ -19,11 +19,20 @@ class SheepdogVecEnv(VecEnv):
     """
 
     def __init__(self, num_envs: int, *args: Any, **kwargs: Any) -> None:
-        self.env = SheepdogVectorEnv(num_envs, *args, autoreset_mode="SameStep", **kwargs)
+        # Stable-Baselines3 stores an observation after the next step, so it needs a copy.
+        kwargs |= {"autoreset_mode": "SameStep", "copy": True}
+        self.env = SheepdogVectorEnv(num_envs, *args, **kwargs)
         super().__init__(num_envs, self.env.single_observation_space, self.env.single_action_space)
 
     def reset(self) -> Any:
-        seeds, options = self._seeds[:: self.env._core.dogs], self._options[0]
+        dogs = self.env._core.dogs
+        seeds, each = self._seeds[::dogs], self._options[::dogs]
+        options = {key: value for own in each for key, value in own.items() if key != "layout"}
+        layouts = [own["layout"] for own in each if "layout" in own]
+        if 0 < len(layouts) < len(each):
+            raise ValueError("give every field a layout, or none")
+        if layouts:
+            options["layouts"] = layouts
         self._reset_seeds()
         self._reset_options()
         return self.env.reset(seed=seeds, options=options)[0]

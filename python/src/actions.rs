@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use numpy::ndarray::ArrayView1;
 use pyo3::prelude::*;
 use sheepdog_env::{
-    Action, Field, MAX_CANDIDATES, Observation, RowShape, Scale, built_in_observation,
+    Action, Field, MAX_CANDIDATES, Observation, RowShape, Scale, World, built_in_observation,
 };
 
 use crate::runtime::python_error;
@@ -29,16 +29,25 @@ pub fn spot_choices(name: &str) -> PyResult<(usize, usize, usize)> {
     Ok((MAX_CANDIDATES, Action::ANGLES.len(), Action::distance_count(requests)))
 }
 
+/// The scale of the arguments `unit` and `action_repeat`.
+pub fn scale(world: &World, (unit, repeat): (f64, u32)) -> Result<Scale> {
+    let scale = Scale::new(world, unit, repeat);
+    let is_near = unit >= 0.0 && (1e-3..=1e3).contains(&scale.unit_factor);
+    ensure!(is_near, "unit must be within 1,000 times the world's own, not {unit}");
+    ensure!(repeat <= 1_000, "action_repeat must be at most 1,000, not {repeat}");
+    Ok(scale)
+}
+
 /// The units that a dog can run in one step.
-pub fn stride(field: &Field, dog: usize) -> f32 {
-    (field.speed(dog) * f64::from(Scale::default().repeat(field)) / field.unit()) as f32
+pub fn stride(field: &Field, dog: usize, scale: Scale) -> f32 {
+    (field.speed(dog) * f64::from(scale.repeat(field)) / (field.unit() * scale.unit_factor)) as f32
 }
 
 /// Three columns are a spot; two are a raw move, as parts of the dog's stride.
-pub fn from_row(row: ArrayView1<'_, f32>, field: &Field, dog: usize) -> Action {
+pub fn from_row(row: ArrayView1<'_, f32>, stride: f32) -> Action {
     match row.len() {
         3 => Action::Spot { candidate: row[0] as u8, angle: row[1] as u8, distance: row[2] as u8 },
-        _ => Action::Move { dx: row[0] * stride(field, dog), dy: row[1] * stride(field, dog) },
+        _ => Action::Move { dx: row[0] * stride, dy: row[1] * stride },
     }
 }
 

@@ -8,31 +8,44 @@ use sheepdog_agents::{Player, Turn};
 
 use crate::actions;
 #[cfg(feature = "learned")]
-pub use crate::learned::metrics_of;
-#[cfg(feature = "learned")]
-use crate::learned::{find, network_alone, world_of};
+pub use crate::learned::Source;
 use crate::runtime::python_error;
+#[cfg(not(feature = "learned"))]
+pub use crate::unlearned::Source;
 use crate::world::World;
+
+/// The bytes of each dog file, by the name that it was loaded under.
+pub type Files = std::collections::BTreeMap<String, Vec<u8>>;
 
 #[pyclass(frozen, module = "sheepdog._native")]
 pub struct Dog {
     pub player: Player,
-    /// What the command line would call it, unless it is a Python policy.
-    pub source: Option<String>,
+    /// Absent for a Python policy.
+    pub source: Option<Source>,
 }
 
 #[pymethods]
 impl Dog {
-    /// `play` is "sampled", "greedy" or anything else for the default.
+    /// `play` is "sampled", "greedy" or anything else for the default. With `files`, none is read.
     #[new]
-    fn new(py: Python<'_>, name: &str, source: String, play: &str) -> PyResult<Self> {
-        let player = py.detach(|| find(name, &source, play)).map_err(python_error)?;
-        Ok(Self { player, source: Some(source) })
+    fn new(py: Python<'_>, source: &str, play: &str, files: Option<Files>) -> PyResult<Self> {
+        let load = || {
+            let source = Source::new(source, files)?;
+            Ok(Self { player: source.player(play)?, source: Some(source) })
+        };
+        py.detach(load).map_err(python_error)
     }
 
     /// `policy(observations, dogs, seed, tick)` must return checked actions.
     #[staticmethod]
-    fn from_policy(name: &str, observation: &str, policy: Py<PyAny>) -> PyResult<Self> {
+    fn from_policy(
+        name: &str,
+        observation: &str,
+        world: &World,
+        scale: (f64, u32),
+        policy: Py<PyAny>,
+    ) -> PyResult<Self> {
+        let scale = actions::scale(&world.0, scale).map_err(python_error)?;
         let choose = move |Turn { observations, dogs, seed, game, .. }: Turn<'_>| {
             let rows = ArrayView2::from_shape(
                 (dogs.len(), observations.len() / dogs.len()),
@@ -42,56 +55,44 @@ impl Dog {
                 let chosen =
                     policy.bind(py).call1((rows.to_pyarray(py), dogs, seed, game.tick()))?;
                 let chosen: PyReadonlyArray2<'_, f32> = chosen.extract()?;
-                Ok(chosen
-                    .as_array()
-                    .rows()
-                    .into_iter()
-                    .zip(dogs)
-                    .map(|(row, &dog)| actions::from_row(row, game, dog))
-                    .collect())
+                let action =
+                    |(row, &dog)| actions::from_row(row, actions::stride(game, dog, scale));
+                Ok(chosen.as_array().rows().into_iter().zip(dogs).map(action).collect())
             })
         };
         let observation = actions::observation(observation).map_err(python_error)?;
-        Ok(Self { player: Player::from_policy(name, observation, choose), source: None })
+        Ok(Self {
+            player: Player::from_scaled_policy(name, observation, scale, choose),
+            source: None,
+        })
     }
 
     fn named(&self, name: &str) -> Self {
         Self { player: self.player.clone().named(name), source: self.source.clone() }
     }
 
-    /// The same dog without its search.
+    fn files(&self) -> PyResult<Files> {
+        self.source.as_ref().map_or(Ok(Files::new()), Source::files).map_err(python_error)
+    }
+
+    /// The name of the same dog without its search.
     #[staticmethod]
     fn network_alone(source: &str) -> &str {
-        network_alone(source)
+        Source::network_alone(source)
     }
 
-    /// The world that the learned ones among `sources` trained in, or else the default one.
+    /// A name for a run's folder that cannot be taken for another kind of dog.
+    #[cfg(feature = "learned")]
     #[staticmethod]
-    fn world_of(sources: Vec<String>) -> PyResult<World> {
-        let world = world_of(sources.iter().map(String::as_str)).map_err(python_error)?;
-        Ok(World(world.unwrap_or_default()))
+    fn path_to(folder: std::path::PathBuf) -> String {
+        sheepdog::dogs::path_to(&folder)
     }
-}
 
-#[cfg(not(feature = "learned"))]
-fn find(name: &str, source: &str, _: &str) -> Result<Player> {
-    let missing = || {
-        anyhow::anyhow!("{source:?} is no baseline, and this build of sheepdog has no other dogs")
-    };
-    sheepdog_agents::baseline(source).map(|dog| dog.named(name)).ok_or_else(missing)
-}
-
-#[cfg(not(feature = "learned"))]
-fn world_of<'a>(_: impl Iterator<Item = &'a str>) -> Result<Option<sheepdog_env::World>> {
-    Ok(None)
-}
-
-#[cfg(not(feature = "learned"))]
-fn network_alone(source: &str) -> &str {
-    source
-}
-
-#[cfg(not(feature = "learned"))]
-pub fn metrics_of(_: &str) -> Option<std::path::PathBuf> {
-    None
+    /// The world that the learned ones among `dogs` trained in, or else the default one.
+    #[staticmethod]
+    fn world_of(dogs: Vec<PyRef<'_, Self>>) -> PyResult<World> {
+        Source::world_of(dogs.iter().filter_map(|dog| dog.source.as_ref()))
+            .map(World)
+            .map_err(python_error)
+    }
 }

@@ -9,7 +9,7 @@ use sheepdog_agents::{Player, baseline};
 use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::{Comparison, Evaluation, Method, Outcome, Report, Results, Trial};
 
-use crate::dog::{Dog, metrics_of};
+use crate::dog::{Dog, Source};
 use crate::game::Game;
 use crate::runtime::{detached, interruptible, python_error, show_warnings};
 use crate::world::World;
@@ -51,7 +51,7 @@ impl Suite {
                 match source.to_str().filter(|name| Suite::NAMES.contains(name) || !source.exists())
                 {
                     Some(name) => Suite::named_in(&world.0, name, trials, seed),
-                    None => Suite::read_in(&world.0, &source, trials),
+                    None => Suite::read_in(&world.0, &source, trials, seed),
                 }
             }
         };
@@ -89,10 +89,11 @@ impl Suite {
             }
         }
         let players: Vec<_> = dogs.iter().map(|dog| dog.player.clone()).collect();
-        let method = |dog: &PyRef<'_, Dog>| match dog.source.as_deref().and_then(baseline) {
-            Some(_) => Method::baseline(dog.player.name()),
-            None => Method::single(dog.player.name()),
-        };
+        let method =
+            |dog: &PyRef<'_, Dog>| match dog.source.as_ref().map(Source::name).and_then(baseline) {
+                Some(_) => Method::baseline(dog.player.name()),
+                None => Method::single(dog.player.name()),
+            };
         let methods: Vec<_> = dogs.iter().map(method).collect();
         let (results, comparison) = interruptible(py, None, &stop, || {
             let results = evaluation.carry_on(&players, suite, &Results::new(outcomes)?, |_| {
@@ -129,7 +130,7 @@ impl Suite {
 pub struct Compared {
     suite: Py<Suite>,
     players: Vec<Player>,
-    sources: Vec<Option<String>>,
+    sources: Vec<Option<Source>>,
     results: Results,
     comparison: Comparison,
 }
@@ -162,7 +163,7 @@ impl Compared {
             checked(&file, &["html", "htm"])?;
             let mut report = Report::new(&self.comparison);
             for (player, source) in self.players.iter().zip(&self.sources) {
-                let metrics = source.as_deref().and_then(metrics_of);
+                let metrics = source.as_ref().and_then(Source::metrics);
                 metrics.map_or(Ok(()), |file| report.add_curve(player.name(), file))?;
             }
             report.add_replays(*evaluation, &self.players, suite, &self.results)?;
@@ -200,6 +201,15 @@ fn checked(file: &Path, endings: &[&str]) -> Result<()> {
         endings.join(" or .")
     );
     sheepdog_env::io::check_writable(file)
+}
+
+/// Writes what another process rendered, to a file with one of these `endings`.
+#[pyfunction]
+pub fn write_copy(file: PathBuf, endings: Vec<String>, bytes: &[u8]) -> PyResult<()> {
+    let endings: Vec<_> = endings.iter().map(String::as_str).collect();
+    checked(&file, &endings)
+        .and_then(|()| sheepdog_env::io::write_atomically(&file, bytes))
+        .map_err(python_error)
 }
 
 #[pyfunction]

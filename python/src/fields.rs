@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 use sheepdog_env::io::nearest;
-use sheepdog_env::{EnvConfig, FieldSpec, Restart, TreeReward, VecEnv};
+use sheepdog_env::{EnvConfig, FieldSpec, Restart, RowShape, Scale, TreeReward, VecEnv};
 
 use crate::actions;
 use crate::game::Game;
@@ -23,7 +23,7 @@ type Flags<'py> = Bound<'py, PyArray1<bool>>;
 type Range = (usize, usize);
 
 #[derive(FromPyObject)]
-struct Settings<'py> {
+pub struct Settings<'py> {
     count: usize,
     dogs: usize,
     sheep: Range,
@@ -31,7 +31,9 @@ struct Settings<'py> {
     world: PyRef<'py, World>,
     observation: String,
     reward: BTreeMap<String, f64>,
+    scale: (f64, u32),
     max_ticks: u32,
+    max_steps: u32,
     with_state: bool,
     auto_reset: bool,
 }
@@ -39,12 +41,25 @@ struct Settings<'py> {
 #[pyclass(module = "sheepdog._native")]
 pub struct Fields {
     pub env: VecEnv,
+    pub scale: Scale,
     reward: Arc<TreeReward>,
 }
 
-fn reward(weights: &BTreeMap<String, f64>) -> Result<TreeReward> {
+/// About the bytes that an environment with these settings needs.
+#[pyfunction]
+pub fn bytes_needed(settings: Settings<'_>) -> PyResult<f64> {
+    let width =
+        RowShape::new(&*actions::observation(&settings.observation).map_err(python_error)?, true)
+            .width();
+    // Python holds one more copy of the observations.
+    let each =
+        settings.spec().map_err(python_error)?.bytes(width) + (4 * width * settings.dogs) as f64;
+    Ok(each * settings.count as f64)
+}
+
+fn reward(world: &World, weights: &BTreeMap<String, f64>) -> Result<TreeReward> {
     let mut all: BTreeMap<String, f64> =
-        serde_json::from_value(serde_json::to_value(TreeReward::default())?)?;
+        serde_json::from_value(serde_json::to_value(TreeReward::for_world(&world.0))?)?;
     for (key, &weight) in weights {
         let hint = nearest(key, all.keys(), |it| it).cloned().unwrap_or_default();
         let (least, most) = match &**key {
@@ -64,17 +79,26 @@ fn reward(weights: &BTreeMap<String, f64>) -> Result<TreeReward> {
 }
 
 impl Settings<'_> {
-    fn parts(&self) -> Result<(EnvConfig, Vec<FieldSpec>, Arc<TreeReward>)> {
+    fn spec(&self) -> Result<FieldSpec> {
         let mut spec =
             FieldSpec::new(self.dogs, self.sheep.0..=self.sheep.1)?.in_world(&self.world.0);
         if let Some((least, most)) = self.black {
             spec = spec.with_advanced(1.0, least..=most)?;
         }
+        Ok(spec)
+    }
+
+    fn parts(&self) -> Result<(EnvConfig, Vec<FieldSpec>, Arc<TreeReward>)> {
+        let spec = self.spec()?;
+        spec.check_unsolved()?;
         ensure!(
             self.count.saturating_mul(self.dogs) <= MAX_ROWS,
             "there may be {MAX_ROWS} dogs in all"
         );
-        let (mut config, reward) = (EnvConfig::default(), Arc::new(reward(&self.reward)?));
+        let (mut config, reward) =
+            (EnvConfig::default(), Arc::new(reward(&self.world, &self.reward)?));
+        (config.scale, config.max_steps) =
+            (actions::scale(&self.world.0, self.scale)?, self.max_steps);
         (config.observation, config.reward) =
             (actions::observation(&self.observation)?, reward.clone());
         (config.max_ticks, config.with_state, config.auto_reset) =
@@ -101,10 +125,10 @@ impl Fields {
     #[new]
     fn new(py: Python<'_>, settings: Settings<'_>) -> PyResult<Self> {
         let (config, specs, reward) = settings.parts().map_err(python_error)?;
-        let is_small = settings.count * settings.dogs <= FEW_ROWS;
+        let (is_small, scale) = (settings.count * settings.dogs <= FEW_ROWS, config.scale);
         let build = || VecEnv::new(config, specs, 0);
         let env = if is_small { build().map_err(python_error) } else { detached(py, build) };
-        Ok(Self { env: env?, reward })
+        Ok(Self { env: env?, scale, reward })
     }
 
     /// For each field: a seed, true for the next game, or false to leave it alone.
@@ -137,7 +161,9 @@ impl Fields {
             .rows()
             .into_iter()
             .zip(dogs)
-            .map(|(row, (field, dog))| actions::from_row(row, field, dog))
+            .map(|(row, (field, dog))| {
+                actions::from_row(row, actions::stride(field, dog, self.scale))
+            })
             .collect();
         self.run(py, |env| env.step(&actions))
     }
@@ -155,13 +181,14 @@ impl Fields {
     }
 
     /// The buffer itself, read-only, which every step overwrites.
-    fn observation_buffer<'py>(this: &Bound<'py, Self>) -> Bound<'py, PyArray2<f32>> {
+    fn observation_buffer<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArray2<f32>>> {
+        let fields = this.try_borrow()?;
         // SAFETY: the array keeps `this` alive, and an environment never moves or resizes its buffers.
         let array = unsafe {
-            PyArray2::borrow_from_array(&this.borrow().env.observations(), this.clone().into_any())
+            PyArray2::borrow_from_array(&fields.env.observations(), this.clone().into_any())
         };
-        array.readwrite().make_nonwriteable();
-        array
+        array.try_readwrite()?.make_nonwriteable();
+        Ok(array)
     }
 
     fn final_observations<'py>(
@@ -186,6 +213,11 @@ impl Fields {
         self.env.episodes().map(|game| (game.ticks, game.score)).collect()
     }
 
+    /// The ticks in a step of each field.
+    fn repeats(&self) -> Vec<u32> {
+        self.env.fields().map(|field| self.scale.repeat(field)).collect()
+    }
+
     fn ticks(&self) -> Vec<u32> {
         self.env.fields().map(|field| field.tick()).collect()
     }
@@ -200,7 +232,11 @@ impl Fields {
     fn games(&self) -> Vec<Game> {
         self.env
             .fields()
-            .map(|field| Game { field: field.clone(), reward: Arc::clone(&self.reward) })
+            .map(|field| Game {
+                field: field.clone(),
+                reward: Arc::clone(&self.reward),
+                scale: self.scale,
+            })
             .collect()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
-use sheepdog_env::{Field, Point, Scene, Task, TreeReward, global_state};
+use sheepdog_env::{Field, Point, Scale, Scene, Task, TreeReward, global_state};
 use sheepdog_eval::Suite;
 
 use crate::runtime::{python_error, show_warnings};
@@ -17,11 +17,19 @@ use crate::world::World;
 pub struct Game {
     pub field: Field,
     pub reward: Arc<TreeReward>,
+    pub scale: Scale,
 }
+
+#[derive(serde::Deserialize)]
+struct Saved(Field, TreeReward, #[serde(default)] Scale);
 
 impl From<Field> for Game {
     fn from(field: Field) -> Self {
-        Self { field, reward: Arc::default() }
+        Self {
+            reward: Arc::new(TreeReward::for_world(field.world())),
+            field,
+            scale: Scale::default(),
+        }
     }
 }
 
@@ -38,21 +46,28 @@ impl Game {
 
     /// From one line of a layouts file.
     #[staticmethod]
-    fn _from_layout(world: &World, line: &str) -> PyResult<Self> {
+    fn _from_layout(world: &World, line: &str, seed: u64) -> PyResult<Self> {
         show_warnings();
-        let suite = Suite::parse(&world.0, "the layout", line).map_err(python_error)?;
+        let suite = Suite::parse(&world.0, "the layout", line, seed).map_err(python_error)?;
         Ok(suite.trials()[0].field().clone().into())
+    }
+
+    /// The same game with other noise. Seed 0 keeps its own, as it does for a layout.
+    fn _with_noise(&self, seed: u64) -> Self {
+        let field =
+            if seed == 0 { self.field.clone() } else { self.field.clone().with_noise(seed) };
+        Self { field, reward: Arc::clone(&self.reward), scale: self.scale }
     }
 
     #[staticmethod]
     fn _restore(saved: &str) -> PyResult<Self> {
-        let (field, reward) =
+        let Saved(field, reward, scale) =
             serde_json::from_str(saved).map_err(|error| python_error(error.into()))?;
-        Ok(Self { field, reward: Arc::new(reward) })
+        Ok(Self { field, reward: Arc::new(reward), scale })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-        let saved = serde_json::to_string(&(&self.field, &*self.reward))
+        let saved = serde_json::to_string(&(&self.field, &*self.reward, self.scale))
             .map_err(|error| python_error(error.into()))?;
         Ok((py.get_type::<Self>().getattr("_restore")?, (saved,)))
     }
@@ -94,7 +109,7 @@ impl Game {
 
     #[getter]
     fn reward_terms(&self) -> BTreeMap<&'static str, f64> {
-        let mut scene = Scene::default();
+        let mut scene = Scene::with_scale(self.scale);
         scene.survey(&self.field);
         self.reward.terms(&self.field, &scene).into()
     }

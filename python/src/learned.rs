@@ -9,24 +9,74 @@ use anyhow::Result;
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use sheepdog::dogs;
-pub use sheepdog::dogs::{metrics_of, network_alone, world_of};
-use sheepdog_agents::{Play, Player};
+use sheepdog_agents::{LearnedDog, Play, Player};
 use sheepdog_env::{Configuration, Task};
 use sheepdog_train::{Progress, Settings, Training};
 
 use crate::actions::to_row;
+use crate::dog::{Dog, Files};
 use crate::runtime::{interruptible, python_error};
 use crate::world::World;
 
 type Rows = Vec<Vec<f32>>;
 
-pub fn find(name: &str, source: &str, play: &str) -> Result<Player> {
-    let play = match play {
-        "sampled" => Play::Sampled,
-        "greedy" => Play::Greedy,
-        _ => Play::default(),
-    };
-    dogs::player(name, source, play, &|dog| dog)
+/// A dog of the command line.
+#[derive(Clone)]
+pub struct Source {
+    dog: dogs::Loaded,
+    /// Where its name led when it was loaded.
+    path: Option<PathBuf>,
+}
+
+impl Source {
+    pub fn new(name: &str, files: Option<Files>) -> Result<Self> {
+        let read = |(name, bytes): (String, Vec<u8>)| Ok((name, LearnedDog::from_bytes(&bytes)?));
+        let dog = match files {
+            Some(files) => dogs::Loaded {
+                source: name.to_owned(),
+                networks: files.into_iter().map(read).collect::<Result<_>>()?,
+            },
+            None => dogs::Loaded::new(name)?,
+        };
+        Ok(Self { dog, path: std::path::absolute(name).ok() })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.dog.source
+    }
+
+    pub fn player(&self, play: &str) -> Result<Player> {
+        let play = match play {
+            "sampled" => Play::Sampled,
+            "greedy" => Play::Greedy,
+            _ => Play::default(),
+        };
+        self.dog.player(self.name(), play, &|dog| dog)
+    }
+
+    pub fn files(&self) -> Result<Files> {
+        self.dog.networks.iter().map(|(name, dog)| Ok((name.clone(), dog.to_bytes()?))).collect()
+    }
+
+    /// The logs of its run, if that folder still holds this dog.
+    pub fn metrics(&self) -> Option<PathBuf> {
+        let folder = self.path.as_ref()?;
+        let is_own = LearnedDog::load(folder).ok()? == *self.dog.networks.get(self.name())?;
+        dogs::metrics_of(folder.to_str()?).filter(|_| is_own)
+    }
+
+    pub fn network_alone(name: &str) -> &str {
+        dogs::network_alone(name)
+    }
+
+    pub fn world_of<'a>(all: impl Iterator<Item = &'a Self>) -> Result<sheepdog_env::World> {
+        dogs::world_of(all.map(|it| &it.dog))
+    }
+}
+
+fn network_of(dog: &Dog) -> Result<LearnedDog> {
+    let source = anyhow::Context::context(dog.source.as_ref(), "a policy has no network")?;
+    source.dog.network(source.name())
 }
 
 #[pyfunction]
@@ -36,12 +86,12 @@ pub fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
 
 /// A learned dog's network, loaded once.
 #[pyclass(frozen, module = "sheepdog._native")]
-pub struct Network(sheepdog_agents::LearnedDog);
+pub struct Network(LearnedDog);
 
-/// The network of `source`.
+/// The network of `dog`.
 #[pyfunction]
-pub fn network(source: &str) -> PyResult<Network> {
-    dogs::learned(source).map(Network).map_err(python_error)
+pub fn network(dog: &Dog) -> PyResult<Network> {
+    network_of(dog).map(Network).map_err(python_error)
 }
 
 #[pymethods]
@@ -56,6 +106,11 @@ impl Network {
         format!("{:?}", self.0.header().network.action).to_lowercase()
     }
 
+    /// Its `env.unit` and `env.action_repeat` in `world`.
+    fn scale(&self, world: &World) -> (f64, u32) {
+        self.0.header().scale.unwrap_or_default().settings(&world.0)
+    }
+
     /// For each row, its action and its logits. A raw move is a part of a standard dog's stride in its own world.
     fn run(&self, rows: PyReadonlyArray2<'_, f32>) -> PyResult<(Rows, Rows)> {
         let width = rows.as_array().ncols().max(1);
@@ -63,8 +118,10 @@ impl Network {
         let stride = match self.action().as_str() {
             "move" => {
                 let world = self.0.world().map_err(python_error)?;
-                let arena = world.typical();
-                arena.rules.dogs.speed * f64::from(arena.action_repeat()) / arena.geometry.unit
+                let (arena, scale) = (world.typical(), self.0.header().scale.unwrap_or_default());
+                let repeat = scale.action_repeat.unwrap_or(arena.action_repeat());
+                arena.rules.dogs.speed * f64::from(repeat)
+                    / (arena.geometry.unit * scale.unit_factor)
             }
             _ => 1.0,
         };
@@ -85,7 +142,7 @@ pub struct Options<'py> {
     world: Option<PyRef<'py, World>>,
     only: Option<(usize, usize, Option<usize>)>,
     assignments: Vec<String>,
-    init: Option<String>,
+    init: Option<PyRef<'py, Dog>>,
     resume: bool,
     force: bool,
     threads: Option<usize>,
@@ -103,7 +160,7 @@ impl Options<'_> {
         }
         settings = self.assignments.iter().fold(settings, Settings::set);
         let training = Training::new(&self.out, settings).resume(self.resume).force(self.force);
-        self.init.iter().try_fold(training, |training, dog| Ok(training.init(dogs::learned(dog)?)))
+        self.init.iter().try_fold(training, |training, dog| Ok(training.init(network_of(dog)?)))
     }
 }
 

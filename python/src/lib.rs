@@ -9,6 +9,8 @@ mod game;
 mod learned;
 mod runtime;
 mod team;
+#[cfg(not(feature = "learned"))]
+mod unlearned;
 mod world;
 
 use pyo3::prelude::*;
@@ -33,6 +35,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(actions::row_names, module)?)?;
     module.add_function(wrap_pyfunction!(actions::spot_choices, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::check_output, module)?)?;
+    module.add_function(wrap_pyfunction!(evaluation::write_copy, module)?)?;
+    module.add_function(wrap_pyfunction!(fields::bytes_needed, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::write_results, module)?)?;
     #[cfg(feature = "learned")]
     {

@@ -1,11 +1,13 @@
 //! Dogs that play outside an evaluation: from a tracker's positions, and as teachers in an environment.
 
+use std::sync::{Mutex, PoisonError};
+
 use anyhow::Result;
 use numpy::PyArray2;
 use pyo3::prelude::*;
 use sheepdog_agents::internal::{Tracked, View};
 use sheepdog_agents::{Intent, Player};
-use sheepdog_env::{Action, Configuration, Point, Scale, Task};
+use sheepdog_env::{Action, Configuration, Point, Task};
 
 use crate::actions::{stride, to_row};
 use crate::dog::Dog;
@@ -17,8 +19,8 @@ use crate::world::World;
 type Positions = Vec<Option<[f64; 2]>>;
 
 /// Each dog keeps its own belief, as it would in a process of its own.
-#[pyclass(unsendable, module = "sheepdog._native")]
-pub struct Team(Vec<Tracked>);
+#[pyclass(frozen, module = "sheepdog._native")]
+pub struct Team(Mutex<Vec<Tracked>>);
 
 #[pymethods]
 impl Team {
@@ -32,16 +34,15 @@ impl Team {
         let (dogs, sheep, black) = sizes;
         let configuration =
             Configuration::new(Task::with_black(black), dogs, sheep).map_err(python_error)?;
-        Ok(Self(
-            (0..dogs)
-                .map(|number| Tracked::new(&dog.player, &world.0, configuration, number, seed))
-                .collect(),
-        ))
+        let world = world.0.as_map().map_err(python_error)?;
+        let team =
+            (0..dogs).map(|number| Tracked::new(&dog.player, &world, configuration, number, seed));
+        Ok(Self(Mutex::new(team.collect::<Result<_>>().map_err(python_error)?)))
     }
 
     /// A dog whose own position is missing gets NaN, and loses this tick. A bad view changes nothing.
     fn act<'py>(
-        &mut self,
+        &self,
         py: Python<'py>,
         dogs: Positions,
         sheep: Positions,
@@ -51,46 +52,50 @@ impl Team {
         let believe = |it: &Tracked| {
             (view.dogs.get(it.dog()) != Some(&None)).then(|| it.believe(view.clone())).transpose()
         };
-        let beliefs =
-            self.0.iter().map(believe).collect::<Result<Vec<_>>>().map_err(python_error)?;
-        let nowhere = Point::new(f64::NAN, f64::NAN);
-        let moves = self.0.iter_mut().zip(beliefs).map(|(dog, belief)| {
-            belief.map_or(Ok(nowhere), |it| dog.act(it).map(Intent::position))
-        });
-        Ok(array(py, &moves.collect::<Result<Vec<_>>>().map_err(python_error)?))
+        let act = || {
+            let mut team = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let beliefs = team.iter().map(believe).collect::<Result<Vec<_>>>()?;
+            let nowhere = Point::new(f64::NAN, f64::NAN);
+            let moves = team.iter_mut().zip(beliefs).map(|(dog, belief)| {
+                belief.map_or(Ok(nowhere), |it| dog.act(it).map(Intent::position))
+            });
+            moves.collect::<Result<Vec<_>>>()
+        };
+        Ok(array(py, &py.detach(act).map_err(python_error)?))
     }
 }
 
 /// One dog's program for each row of an environment.
-#[pyclass(unsendable, module = "sheepdog._native")]
+#[pyclass(frozen, module = "sheepdog._native")]
 pub struct Teacher {
     player: Player,
     seed: u64,
-    teams: Vec<sheepdog_agents::Team>,
+    teams: Mutex<Vec<sheepdog_agents::Team>>,
 }
 
 #[pymethods]
 impl Teacher {
     #[new]
     fn new(dog: &Dog, seed: u64) -> Self {
-        Self { player: dog.player.clone(), seed, teams: Vec::new() }
+        Self { player: dog.player.clone(), seed, teams: Mutex::default() }
     }
 
     /// Each dog's move, as the nearest spot or as a raw move.
-    fn actions(&mut self, fields: &Fields, as_spots: bool) -> PyResult<Vec<Vec<f32>>> {
-        self.teams.resize_with(fields.env.rows(), || self.player.team(self.seed));
+    fn actions(&self, fields: &Fields, as_spots: bool) -> PyResult<Vec<Vec<f32>>> {
+        let (mut teams, scale) =
+            (self.teams.lock().unwrap_or_else(PoisonError::into_inner), fields.scale);
+        teams.resize_with(fields.env.rows(), || self.player.team(self.seed));
         let dogs = fields.env.fields().flat_map(|field| 0..field.dogs().len());
-        let rows = fields.env.viewpoints().zip(dogs).zip(&mut self.teams).map(
+        let rows = fields.env.viewpoints().zip(dogs).zip(&mut *teams).map(
             |(((field, viewpoint), dog), team)| {
                 if field.tick() == 0 {
                     *team = self.player.team(self.seed);
                 }
                 // A program counts its calls as ticks, so it gets one for each tick of the step.
-                let (intent, repeat) =
-                    (team.move_of(&field, dog)?, Scale::default().repeat(&field));
+                let (intent, repeat) = (team.move_of(&field, dog)?, scale.repeat(&field));
                 (1..repeat).try_for_each(|_| team.move_of(&field, dog).map(drop))?;
-                let step =
-                    (intent.position() - field.dogs()[dog]) * f64::from(repeat) / field.unit();
+                let step = (intent.position() - field.dogs()[dog]) * f64::from(repeat)
+                    / (field.unit() * scale.unit_factor);
                 let action = match as_spots {
                     true => viewpoint.closest_spot(
                         &field,
@@ -100,7 +105,7 @@ impl Teacher {
                     ),
                     false => Action::Move { dx: step.x as f32, dy: step.y as f32 },
                 };
-                Ok(to_row(action, stride(&field, dog)))
+                Ok(to_row(action, stride(&field, dog, scale)))
             },
         );
         rows.collect::<Result<_>>().map_err(python_error)

@@ -26,6 +26,11 @@ impl World {
         sheepdog_env::World::presets().map(|(name, _)| name).collect()
     }
 
+    /// Itself as a map of a real field. It fails if the ground is drawn for each game.
+    fn as_map(&self) -> PyResult<Self> {
+        self.0.as_map().map(Self).map_err(python_error)
+    }
+
     fn __getnewargs__(&self) -> (String,) {
         (self.0.to_toml(),)
     }

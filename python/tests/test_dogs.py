@@ -41,14 +41,14 @@ def test_train_compare_and_watch_equal_the_command_line(tmp_path):
     command(f"eval {' '.join(names)} {flags} --trials 3 --max-ticks 700 --csv theirs.csv")
     results.save_csv("ours.csv")
     ours, theirs = (
-        (tmp_path / name).read_text().splitlines() for name in ("ours.csv", "theirs.csv")
+        (tmp_path / name).read_text("utf-8").splitlines() for name in ("ours.csv", "theirs.csv")
     )
     assert ours[: len(theirs)] == theirs and len(ours) == len(theirs) + 3
     table = pandas.DataFrame(results.records)
     assert table.ticks.tolist() == [int(row["ticks"]) for row in csv.DictReader(ours)]
     assert "my_policy" in repr(results) and "<pre>" in results._repr_html_()
     results.save_report("report.html")
-    assert "my_policy" in (tmp_path / "report.html").read_text()
+    assert "my_policy" in (tmp_path / "report.html").read_text("utf-8")
 
     replay = sheepdog.watch([run, my_policy], max_ticks=700, out="replay.gif", **game)
     assert [each["ticks"] for each in replay.records] == table.ticks[[0, 9]].tolist()

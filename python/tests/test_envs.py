@@ -159,7 +159,7 @@ def test_evaluate_writes_the_csv_of_sheepdog_eval(tmp_path):
     out = tmp_path / "out.csv"
     ends = sheepdog.evaluate(drive, tmp_path / "in.jsonl", out, name="=x", max_ticks=60)
     assert 30 < ends["a/0"].tick < 60
-    rows = [line.split(",") for line in out.read_text().splitlines()]
+    rows = [line.split(",") for line in out.read_text("utf-8").splitlines()]
     assert [row[10] for row in rows] == ["max_ticks", "60", "60", "60"]
     assert len({row[9] for row in rows}) == 4
     assert [",".join(row[:9]) for row in rows] == [

@@ -64,3 +64,14 @@ def test_benchmarls_mappo(action, tmp_path):
     experiment = Experiment(task, MappoConfig.get_from_yaml(), MlpConfig.get_from_yaml(), 0, config)
     experiment.run()
     assert experiment.total_frames == 80 and experiment.mean_return < 0
+
+
+def test_stable_baselines_gets_copies_and_each_field_its_own_layout():
+    pytest.importorskip("stable_baselines3")
+    from sheepdog.sb3 import SheepdogVecEnv
+
+    env = SheepdogVecEnv(2, copy=False)
+    env.set_options([{"layout": {"sheep": [[x, 50]]}} for x in (60, 90)])
+    seen = env.reset()
+    assert [game.sheep[0, 0] for game in env.env.games] == [60, 90]
+    assert not np.shares_memory(seen, env.step(np.zeros((2, 3)))[0])
