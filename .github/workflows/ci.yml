@@ -15,15 +15,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, windows-2025]
+        # Binaries need the glibc of the system that built them, so the Linux ones are the oldest on offer.
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Install Rust
@@ -37,13 +38,13 @@ jobs:
       - name: Test the wheel
         run: |
           pip install dist/*.whl
-          pytest python/tests/test_dogs.py python/tests/test_envs.py
+          pytest -rs python/tests
       - name: Gather the binary and the licences
         run: |
           cargo build --locked --release
-          cp LICENSE-* dist
-          cp "target/release/sheepdog${{ runner.os == 'Windows' && '.exe' || '' }}" dist
-      - uses: actions/upload-artifact@v4
+          # An artifact loses its files' modes, and an archive keeps them.
+          tar -czf dist/sheepdog.tar.gz LICENSE-* -C target/release "sheepdog${{ runner.os == 'Windows' && '.exe' || '' }}"
+      - uses: actions/upload-artifact@v6
         with:
           name: sheepdog-${{ matrix.os }}
           path: dist
@@ -54,6 +55,6 @@ jobs:
     container: rust:1.95-bookworm
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup component add clippy rustfmt
       - run: .ci/run
