@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use sheepdog_agents::{Play, baseline};
-use sheepdog_env::{Candidate, MAX_CANDIDATES, Observation, ObservationV1, View};
+use sheepdog_env::{Candidate, MAX_CANDIDATES, Observation, View, World, built_in_observation};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 use sheepdog_train::{Settings, Training};
 
@@ -26,11 +26,11 @@ impl Observation for Reduced {
     }
 
     fn dog_features(&self) -> usize {
-        ObservationV1.dog_features()
+        V1.dog_features()
     }
 
     fn sheep_features(&self) -> usize {
-        ObservationV1.sheep_features()
+        V1.sheep_features()
     }
 
     fn most_candidates(&self) -> usize {
@@ -38,13 +38,13 @@ impl Observation for Reduced {
     }
 
     fn describe_dog(&self, view: View<'_>, out: &mut [f32]) {
-        ObservationV1.describe_dog(view, out);
+        V1.describe_dog(view, out);
         // The id is the first number.
         out[0] *= f32::from(self.with_id);
     }
 
     fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]) {
-        ObservationV1.describe_sheep(view, candidate, out);
+        V1.describe_sheep(view, candidate, out);
     }
 }
 
@@ -79,9 +79,15 @@ fn main() -> Result<()> {
         methods.push(Method::group(variant, runs));
     }
 
-    let (suite, mut evaluation) = (Suite::named("quick", Some(5), 0)?, Evaluation::default());
+    let (suite, mut evaluation) = (
+        Suite::named(&World::default(), "quick", Some(5), 0)?,
+        Evaluation::for_world(&World::default()),
+    );
     evaluation.max_ticks = 3_000;
     let results = evaluation.run(&players, &suite, || {})?;
     println!("{}", Comparison::new(&suite, &results, &methods)?);
     Ok(())
 }
+
+static V1: std::sync::LazyLock<Arc<dyn Observation>> =
+    std::sync::LazyLock::new(|| built_in_observation("v1").expect("it is built in"));

@@ -56,7 +56,7 @@ fn main() -> Result<()> {
         if !buried {
             world = world.with("minds.buried={between=[0,0]}")?;
         }
-        let suite = Suite::generated_in(&world, &["basic-d3-s50".parse()?], Some(games), 101)?;
+        let suite = Suite::generated(&world, &["basic-d3-s50".parse()?], Some(games), 101)?;
         let results = suite.trials().par_iter().map(|trial| play(player, trial.field().clone()));
         let results = results.collect::<Result<Vec<_>>>()?;
         let column = |at: usize| results.iter().map(move |figures| figures[at]);

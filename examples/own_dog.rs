@@ -45,7 +45,7 @@ impl Dog for Loyal {
 fn main() -> Result<()> {
     let players = [Player::new("loyal", Loyal), baseline("fetch").context("fetch is built in")?];
     let world = World::named(&std::env::args().nth(1).unwrap_or("trials".into()))?;
-    let suite = Suite::named_in(&world, "quick", None, 0)?;
+    let suite = Suite::named(&world, "quick", None, 0)?;
     let results = Evaluation::for_world(&world).run(&players, &suite, || {})?;
     let methods = [Method::single("loyal"), Method::baseline("fetch")];
     println!("{}", Comparison::new(&suite, &results, &methods)?);

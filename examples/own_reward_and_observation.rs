@@ -6,17 +6,24 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use sheepdog_agents::{Play, baseline};
-use sheepdog_env::rules::GATE;
-use sheepdog_env::{Candidate, Configuration, Field, Observation, Reward, Scene, Task, View};
+use sheepdog_env::{
+    Candidate, Configuration, Field, Observation, Reward, Scene, Task, View, World,
+};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 use sheepdog_train::{Settings, Training};
 
-/// Rewards bringing strays nearer the gate, and nothing else.
+/// The units that a sheep will still have to go after this tick.
+fn way_home(field: &Field, sheep: usize) -> f64 {
+    let at = field.next_sheep()[sheep];
+    field.leg(sheep, at).length(at) / field.unit()
+}
+
+/// Rewards bringing strays nearer the goal, and nothing else.
 struct Distance;
 
 impl Reward for Distance {
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
-        scene.strays().iter().map(|&sheep| field.next_sheep()[sheep].distance(GATE)).sum()
+        scene.strays().iter().map(|&sheep| way_home(field, sheep)).sum()
     }
 
     fn pay(&self, _: &Field, _: &mut Scene, fall: f64, rewards: &mut [f32]) {
@@ -47,7 +54,7 @@ impl Observation for Sparse {
     fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]) {
         let dog = candidate.frame().locate(view.field.dogs()[view.dog]);
         let near = 2.0 / (2.0 + dog.length());
-        let to_gate = candidate.frame().origin().distance(GATE);
+        let to_gate = way_home(view.field, candidate.sheep());
         out.copy_from_slice(
             &[dog.x * near, dog.y * near, 2.0 * near, to_gate / 50.0].map(|n| n as f32),
         );
@@ -67,8 +74,8 @@ fn main() -> Result<()> {
         trained.best.player_observing("sparse", Play::default(), Arc::new(Sparse))?,
         baseline("fetch").context("fetch is built in")?,
     ];
-    let suite = Suite::generated(&[configuration], Some(30), 0)?;
-    let results = Evaluation::default().run(&players, &suite, || {})?;
+    let suite = Suite::generated(&World::default(), &[configuration], Some(30), 0)?;
+    let results = Evaluation::for_world(&World::default()).run(&players, &suite, || {})?;
     let methods = [Method::single("sparse"), Method::baseline("fetch")];
     println!("{}", Comparison::new(&suite, &results, &methods)?);
     Ok(())

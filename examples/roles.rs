@@ -91,7 +91,7 @@ fn main() -> Result<()> {
     let file = arguments.next().unwrap_or("checkpoints/champion-farm.safetensors".into());
     let games = arguments.next().map_or(Ok(160), |games| games.parse())?;
     let suite =
-        Suite::generated_in(&World::named("farm")?, &["basic-d4-s40".parse()?], Some(games), 101)?;
+        Suite::generated(&World::named("farm")?, &["basic-d4-s40".parse()?], Some(games), 101)?;
     println!("{HEADINGS}\n|---|---|---|---|---|---|");
     report(&LearnedDog::load(file)?.player("learned", Play::default())?, &suite)?;
     report(&baseline("patrol").context("patrol is built in")?, &suite)

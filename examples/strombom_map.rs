@@ -62,10 +62,7 @@ fn main() -> Result<()> {
                 let configuration = Configuration::new(Task::Basic, 1, size)?;
                 print!(
                     " {} |",
-                    cell(
-                        player,
-                        &Suite::generated_in(&world, &[configuration], Some(games), SEED)?
-                    )?
+                    cell(player, &Suite::generated(&world, &[configuration], Some(games), SEED)?)?
                 );
             }
         }

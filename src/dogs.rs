@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use sheepdog_agents::internal::specialists;
-use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baselines};
+use sheepdog_agents::{LearnedDog, OutsideDog, Play, Player, baseline, baseline_names};
 use sheepdog_env::{World, io};
 use sheepdog_train::metrics_file;
 
@@ -190,7 +188,7 @@ pub fn champion_of(world: &World) -> &'static str {
         CHAMPIONS.iter().filter_map(|&(name, _)| Some((name, learned(name).ok()?.world().ok()?)));
     let likeness = |own: &World| {
         let is_same_model =
-            discriminant(&own.typical().model) == discriminant(&world.typical().model);
+            own.typical().rules.sheep.model["model"] == world.typical().rules.sheep.model["model"];
         let flaws = [own, world].map(|it| (it.typical().dogs_see_all(), it.typical().has_minds));
         (
             own == world,
@@ -234,10 +232,5 @@ pub fn is_built_in(dog: &str) -> bool {
 }
 
 fn built_in() -> Vec<String> {
-    let baselines = baselines().into_iter().chain(specialists());
-    CHAMPIONS
-        .iter()
-        .map(|(name, _)| name.to_string())
-        .chain(baselines.map(|it| it.name().to_owned()))
-        .collect()
+    CHAMPIONS.iter().map(|(name, _)| name.to_string()).chain(baseline_names()).collect()
 }

@@ -27,7 +27,6 @@ struct Cli {
 }
 
 /// Runs a whole command line, once in a process, and returns its exit code.
-#[doc(hidden)]
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     match run(Cli::parse_from(words)) {
         Ok(()) => 0,

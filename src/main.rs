@@ -1,4 +1,4 @@
-//! The `sheepdog` command.
+//! The `sheepdog` command. It is all in the library, which the Python package holds too.
 
 // Burn allocates for every tensor, which is slow with the system's allocator.
 #[global_allocator]

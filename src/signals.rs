@@ -1,10 +1,10 @@
-//! What Ctrl-C, SIGTERM and a hang-up do.
+//! What Ctrl-C, SIGTERM and a hang-up do, so that a run is saved and no outside dog lives on.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
-use sheepdog_agents::internal::stop_outside_dogs;
+use sheepdog_agents::stop_outside_dogs;
 
 /// The exit code of a process that a signal ended.
 const INTERRUPTED: i32 = 130;

@@ -1,11 +1,86 @@
-//! Ways to run the dogs of one game: copies of a program, a mixed team, and an entrant that may forfeit.
+//! Ways to run the dogs of one game behind one interface: copies of a program, a mixed team, and an entrant that may forfeit.
 
+use std::iter::Sum;
 use std::sync::Arc;
 
 use anyhow::Result;
-use sheepdog_env::Field;
+use sheepdog_env::{Beliefs, Field, Generator, Purpose, generator};
 
-use crate::dog::{Controller, Dog, Forfeit, Fouls, Intent, Seen, Unplayable, dog_generator};
+use crate::dog::{Dog, Intent};
+
+/// The fouls that only an outside dog can commit. The field itself counts illegal moves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fouls {
+    /// Moves that came after the think-time budget.
+    pub late_moves: u64,
+    /// Lines that were not the reply that was due.
+    pub unreadable_replies: u64,
+}
+
+impl Sum for Fouls {
+    fn sum<I: Iterator<Item = Self>>(fouls: I) -> Self {
+        fouls.fold(Self::default(), |sum, next| Self {
+            late_moves: sum.late_moves + next.late_moves,
+            unreadable_replies: sum.unreadable_replies + next.unreadable_replies,
+        })
+    }
+}
+
+/// The error by which a team loses its trial, while other trials go on.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Forfeit(pub String);
+
+/// The error of a program that does not compile or start, through its author's fault.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unplayable(pub String);
+
+/// What outside dogs are told about the tournament that a game is part of.
+pub(crate) type Briefing = Arc<serde_json::Value>;
+
+/// A game as its dogs perceive it. It holds nothing that no dog knows.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen<'a> {
+    /// As all dogs have it if they see alike, and else as the first does.
+    pub game: &'a Field,
+    pub beliefs: &'a Beliefs,
+}
+
+impl<'a> Seen<'a> {
+    pub fn by(self, dog: usize) -> &'a Field {
+        self.beliefs.field(dog, self.game)
+    }
+
+    pub fn is_shared(self) -> bool {
+        self.beliefs.are_shared()
+    }
+}
+
+/// What chooses the moves of some dogs of one game. Every call names the same `dogs`, and `out` is by dog.
+pub(crate) trait Controller: Send {
+    /// Writes the kinds that they ask for, if any. Only the rules of `game` may be read.
+    fn ask_for_kinds(
+        &mut self,
+        _game: &Field,
+        _dogs: &[usize],
+        _out: &mut [Option<String>],
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Writes their moves.
+    fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()>;
+
+    fn fouls(&self) -> Fouls {
+        Fouls::default()
+    }
+}
+
+/// The generator of one dog's own choices.
+pub(crate) fn dog_generator(seed: u64, dog: usize) -> Generator {
+    generator(seed, Purpose::Play, &[dog as u64])
+}
 
 pub struct Copies<D: Dog> {
     dog: Arc<D>,

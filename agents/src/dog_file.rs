@@ -4,27 +4,31 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use sheepdog_env::{Observation, ObservationV1, Scale, World, built_in_observation};
+use sheepdog_env::{Scale, World};
 
 use crate::network::spec::NetworkSpec;
 use crate::tensor_file::{floats, one_key_file, read_one_key_file};
 
-/// Format 2 is for dogs that the first release could not play.
+/// Format 1 lacks only `world` and `scale`.
 const FORMAT: u32 = 2;
 
 /// What a dog file says about its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
+    /// The version of the file.
     pub format: u32,
     /// The name of the observation that it was trained on.
     pub observation: String,
     /// The version of the candidates, angles and distances that its actions refer to.
     pub action_version: u32,
+    /// The shape of its network.
     pub network: NetworkSpec,
+    /// How it was trained.
     pub origin: Origin,
-    /// The file of the world that it trained in, unless that is the default one.
+    /// The file of the world that it trained in. Without one, that is the default world.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub world: Option<String>,
+    /// Its unit and action repeat, unless they are its world's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scale: Option<Scale>,
 }
@@ -34,6 +38,7 @@ pub struct Header {
 pub struct Origin {
     /// The version of the program that trained it.
     pub program: String,
+    /// Its run's.
     pub seed: u64,
     /// Dog-steps in its own run.
     pub steps: u64,
@@ -44,22 +49,17 @@ pub struct Origin {
 }
 
 impl Header {
-    pub fn new(observation: &str, network: NetworkSpec, origin: Origin) -> Self {
-        let is_later =
-            observation != ObservationV1.name() && built_in_observation(observation).is_some();
-        let format = if is_later { FORMAT } else { 1 };
-        let (observation, world, scale) = (observation.into(), None, None);
-        let action_version = 1 + u32::from(network.requests);
-        Self { format, observation, action_version, network, origin, world, scale }
-    }
-
-    pub fn trained_in(self, world: &World, scale: Scale) -> Self {
-        let is_default = world.is_course() && world.to_toml() == World::default().to_toml();
-        let format =
-            if world.is_course() && scale == Scale::default() { self.format } else { FORMAT };
-        let (world, scale) =
-            ((!is_default).then(|| world.to_toml()), (scale != Scale::default()).then_some(scale));
-        Self { format, world, scale, ..self }
+    /// For a dog that trained on `observation` in `world`.
+    pub fn new(
+        observation: &str,
+        network: NetworkSpec,
+        origin: Origin,
+        world: &World,
+        scale: Scale,
+    ) -> Self {
+        let (observation, action_version) = (observation.into(), 1 + u32::from(network.requests));
+        let (world, scale) = (Some(world.to_toml()), (scale != Scale::default()).then_some(scale));
+        Self { format: FORMAT, observation, action_version, network, origin, world, scale }
     }
 
     /// Each tensor's name, shape and range among the weights.
@@ -92,5 +92,5 @@ pub fn decode(bytes: &[u8]) -> Result<(Header, Vec<f32>)> {
     for (name, shape, _) in header.tensors() {
         weights.extend(floats(&tensors, &name, &shape)?);
     }
-    Ok((header, weights))
+    Ok((Header { format: FORMAT, ..header }, weights))
 }

@@ -1,4 +1,4 @@
-//! A trained network as a dog.
+//! A trained network as a dog, so that it plays wherever a hand-written one does.
 
 use std::fmt;
 use std::path::Path;
@@ -11,13 +11,14 @@ use sheepdog_env::{
     built_in_observation,
 };
 
-use crate::dog::{Player, dog_generator};
+use crate::controllers::dog_generator;
 use crate::dog_file::{self, Header};
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;
 use crate::network::model::Network;
 use crate::network::spec::Sizes;
 use crate::observing::{Chooser, Observing};
+use crate::player::Player;
 use crate::search::{Guide, Search};
 use crate::stall::Stall;
 use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
@@ -162,7 +163,7 @@ impl LearnedDog {
                 network: dog.network(),
                 play,
                 seed,
-                minds: Vec::new(),
+                samplers: Vec::new(),
                 shape: RowShape::new(&*observation, false),
             };
             Observing::new(chooser, Arc::clone(&observation), dog.header.scale.unwrap_or_default())
@@ -172,7 +173,6 @@ impl LearnedDog {
     /// For each of `rows`: the likeliest action, and the logits of the slots followed by the outputs for the likeliest slot.
     ///
     /// An empty slot's logit is minus infinity.
-    #[doc(hidden)]
     pub fn outputs<'a>(
         &self,
         rows: impl Iterator<Item = &'a [f32]>,
@@ -210,23 +210,22 @@ impl LearnedDog {
         Network::new(&self.header.network, &self.weights, &Device::flex())
     }
 
-    #[doc(hidden)]
+    /// A dog with `weights` as [`NetworkSpec::layers`](crate::network::NetworkSpec::layers) lays them out.
     pub fn new(header: Header, weights: &[f32]) -> Self {
         Self { header: Arc::new(header), weights: weights.into() }
     }
 
-    #[doc(hidden)]
+    /// All that its file says besides the weights.
     pub fn header(&self) -> &Header {
         &self.header
     }
 
     /// A short name for its weights.
-    #[doc(hidden)]
     pub fn fingerprint(&self) -> String {
         fingerprint(&self.weights.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>())
     }
 
-    #[doc(hidden)]
+    /// All its weights, layer after layer.
     pub fn weights(&self) -> &[f32] {
         &self.weights
     }
@@ -272,12 +271,12 @@ struct Policy {
     network: Network,
     play: Play,
     seed: u64,
-    minds: Vec<Mind>,
+    samplers: Vec<Sampler>,
     shape: RowShape,
 }
 
-/// What one dog keeps.
-struct Mind {
+/// Whether and how one dog draws its actions.
+struct Sampler {
     stall: Stall,
     samples: bool,
     random: Generator,
@@ -285,16 +284,16 @@ struct Mind {
 
 impl Chooser for Policy {
     fn look(&mut self, index: usize, dog: usize, scene: &Scene) {
-        if index == self.minds.len() {
-            self.minds.push(Mind {
+        if index == self.samplers.len() {
+            self.samplers.push(Sampler {
                 stall: Stall::default(),
                 samples: false,
                 random: dog_generator(self.seed, dog),
             });
         }
-        let mind = &mut self.minds[index];
-        mind.samples = match self.play {
-            Play::Restless => mind.stall.update(scene),
+        let sampler = &mut self.samplers[index];
+        sampler.samples = match self.play {
+            Play::Restless => sampler.stall.update(scene),
             Play::Greedy => false,
             Play::Sampled => true,
         };
@@ -302,7 +301,8 @@ impl Chooser for Policy {
 
     fn choose(&mut self, _: &Field, _: &[usize], rows: &[f32]) -> Result<Vec<Action>> {
         let batch = Batch::of_rows(self.shape, rows.chunks(self.shape.width()));
-        let generators = self.minds.iter_mut().map(|mind| mind.samples.then_some(&mut mind.random));
+        let generators =
+            self.samplers.iter_mut().map(|sampler| sampler.samples.then_some(&mut sampler.random));
         let decisions =
             self.network.encode(&batch).decide(&mut Choice::PerRow(generators.collect()));
         Ok(decisions.into_iter().map(|(action, _)| action).collect())

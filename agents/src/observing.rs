@@ -5,7 +5,9 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use sheepdog_env::{Action, Field, Observation, RowShape, Scale, Scene, Viewpoint};
 
-use crate::dog::{Controller, Intent, Player, Seen};
+use crate::controllers::{Controller, Seen};
+use crate::dog::Intent;
+use crate::player::Player;
 
 /// What turns observations into actions, for the dogs of one game.
 pub(crate) trait Chooser: Send {
@@ -90,7 +92,6 @@ pub struct Turn<'a> {
     /// The team's seed, which tells games apart.
     pub seed: u64,
     /// The game as its first dog has it. Read only its rules and its tick.
-    #[doc(hidden)]
     pub game: &'a Field,
 }
 
@@ -113,15 +114,6 @@ impl<F: Fn(Turn<'_>) -> Result<Vec<Action>> + Send + Sync> Chooser for Callback<
 impl Player {
     /// A player whose dogs do what `policy` makes of their observations, one action for each.
     pub fn from_policy(
-        name: impl Into<String>,
-        observation: Arc<dyn Observation>,
-        policy: impl Fn(Turn<'_>) -> Result<Vec<Action>> + Send + Sync + 'static,
-    ) -> Self {
-        Self::from_scaled_policy(name, observation, Scale::default(), policy)
-    }
-
-    /// The same for a policy that was trained with another unit of length or action repeat.
-    pub fn from_scaled_policy(
         name: impl Into<String>,
         observation: Arc<dyn Observation>,
         scale: Scale,

@@ -1,4 +1,4 @@
-//! Noticing that a game has stopped getting anywhere.
+//! Noticing that a game has stopped getting anywhere, so that a dog can try something else.
 
 use sheepdog_env::Scene;
 

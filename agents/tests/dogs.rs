@@ -3,13 +3,13 @@
 use burn::tensor::Device;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sheepdog_agents::internal::*;
+use sheepdog_agents::network::*;
 use sheepdog_agents::*;
 use sheepdog_env::*;
 
 fn scattered(dogs: usize, sheep: usize, black: Option<usize>) -> Field {
     let configuration = Configuration::new(Task::with_black(black), dogs, sheep).unwrap();
-    Field::scattered(configuration, &mut generator(1, Purpose::Play, &[]))
+    Field::scattered(&World::default(), configuration, &mut generator(1, Purpose::Play, &[]))
 }
 
 /// Plays up to `ticks` ticks, none of them with an illegal move.
@@ -24,9 +24,12 @@ fn play(player: &Player, mut field: Field, ticks: u32) -> Field {
 #[test]
 fn baselines_play_both_tasks_and_bring_white_sheep_back() {
     let sheep = [[80.0, 30.0], [30.0, 70.0], [49.0, 50.5], [100.0, 100.0]].map(Point::from);
-    let with_strays = Field::with_sheep(Task::Advanced { black: 1 }, 2, sheep.to_vec()).unwrap();
+    let with_strays =
+        Field::with_sheep(&World::default(), Task::Advanced { black: 1 }, 2, sheep.to_vec(), 0)
+            .unwrap();
     let on_fences = [[100.0, 0.0], [100.0, 50.0], [50.001, 100.0]].map(Point::from);
-    let on_fences = Field::with_sheep(Task::Basic, 1, on_fences.to_vec()).unwrap();
+    let on_fences =
+        Field::with_sheep(&World::default(), Task::Basic, 1, on_fences.to_vec(), 0).unwrap();
     let in_line = (52..100).step_by(4).chain((54..100).step_by(4));
     let in_line = in_line.map(|x| Point::new(x.into(), 50.0));
     let fields = [
@@ -35,9 +38,10 @@ fn baselines_play_both_tasks_and_bring_white_sheep_back() {
         scattered(20, 5, None),
         with_strays,
         on_fences,
-        Field::with_sheep(Task::Advanced { black: 12 }, 1, in_line.collect()).unwrap(),
+        Field::with_sheep(&World::default(), Task::Advanced { black: 12 }, 1, in_line.collect(), 0)
+            .unwrap(),
     ];
-    for player in baselines() {
+    for player in baselines(&World::default()) {
         for (number, field) in fields.iter().enumerate() {
             let solved = play(&player, field.clone(), 5_000).is_solved();
             assert!(solved || player.name() == "random", "{} in field {number}", player.name());
@@ -47,12 +51,17 @@ fn baselines_play_both_tasks_and_bring_white_sheep_back() {
 
 fn spec(action: ActionKind) -> NetworkSpec {
     let sizes = Sizes { sheep: vec![24, 16], context: 20, head: vec![40], critic: vec![8] };
-    NetworkSpec { row: RowShape::new(&ObservationV1, false), action, sizes, requests: false }
+    NetworkSpec {
+        row: RowShape::new(&*built_in_observation("v1").unwrap(), false),
+        action,
+        sizes,
+        requests: false,
+    }
 }
 
 fn untrained(action: ActionKind) -> LearnedDog {
     LearnedDog::new(
-        Header::new("v1", spec(action), Origin::default()),
+        Header::new("v1", spec(action), Origin::default(), &World::default(), Scale::default()),
         &spec(action).random_weights(1),
     )
 }
@@ -81,7 +90,10 @@ fn every_flipped_bit_of_a_dog_file_is_refused() {
     let sizes = Sizes { sheep: vec![2], context: 2, head: vec![2], critic: vec![2] };
     let spec = NetworkSpec { sizes, ..spec(ActionKind::Spot) };
     let weights = spec.random_weights(1);
-    let mut file = file_of(&LearnedDog::new(Header::new("v1", spec, Origin::default()), &weights));
+    let mut file = file_of(&LearnedDog::new(
+        Header::new("v1", spec, Origin::default(), &World::default(), Scale::default()),
+        &weights,
+    ));
     for bit in 0..8 * file.len() {
         file[bit / 8] ^= 1 << (bit % 8);
         assert!(LearnedDog::from_bytes(&file).is_err(), "bit {bit}");
@@ -93,17 +105,27 @@ fn every_flipped_bit_of_a_dog_file_is_refused() {
 #[test]
 fn a_dog_of_a_later_format_or_another_observation_is_refused() {
     let (spec, weights) = (spec(ActionKind::Spot), untrained(ActionKind::Spot).weights().to_vec());
-    let later = Header { format: 3, ..Header::new("v1", spec.clone(), Origin::default()) };
+    let later = Header {
+        format: 3,
+        ..Header::new("v1", spec.clone(), Origin::default(), &World::default(), Scale::default())
+    };
     let error = LearnedDog::from_bytes(&file_of(&LearnedDog::new(later, &weights))).unwrap_err();
     assert!(error.to_string().contains("upgrade sheepdog"));
-    let foreign = LearnedDog::new(Header::new("mine", spec, Origin::default()), &weights);
+    let foreign = LearnedDog::new(
+        Header::new("mine", spec, Origin::default(), &World::default(), Scale::default()),
+        &weights,
+    );
     assert!(foreign.player("dog", Play::Greedy).err().unwrap().to_string().contains("`mine`"));
 }
 
 #[test]
 fn a_rows_result_does_not_depend_on_the_rest_of_its_batch() {
-    let env =
-        VecEnv::new(EnvConfig::default(), vec![FieldSpec::new(11, 60..=60).unwrap()], 0).unwrap();
+    let env = VecEnv::new(
+        EnvConfig::for_world(&World::default()),
+        vec![FieldSpec::new(&World::default(), 11, 60..=60).unwrap()],
+        0,
+    )
+    .unwrap();
     let network = Network::new(
         &spec(ActionKind::Spot),
         untrained(ActionKind::Spot).weights(),
@@ -152,4 +174,20 @@ proptest! {
             prop_assert_eq!(play(&player, scattered(2, 5, None), 1).tick(), 1);
         }
     }
+}
+
+#[test]
+fn weights_follow_their_features_by_name_to_another_observation_and_back() {
+    let of = |name| {
+        let observation = built_in_observation(name).unwrap();
+        let (row, requests) = (RowShape::new(&*observation, false), observation.extras().requests);
+        (NetworkSpec { row, requests, ..spec(ActionKind::Spot) }, observation.feature_names())
+    };
+    let ((small, few), (large, mut many)) = (of("v1"), of("v4"));
+    many.iter_mut().for_each(|names| names.reverse());
+    let weights = small.random_weights(1);
+    let wide = large.matched(&many, (&small, &few), &weights).unwrap();
+    let width = large.sizes.sheep[0];
+    assert_eq!(wide[many[1].len() * width..][..width], weights[width..][..width]);
+    assert_eq!(small.matched(&few, (&large, &many), &wide).unwrap(), weights);
 }

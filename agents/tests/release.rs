@@ -6,7 +6,7 @@
 use burn::tensor::Device;
 use serde::Deserialize;
 use sheepdog_agents::LearnedDog;
-use sheepdog_agents::internal::{Batch, Network};
+use sheepdog_agents::network::{Batch, Network};
 use sheepdog_env::*;
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/data/release-1");
@@ -63,14 +63,14 @@ fn assert_close(now: &[f32], released: &[f32], tolerance: f32, what: &str) {
 #[test]
 fn observations_candidates_moves_rewards_and_logits_are_the_releases() {
     let champion = LearnedDog::load(format!("{DATA}/champion.safetensors")).unwrap();
-    let shape = RowShape::new(&ObservationV1, false);
+    let shape = RowShape::new(&*built_in_observation("v1").unwrap(), false);
     let games = std::fs::read_to_string(format!("{DATA}/games.jsonl")).unwrap();
     assert_eq!(games.lines().count(), 6);
     for line in games.lines() {
         let game: Game = serde_json::from_str(line).unwrap();
         let configuration: Configuration = game.configuration.parse().unwrap();
         let (task, dogs) = (configuration.task(), configuration.dogs());
-        let mut field = Field::with_sheep(task, dogs, game.sheep).unwrap();
+        let mut field = Field::with_sheep(&World::default(), task, dogs, game.sheep, 0).unwrap();
         let mut viewpoints: Vec<_> = (0..dogs).map(Viewpoint::new).collect();
         let (mut scene, mut row) = (Scene::default(), vec![0.0; shape.width()]);
         let reward = TreeReward::default();
@@ -80,10 +80,10 @@ fn observations_candidates_moves_rewards_and_logits_are_the_releases() {
                 let what = format!("{configuration}, tick {tick}, dog {dog}");
                 let offered = viewpoint.look(&field, &scene).iter().map(Candidate::sheep);
                 assert_eq!(offered.collect::<Vec<_>>(), turn.candidates, "{what}");
-                viewpoint.observe(&field, &scene, &ObservationV1, &mut row);
+                viewpoint.observe(&field, &scene, &*built_in_observation("v1").unwrap(), &mut row);
                 assert_close(&[digest(&row)], &[turn.digest], 1e-3, &what);
                 let [candidate, angle, distance] = turn.action;
-                let action = Action::Spot { candidate, angle, distance };
+                let action = Action::spot([candidate, angle, distance]);
                 if let Some(detail) = &turn.detail {
                     assert_close(&shape.split(&row).concat(), &detail.row, 1e-5, &what);
                     assert_close(&logits(&champion, &row, action), &detail.logits, 1e-3, &what);

@@ -62,7 +62,7 @@ fn check(look: &Look, seen: &Field, viewpoint: &mut Viewpoint) {
     viewpoint.observe(seen, &scene, &*observation, &mut row);
     let offered = (0..shape.split(&row)[1].len() / shape.slot).map(|slot| {
         let mut copy = viewpoint.clone();
-        copy.act(seen, Action::Spot { candidate: slot as u8, angle: 0, distance: 0 }).unwrap();
+        copy.act(seen, Action::spot([slot as u8, 0, 0])).unwrap();
         copy.picked()
     });
     assert_eq!(offered.collect::<Vec<_>>(), look.candidates, "{what}");
@@ -77,7 +77,7 @@ fn check(look: &Look, seen: &Field, viewpoint: &mut Viewpoint) {
         assert_close(&now, logits, 1e-4, &what);
     }
     let [candidate, angle, distance] = look.action;
-    let to = viewpoint.act(seen, Action::Spot { candidate, angle, distance }).unwrap();
+    let to = viewpoint.act(seen, Action::spot([candidate, angle, distance])).unwrap();
     assert!(to.distance(look.to) < 1e-6, "{what}");
 }
 
@@ -89,7 +89,7 @@ fn starts_ticks_observations_candidates_moves_and_logits_are_the_releases() {
         let game: Game = serde_json::from_str(line).unwrap();
         let (world, random) =
             (World::named(&game.world).unwrap(), &mut generator(2, Purpose::Evaluation, &[]));
-        let mut field = Field::drawn(&world, game.configuration.parse().unwrap(), random);
+        let mut field = Field::scattered(&world, game.configuration.parse().unwrap(), random);
         assert_eq!(field.sheep(), game.sheep, "{}", game.world);
         let dogs = 0..field.dogs().len();
         let mut beliefs: Vec<_> = dogs.clone().map(|dog| Belief::new(&field, dog)).collect();

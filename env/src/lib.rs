@@ -7,61 +7,72 @@
 //! is an [`Observation`], what it does is an [`Action`], and what it earns is a [`Reward`].
 //!
 //! ```
-//! use sheepdog_env::{Field, Point, Task};
+//! use sheepdog_env::{Field, Point, Task, World};
 //!
 //! let dog = Point::new(51.5, 50.0);
-//! let mut field = Field::new(Task::Basic, vec![dog], vec![Point::new(50.5, 50.0)])?;
+//! let mut field = Field::new(&World::default(), Task::Basic, vec![dog], vec![Point::new(50.5, 50.0)], 0)?;
 //! field.step(&[dog])?;
 //! assert!(field.is_solved());
 //! # anyhow::Ok(())
 //! ```
 
-#[allow(missing_docs, reason = "exported only through `internal`")]
-mod geometry;
+// Each of these uses only those after it.
 mod gym;
-#[doc(hidden)]
-pub mod io;
-#[allow(missing_docs, reason = "partly private")]
-mod minds;
-#[allow(missing_docs, reason = "partly exported only through `internal`")]
+
+mod observation;
+
+mod reward;
+
+mod survey;
+
 mod perception;
-pub mod rules;
-mod seed;
-#[allow(missing_docs, reason = "exported only through `internal`")]
-mod sheep;
-#[allow(missing_docs, reason = "exported only through `internal`")]
+
+mod game;
+
 mod world;
 
+mod minds;
+mod sheep;
+
+mod geometry;
+pub mod io;
+mod seed;
+
+pub use game::field::Field;
+pub use game::habit::Habit;
+pub use game::minds::Deeds;
+pub use geometry::barriers::Barriers;
+pub use geometry::fence::Fence;
+pub use geometry::goal::Goal;
+pub use geometry::point::Point;
+pub use geometry::route::Leg;
+pub use geometry::shape::{Shape, bounds_of};
+pub use geometry::{Chart, Geometry};
 pub use gym::action::{Action, ActionKind};
-pub use gym::candidates::{Candidate, MAX_CANDIDATES};
-pub use gym::frame::Frame;
-pub use gym::observation::{
-    Observation, ObservationV1, ObservationV2, ObservationV3, ObservationV4, RowShape, View,
-    built_in_observation,
-};
-pub use gym::reward::{Deeds, Reward, TreeReward};
-pub use gym::scene::{Scale, Scene};
+pub use gym::game::Game;
 pub use gym::settings::{EnvConfig, Episode, Restart};
 pub use gym::spec::FieldSpec;
-pub use gym::state::{STATE_SIZE, global_state};
 pub use gym::vector::{Snapshot, VecEnv};
 pub use gym::viewpoint::Viewpoint;
-pub use gym::work::Work;
-pub use minds::{Message, Place};
-pub use perception::{Belief, Sighting};
-pub use rules::configuration::{Configuration, Task};
-pub use rules::course::{run_to_spot, run_towards};
-pub use rules::field::Field;
-pub use rules::point::Point;
+pub use minds::message::{Message, Place};
+pub use minds::{MindRules, Setting};
+pub use observation::state::{STATE_SIZE, global_state};
+pub use observation::{Observation, RowShape, View, built_in_observation, built_in_observations};
+pub use perception::Beliefs;
+pub use perception::belief::Belief;
+pub use perception::search::GOLDEN;
+pub use perception::sighting::Sighting;
+pub use reward::{Reward, TreeReward};
 pub use seed::{Generator, Purpose, generator};
+pub use sheep::{Herd, MAX_SHEEP, SheepModel};
+pub use survey::candidates::{Candidate, Extras, MAX_CANDIDATES};
+pub use survey::frame::Frame;
+pub use survey::scene::{Scale, Scene};
+pub use survey::work::Work;
+pub use world::body::Body;
+pub use world::configuration::{Configuration, MAX_DOGS, Task};
+pub use world::draft::Draft;
+pub use world::instance::Instance;
+pub use world::keys::register_sheep;
+pub use world::rules::{GoalRule, Rules, Start};
 pub use world::{Study, World};
-
-/// What the other sheepdog crates share. It is not part of the stable interface.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::geometry::{Geometry, Leg, Shape, bounds_of};
-    pub use crate::gym::game::Game;
-    pub use crate::perception::{Beliefs, GOLDEN, Habit};
-    pub use crate::sheep::{Herd, Model};
-    pub use crate::world::{Arena, Body, Draft, GoalRule, Start};
-}

@@ -1,4 +1,4 @@
-//! Independent random streams from one seed.
+//! Independent random streams from one seed, so that results do not depend on the order in which threads work.
 
 use rand::SeedableRng;
 

@@ -6,10 +6,10 @@ use std::cell::Cell;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
-use sheepdog_env::rules::GATE;
 use sheepdog_env::*;
 
-const DRIVE: Action = Action::Spot { candidate: 0, angle: 0, distance: 0 };
+const GATE: Point = Point::new(50.0, 50.0);
+const DRIVE: Action = Action::Spot { candidate: 0, angle: 0, distance: 0, request: false };
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -37,7 +37,7 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
 }
 
 fn limited_to(max_ticks: u32) -> EnvConfig {
-    let mut config = EnvConfig::default();
+    let mut config = EnvConfig::for_world(&World::default());
     config.max_ticks = max_ticks;
     config
 }
@@ -45,7 +45,10 @@ fn limited_to(max_ticks: u32) -> EnvConfig {
 /// Fields of both tasks and many sizes, enough for several blocks.
 fn mixed(seed: u64) -> VecEnv {
     let spec = |number: usize| {
-        FieldSpec::new(1 + number % 9, 1..=120).unwrap().with_advanced(0.5, 1..=50).unwrap()
+        FieldSpec::new(&World::default(), 1 + number % 9, 1..=120)
+            .unwrap()
+            .with_advanced(0.5, 1..=50)
+            .unwrap()
     };
     let mut config = limited_to(90);
     config.with_state = true;
@@ -56,11 +59,11 @@ fn any_action(random: &mut Generator) -> Action {
     let mut below = |count: usize| random.random_range(0..count as u8);
     match below(4) {
         0 => Action::Move { dx: f32::from(below(9)) - 4.0, dy: f32::from(below(9)) - 4.0 },
-        _ => Action::Spot {
-            candidate: below(MAX_CANDIDATES),
-            angle: below(Action::ANGLES.len()),
-            distance: below(Action::DISTANCES.len()),
-        },
+        _ => Action::spot([
+            below(MAX_CANDIDATES),
+            below(Action::ANGLES.len()),
+            below(Action::DISTANCES.len()),
+        ]),
     }
 }
 
@@ -78,7 +81,9 @@ fn rollout(env: &mut VecEnv) -> Vec<u32> {
 
 #[test]
 fn three_episodes_in_a_row_each_report_three_ticks() {
-    let mut env = VecEnv::new(limited_to(3), vec![FieldSpec::new(2, 4..=4).unwrap()], 0).unwrap();
+    let mut env =
+        VecEnv::new(limited_to(3), vec![FieldSpec::new(&World::default(), 2, 4..=4).unwrap()], 0)
+            .unwrap();
     for step in 1..=9 {
         env.step(&[DRIVE; 2]).unwrap();
         let ended: Vec<_> = env.episodes().map(|game| (game.ticks, game.finished)).collect();
@@ -91,8 +96,12 @@ fn three_episodes_in_a_row_each_report_three_ticks() {
 #[test]
 fn a_timeout_keeps_the_observation_that_the_game_would_have_had() {
     let after_five = |limit| {
-        let mut env =
-            VecEnv::new(limited_to(limit), vec![FieldSpec::new(2, 9..=9).unwrap()], 0).unwrap();
+        let mut env = VecEnv::new(
+            limited_to(limit),
+            vec![FieldSpec::new(&World::default(), 2, 9..=9).unwrap()],
+            0,
+        )
+        .unwrap();
         (0..5).for_each(|_| env.step(&[DRIVE; 2]).unwrap());
         env
     };
@@ -105,8 +114,12 @@ fn a_timeout_keeps_the_observation_that_the_game_would_have_had() {
 #[test]
 fn the_goal_terminates_even_on_the_last_tick_and_the_rewards_add_up() {
     let play = |limit| {
-        let mut env =
-            VecEnv::new(limited_to(limit), vec![FieldSpec::new(1, 1..=1).unwrap()], 3).unwrap();
+        let mut env = VecEnv::new(
+            limited_to(limit),
+            vec![FieldSpec::new(&World::default(), 1, 1..=1).unwrap()],
+            3,
+        )
+        .unwrap();
         let way = env.fields().next().unwrap().sheep()[0].distance(GATE);
         while env.episodes().next().is_none() {
             env.step(&[DRIVE]).unwrap();
@@ -127,7 +140,7 @@ fn without_auto_reset_a_game_ends_once_and_stays_ended() {
     let new = || {
         let mut config = limited_to(3);
         config.auto_reset = false;
-        VecEnv::new(config, vec![FieldSpec::new(2, 4..=4).unwrap()], 0).unwrap()
+        VecEnv::new(config, vec![FieldSpec::new(&World::default(), 2, 4..=4).unwrap()], 0).unwrap()
     };
     let (mut env, mut restored) = (new(), new());
     for step in 1..=5 {
@@ -146,7 +159,7 @@ fn without_auto_reset_a_game_ends_once_and_stays_ended() {
 /// Each dog's reward for the tick in which the sheep react to them.
 fn rewards(dogs: &[[f64; 2]], sheep: [f64; 2], change: fn(&mut TreeReward)) -> Vec<f32> {
     let dogs: Vec<_> = dogs.iter().map(|&at| at.into()).collect();
-    let field = Field::new(Task::Basic, dogs, vec![sheep.into()]).unwrap();
+    let field = Field::new(&World::default(), Task::Basic, dogs, vec![sheep.into()], 0).unwrap();
     let (mut reward, mut scene) = (TreeReward::default(), Scene::default());
     (reward.tick, reward.scale) = (0.0, 1.0);
     change(&mut reward);
@@ -217,27 +230,30 @@ fn steps_and_automatic_resets_allocate_nothing() {
 
 #[test]
 fn a_bad_action_is_named_and_plays_nothing() {
-    let mut env = VecEnv::new(limited_to(9), vec![FieldSpec::new(2, 4..=4).unwrap()], 0).unwrap();
+    let mut env =
+        VecEnv::new(limited_to(9), vec![FieldSpec::new(&World::default(), 2, 4..=4).unwrap()], 0)
+            .unwrap();
     let mut refusal = |actions: &[Action]| format!("{:#}", env.step(actions).unwrap_err());
     assert!(refusal(&[DRIVE]).contains("1 actions were given for 2 dogs"));
     assert!(refusal(&[DRIVE, Action::Move { dx: f32::NAN, dy: 0.0 }]).contains("row 1"));
-    assert!(
-        refusal(&[Action::Spot { candidate: 0, angle: 99, distance: 0 }, DRIVE]).contains("angle")
-    );
+    assert!(refusal(&[Action::spot([0, 99, 0]), DRIVE]).contains("angle"));
     assert_eq!(env.fields().next().unwrap().tick(), 0);
 }
 
 fn observe(field: &Field, dog: usize) -> (Viewpoint, Vec<f32>) {
     let (mut scene, mut viewpoint) = (Scene::default(), Viewpoint::new(dog));
-    let mut row = vec![f32::NAN; RowShape::new(&ObservationV1, false).width()];
+    let mut row =
+        vec![f32::NAN; RowShape::new(&*built_in_observation("v1").unwrap(), false).width()];
     scene.survey(field);
-    viewpoint.observe(field, &scene, &ObservationV1, &mut row);
+    viewpoint.observe(field, &scene, &*built_in_observation("v1").unwrap(), &mut row);
     (viewpoint, row)
 }
 
 #[test]
 fn dogs_on_one_spot_can_tell_themselves_apart() {
-    let field = Field::new(Task::Basic, vec![GATE; 2], vec![Point::new(80.0, 20.0)]).unwrap();
+    let field =
+        Field::new(&World::default(), Task::Basic, vec![GATE; 2], vec![Point::new(80.0, 20.0)], 0)
+            .unwrap();
     assert_eq!([observe(&field, 0).1[0], observe(&field, 1).1[0]], [0.25, 0.75]);
 }
 
@@ -268,8 +284,14 @@ fn odd_fields(most_sheep: usize) -> impl Strategy<Value = Field> {
                 .map(|at| at + spread * random.random_range(-1.0..1.0));
             Point::new(if x == 50.0 { 50.001 } else { x.clamp(0.0, 100.0) }, y.clamp(0.0, 100.0))
         };
-        Field::new(task, (0..dogs).map(&mut place).collect(), (0..sheep).map(&mut place).collect())
-            .unwrap()
+        Field::new(
+            &World::default(),
+            task,
+            (0..dogs).map(&mut place).collect(),
+            (0..sheep).map(&mut place).collect(),
+            0,
+        )
+        .unwrap()
     })
 }
 
@@ -305,11 +327,12 @@ proptest! {
 
     #[test]
     fn a_dog_gets_anywhere_about_as_soon_as_the_gate_allows(field in odd_fields(2)) {
-        let (mut dog, target) = (field.dogs()[0], field.sheep()[0]);
+        let (dog, target) = (field.dogs()[0], field.sheep()[0]);
+        let mut field = Field::new(field.world(), Task::Basic, vec![dog], vec![target], 0).unwrap();
         let via_gate = dog.distance(GATE) + GATE.distance(target);
         for _ in 0..(via_gate / 2.0) as usize + 3 {
-            dog = run_towards(dog, target);
+            field.step(&[field.run_towards(0, target)]).unwrap();
         }
-        prop_assert!(dog.distance(target) < 1e-9);
+        prop_assert!(field.dogs()[0].distance(target) < 1e-9);
     }
 }

@@ -21,14 +21,8 @@ fn world(scenarios: &str, more: &str) -> World {
 }
 
 fn game(world: &World, dog: [f64; 2], sheep: &[[f64; 2]]) -> Field {
-    Field::placed(
-        world,
-        Task::Basic,
-        vec![dog.into()],
-        sheep.iter().map(|&at| at.into()).collect(),
-        1,
-    )
-    .unwrap()
+    Field::new(world, Task::Basic, vec![dog.into()], sheep.iter().map(|&at| at.into()).collect(), 1)
+        .unwrap()
 }
 
 fn wait(field: &mut Field, ticks: u32) {
@@ -188,8 +182,11 @@ fn a_volunteer_tells_twice_within_120_ticks_and_the_dog_goes_to_look() {
 #[test]
 fn a_saved_game_plays_on_alike_and_a_belief_knows_no_temperament() {
     let random = &mut generator(0, Purpose::Play, &[]);
-    let mut field =
-        Field::drawn(&World::named("evacuation").unwrap(), "basic-d3-s60".parse().unwrap(), random);
+    let mut field = Field::scattered(
+        &World::named("evacuation").unwrap(),
+        "basic-d3-s60".parse().unwrap(),
+        random,
+    );
     wait(&mut field, 25);
     field.ask(1, 7, field.next_stop(7)).unwrap();
     let mut restored: Field =

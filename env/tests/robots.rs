@@ -4,14 +4,8 @@ use sheepdog_env::*;
 
 fn game(world: &str, dogs: &[[f64; 2]], sheep: &[[f64; 2]]) -> Field {
     let points = |all: &[[f64; 2]]| all.iter().map(|&at| at.into()).collect();
-    Field::placed(
-        &World::parse("test", world).unwrap(),
-        Task::Basic,
-        points(dogs),
-        points(sheep),
-        3,
-    )
-    .unwrap()
+    Field::new(&World::parse("test", world).unwrap(), Task::Basic, points(dogs), points(sheep), 3)
+        .unwrap()
 }
 
 fn kinds(field: &Field) -> Vec<&str> {
@@ -97,7 +91,7 @@ fn a_dog_remembers_a_sheep_until_it_finds_it_gone_and_then_searches() {
 
 #[test]
 fn what_a_dog_has_never_seen_is_not_in_its_observation() {
-    let mut config = EnvConfig::default();
+    let mut config = EnvConfig::for_world(&World::default());
     config.observation = built_in_observation("v3").unwrap();
     let rows = |far_dog, far_sheep| {
         let field = game(
@@ -105,11 +99,11 @@ fn what_a_dog_has_never_seen_is_not_in_its_observation() {
             &[[60.0, 10.0], far_dog],
             &[far_sheep, [63.0, 12.0]],
         );
-        let spec = FieldSpec::new(2, 2..=2).unwrap().in_world(field.world());
+        let spec = FieldSpec::new(field.world(), 2, 2..=2).unwrap();
         let mut env = VecEnv::new(config.clone(), vec![spec], 0).unwrap();
         env.place(vec![field]).unwrap();
         let step = |_| {
-            env.step(&[Action::Spot { candidate: 0, angle: 0, distance: 0 }; 2]).unwrap();
+            env.step(&[Action::spot([0, 0, 0]); 2]).unwrap();
             env.observations().row(0).to_vec()
         };
         (0..8).map(step).collect::<Vec<_>>()

@@ -119,7 +119,7 @@ fn random_ground(random: &mut Generator, offset: Point) -> (Ground, Point, Strin
 
 /// Whether a dog gets from `from` to `to` by legal moves, which shows a way too narrow for the flood.
 fn can_walk(world: &World, from: Point, to: Point) -> bool {
-    let mut field = Field::placed(world, Task::Basic, vec![from], vec![from], 0).unwrap();
+    let mut field = Field::new(world, Task::Basic, vec![from], vec![from], 0).unwrap();
     (0..300).any(|_| {
         assert_eq!(field.step(&[field.run_towards(0, to)]).unwrap(), 0);
         field.dogs()[0].distance(to) < 1e-3
@@ -155,7 +155,8 @@ fn every_sheep_starts_with_a_way_to_the_goal_and_no_ground_with_room_is_refused(
             }
         };
         with_pockets += usize::from(starts.count() > room + parts.len() / 100);
-        let field = Field::drawn(&world, Configuration::new(Task::Basic, 2, 40).unwrap(), random);
+        let field =
+            Field::scattered(&world, Configuration::new(Task::Basic, 2, 40).unwrap(), random);
         field.check_ways().unwrap();
         for &at in field.sheep().iter().chain(field.dogs()) {
             let [column, row] =

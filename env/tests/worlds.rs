@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
-use sheepdog_env::internal::Shape;
+use sheepdog_env::Shape;
 use sheepdog_env::*;
 
 /// A playable world of any model and scale, with slanted fences, obstacles and ranges.
@@ -75,25 +75,26 @@ fn random_game(seed: u64) -> (Field, Generator) {
     let (dogs, sheep) = (random.random_range(1..6), random.random_range(1..70));
     let task = Task::with_black(random.random_bool(0.3).then(|| random.random_range(1..=sheep)));
     let world = random_world(&mut random);
-    (Field::drawn(&world, Configuration::new(task, dogs, sheep).unwrap(), &mut random), random)
+    (Field::scattered(&world, Configuration::new(task, dogs, sheep).unwrap(), &mut random), random)
 }
 
 fn any_action(random: &mut Generator) -> Action {
     let mut below = |count: usize| random.random_range(0..count as u8);
     match below(5) {
         0 => Action::Move { dx: f32::from(below(9)) - 4.0, dy: f32::from(below(9)) - 4.0 },
-        _ => Action::Spot { candidate: below(4), angle: below(15), distance: below(7) },
+        _ => Action::spot([below(4), below(15), below(7)]),
     }
 }
 
 /// Every dog's row, and the move that a random action becomes.
 fn turn(field: &Field, random: &mut Generator) -> (Vec<f32>, Vec<Point>) {
-    let (mut scene, width) = (Scene::default(), RowShape::new(&ObservationV3, false).width());
+    let (mut scene, width) =
+        (Scene::default(), RowShape::new(&*built_in_observation("v3").unwrap(), false).width());
     scene.survey(field);
     let mut rows = vec![f32::NAN; width * field.dogs().len()];
     let moves = rows.chunks_mut(width).enumerate().map(|(dog, row)| {
         let mut viewpoint = Viewpoint::new(dog);
-        viewpoint.observe(field, &scene, &ObservationV3, row);
+        viewpoint.observe(field, &scene, &*built_in_observation("v3").unwrap(), row);
         viewpoint.act(field, any_action(random)).unwrap()
     });
     let moves = moves.collect();
@@ -123,18 +124,11 @@ proptest! {
         if seed.is_multiple_of(3) {
             // On a lattice, many neighbours are equally far.
             let snapped = field.sheep().iter().map(|at| *at / field.unit()).map(|at| Point::new(at.x.round(), at.y.round()) * field.unit());
-            let placed = Field::placed(field.world(), field.task(), field.dogs().to_vec(), snapped.collect(), 0);
+            let placed = Field::new(field.world(), field.task(), field.dogs().to_vec(), snapped.collect(), 0);
             field = placed.unwrap_or(field);
         }
         for _ in 0..12 {
-            let herd = field.herd();
-            let model = &field.arena().model;
-            let plain: Vec<_> = (0..herd.sheep.len()).map(|sheep| model.plain_urge(herd, sheep)).collect();
-            for level in [fearless_simd::Level::new(), fearless_simd::Level::baseline()] {
-                let mut fast = herd.sheep.to_vec();
-                model.urges(level, herd, &mut fast);
-                prop_assert_eq!(&fast, &plain);
-            }
+            prop_assert_eq!(field.next_sheep(), field.plain_next_sheep());
             field.step(&turn(&field, &mut random).1).unwrap();
         }
     }
@@ -164,13 +158,15 @@ proptest! {
 
     #[test]
     fn a_dog_reaches_whatever_there_is_a_way_to(seed: u64) {
-        let (field, _) = random_game(seed);
-        let (mut mover, target) = (field.mover(0), field.sheep()[0]);
-        prop_assume!(field.geometry().is_in(&field.geometry().area_of(mover.position), target));
+        let (game, _) = random_game(seed);
+        let (dog, target) = (game.dogs()[0], game.sheep()[0]);
+        // The last working dog never breaks down.
+        let mut field = Field::new(game.world(), Task::Basic, vec![dog], vec![target], game.seeds().next().unwrap()).unwrap();
+        prop_assume!(!field.is_solved() && field.check_ways().is_ok());
         for _ in 0..200 {
-            mover.position = mover.run_towards(target);
+            field.step(&[field.run_towards(0, target)]).unwrap();
         }
-        prop_assert!(mover.position.distance(target) < 1e-6, "{:?} in {}", mover.position, field.world());
+        prop_assert!(field.dogs()[0].distance(target) < 1e-6, "{:?} in {}", field.dogs(), field.world());
     }
 
     #[test]
@@ -191,7 +187,7 @@ proptest! {
     fn no_observation_or_move_depends_on_noise_yet_to_be_drawn(seed: u64) {
         let (mut field, mut random) = random_game(seed);
         (0..5).for_each(|_| drop(field.step(&turn(&field, &mut random).1)));
-        prop_assume!(field.arena().model.is_noisy());
+        prop_assume!(field.instance().model.is_noisy());
         let mut saved = serde_json::to_string(&field).unwrap();
         // The noise's generator is the last number.
         let digit = saved[..saved.find("\"crew\"").unwrap()].rfind(|letter: char| letter.is_ascii_digit()).unwrap() - 3;
@@ -221,7 +217,7 @@ proptest! {
         match World::parse("my.toml", &text) {
             Ok(world) => {
                 let mut random = generator(0, Purpose::Play, &[]);
-                let field = Field::drawn(&world, "basic-d2-s9".parse().unwrap(), &mut random);
+                let field = Field::scattered(&world, "basic-d2-s9".parse().unwrap(), &mut random);
                 prop_assert_eq!(field.clone().step(&turn(&field, &mut random).1).unwrap(), 0);
             }
             Err(error) => prop_assert!(format!("{error:#}").starts_with("my.toml, line"), "{error:#}"),
@@ -232,18 +228,12 @@ proptest! {
 #[test]
 fn threads_and_snapshots_change_nothing() {
     let mut random = generator(0, Purpose::Play, &[]);
-    let spec = |at: usize| {
-        FieldSpec::new(1 + at % 5, 1..=30).unwrap().in_world(&random_world(&mut random))
-    };
+    let spec = |at: usize| FieldSpec::new(&random_world(&mut random), 1 + at % 5, 1..=30).unwrap();
     let mut specs: Vec<_> = (0..60).map(spec).collect();
-    specs.extend(vec![
-        FieldSpec::new(3, 20..=60)
-            .unwrap()
-            .in_world(&World::named("evacuation").unwrap());
-        4
-    ]);
+    specs
+        .extend(vec![FieldSpec::new(&World::named("evacuation").unwrap(), 3, 20..=60).unwrap(); 4]);
     let play = |threads: usize, saves: bool| {
-        let mut config = EnvConfig::default();
+        let mut config = EnvConfig::for_world(&World::default());
         (config.max_ticks, config.observation) = (25, built_in_observation("v4").unwrap());
         let (mut env, mut random) =
             (VecEnv::new(config, specs.clone(), 1).unwrap(), generator(1, Purpose::Play, &[]));
@@ -258,8 +248,8 @@ fn threads_and_snapshots_change_nothing() {
             }
             let actions: Vec<_> = (0..env.rows())
                 .map(|row| match any_action(&mut random) {
-                    Action::Spot { candidate, angle, distance } if row % 2 == 0 => {
-                        Action::Spot { candidate, angle, distance: distance + 7 }
+                    Action::Spot { candidate, angle, distance, .. } if row % 2 == 0 => {
+                        Action::Spot { candidate, angle, distance, request: true }
                     }
                     action => action,
                 })
@@ -279,7 +269,7 @@ fn goals_follow_their_rules() {
     let solved = |changes: &[&str], sheep: &[[f64; 2]]| {
         let world = changes.iter().fold(World::default(), |world, it| world.with(it).unwrap());
         let sheep = sheep.iter().map(|&at| at.into()).collect();
-        Field::placed_sheep(&world, Task::Basic, 1, sheep, 0).unwrap().is_solved()
+        Field::with_sheep(&world, Task::Basic, 1, sheep, 0).unwrap().is_solved()
     };
     let sheep = [[10.0, 5.0], [10.0, 9.0], [20.0, 5.0], [90.0, 5.0]];
     assert!(!solved(&[], &sheep) && !solved(&["goal.share=0.76"], &sheep));
@@ -293,7 +283,7 @@ fn ranges_are_drawn_for_each_game_and_scattered_obstacles_keep_clear() {
     let (world, mut random) =
         (World::parse("ranged", text).unwrap(), generator(0, Purpose::Play, &[]));
     let gates = (0..50).map(|_| {
-        let field = Field::drawn(&world, "basic-d1-s50".parse().unwrap(), &mut random);
+        let field = Field::scattered(&world, "basic-d1-s50".parse().unwrap(), &mut random);
         assert_eq!(field.geometry().barriers.obstacles.len(), 12);
         assert!(field.sheep().iter().all(|&sheep| field.geometry().route(sheep, false).is_some()));
         let barriers = &field.geometry().barriers;
@@ -301,7 +291,7 @@ fn ranges_are_drawn_for_each_game_and_scattered_obstacles_keep_clear() {
             let is_met = barriers.obstacles.iter().any(|it| it.entry(from, to).is_some());
             assert_eq!(barriers.separate(from, to), is_met);
         }
-        field.arena().rules.field.fences[0].gate
+        field.instance().rules.field.fences[0].gate
     });
     let (least, most) =
         gates.fold((9.0_f64, 0.0_f64), |(least, most), it| (least.min(it), most.max(it)));
@@ -318,7 +308,7 @@ fn a_bad_or_unplayable_world_is_named_by_line_and_key() {
         ("dogs.speed = 'fast'", "line 1: `dogs.speed` must be a number"),
         ("base = 'lamb'", "line 1: `base`: there is no preset \"lamb\""),
         ("base = 'lama'\nsheep.run_speed = 1", "line 2: there is no key `sheep.run_speed`"),
-        ("sheep.model = 'cat'", "line 1: `sheep.model` must be \"trials\""),
+        ("sheep.model = 'cat'", "line 1: `sheep.model` must be one of \"trials\""),
         ("\nfield.size = [1]", "line 2: `field.size` is not valid"),
         (
             "field.fences = [{ from = [1, 1], to = [9, 9], gat = 1 }]",

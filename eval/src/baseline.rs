@@ -1,7 +1,7 @@
 //! Choosing the baseline that a dog is measured against, by how the baselines play.
 
 use anyhow::Result;
-use sheepdog_agents::{Player, baseline_of, baselines_for};
+use sheepdog_agents::{Player, baseline_of, baselines};
 
 use crate::{Evaluation, Trial};
 
@@ -29,7 +29,7 @@ pub fn baseline_to_beat(trials: &[Trial]) -> Result<Player> {
     let mut best = baseline_of(world)?;
     let (ticks, all_finished) = race(&best, u64::MAX)?;
     let mut to_beat = if all_finished { ticks / CLEARLY } else { ticks };
-    for rival in baselines_for(world).into_iter().filter(|it| it.name() != world.study().baseline) {
+    for rival in baselines(world).into_iter().filter(|it| it.name() != world.study().baseline) {
         let (ticks, _) = race(&rival, to_beat)?;
         if ticks < to_beat {
             (best, to_beat) = (rival, ticks);

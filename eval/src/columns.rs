@@ -1,4 +1,4 @@
-//! Columns of text for a terminal.
+//! Columns of text for a terminal, which go on in a further block where a table would be too wide.
 
 use unicode_width::UnicodeWidthStr;
 

@@ -8,8 +8,8 @@
 //! use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 //!
 //! let players = ["snowball", "fetch"].map(|name| sheepdog_agents::baseline(name).unwrap());
-//! let suite = Suite::named("quick", Some(2), 0)?;
-//! let results = Evaluation::default().run(&players, &suite, || {})?;
+//! let suite = Suite::named(&sheepdog_env::World::named("flock")?, "quick", Some(2), 0)?;
+//! let results = Evaluation::for_world(suite.world()).run(&players, &suite, || {})?;
 //! let methods = [Method::single("snowball"), Method::baseline("fetch")];
 //! println!("{}", Comparison::new(&suite, &results, &methods)?);
 //! # anyhow::Ok(())
@@ -32,17 +32,10 @@ mod trial;
 pub use baseline::baseline_to_beat;
 pub use comparison::{Comparison, Estimate, Method, Overall, Variation};
 pub use replay::{Replay, draw_world};
-pub use report::Report;
-pub use results::{Outcome, Results};
-pub use simulate::{simulate, simulate_in};
+pub use report::{Report, logged};
+pub use results::{Journal, Outcome, Results};
+pub use simulate::simulate;
 pub use suite::Suite;
-pub use trial::{Evaluation, Trial};
-
-/// What the command line uses beyond the above. It is not part of the stable interface.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::results::Journal;
-    pub use crate::table::{Row, Table};
-    pub use crate::tournament::{Terms, Tournament};
-    pub use crate::trial::configuration_of;
-}
+pub use table::{Row, Table};
+pub use tournament::{Terms, Tournament};
+pub use trial::{Evaluation, Trial, configuration_of};

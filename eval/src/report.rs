@@ -45,17 +45,15 @@ impl<'a> Report<'a> {
         // A trainer may be halfway through the last line.
         let whole_lines = text.rsplit_once('\n').map_or("", |(whole, _)| whole);
         let table = Table::parse(&metrics.as_ref().display().to_string(), whole_lines, &[STEPS])?;
-        let thinned = |columns: &[&str]| {
-            let point = |row: Row<'_>| {
-                Some([row.number(STEPS)?, columns.iter().find_map(|it| row.number(it))?])
-            };
+        let thinned = |column: &str| {
+            let point = |row: Row<'_>| Some([row.number(STEPS)?, logged(&row, column)?]);
             let points: Vec<_> = table.rows().filter_map(point).collect();
             points.iter().step_by(points.len().div_ceil(CURVE_POINTS).max(1)).copied().collect()
         };
         self.curves.push(Curve {
             run: run.to_owned(),
-            ratio: thinned(&["eval/ratio_to_baseline", "eval/ratio_to_snowball"]),
-            length: thinned(&["rollout/ep_len_mean"]),
+            ratio: thinned("eval/ratio_to_baseline"),
+            length: thinned("rollout/ep_len_mean"),
         });
         Ok(())
     }
@@ -92,6 +90,7 @@ impl<'a> Report<'a> {
                 evaluation,
                 &shown,
                 trial.context("the results are of another suite")?,
+                None,
             )?;
             replay.title = format!("{label} trial of {}: {name}", first.name());
             self.replays.push(replay);
@@ -103,6 +102,11 @@ impl<'a> Report<'a> {
     pub fn write(&self, file: impl AsRef<Path>) -> Result<()> {
         page::write(file.as_ref(), &serde_json::to_value(self)?)
     }
+}
+
+/// The figure `tag` in a row of a run's log, under the name that any release gave it.
+pub fn logged(row: &Row<'_>, tag: &str) -> Option<f64> {
+    row.number(tag).or_else(|| row.number(&tag.replace("to_baseline", "to_snowball")))
 }
 
 fn worst_last(mut outcomes: Vec<&Outcome>) -> Vec<&Outcome> {

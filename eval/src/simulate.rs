@@ -46,19 +46,14 @@ struct Ending<'a> {
 }
 
 /// Plays every move of each scripted game in `file`, and returns one line of JSON for each.
-pub fn simulate(file: &Path) -> Result<Vec<String>> {
-    simulate_in(&World::default(), file)
-}
-
-/// The same in any world.
-pub fn simulate_in(world: &World, file: &Path) -> Result<Vec<String>> {
+pub fn simulate(world: &World, file: &Path) -> Result<Vec<String>> {
     let text = read_text(file, FILE_LIMIT_MB)?;
     read_lines(&file.display().to_string(), &text, KEYS, |script| play(world, script))
 }
 
 fn play(world: &World, script: Script) -> Result<String> {
     let task = json_lines::task(&script.name, &script.task, script.black)?;
-    let mut field = Field::placed(
+    let mut field = Field::new(
         world,
         task,
         script.dogs,

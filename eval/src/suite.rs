@@ -1,4 +1,4 @@
-//! Sets of layouts to play.
+//! Sets of layouts. All dogs play the same ones, so that their results can be paired.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -58,28 +58,23 @@ impl Suite {
     /// The names of the default world's suites.
     pub const NAMES: &[&str] = &["quick", "course", "tournament"];
 
-    /// A built-in suite with `trials` layouts of each configuration, or its usual number.
+    /// A suite of `world` with `trials` layouts of each configuration, or its usual number.
     ///
-    /// `seed` draws the layouts, except those of `course`, which are fixed.
-    pub fn named(name: &str, trials: Option<usize>, seed: u64) -> Result<Self> {
-        Self::named_in(&World::default(), name, trials, seed)
-    }
-
-    /// The same for any world. Each has a `quick` suite, and some have a `paper` suite.
-    pub fn named_in(world: &World, name: &str, trials: Option<usize>, seed: u64) -> Result<Self> {
+    /// Each world has `quick`, and some have `paper`. `seed` draws the layouts, except those of `course`, which are fixed.
+    pub fn named(world: &World, name: &str, trials: Option<usize>, seed: u64) -> Result<Self> {
         let study = world.study();
         match name {
-            "quick" => Self::generated_in(world, &study.quick, trials, seed),
+            "quick" => Self::generated(world, &study.quick, trials, seed),
             "paper" if !study.paper.is_empty() => {
-                Self::generated_in(world, &study.paper, trials, seed)
+                Self::generated(world, &study.paper, trials, seed)
             }
-            "course" if world.is_course() => Self::course()?.first(trials),
-            "tournament" if world.is_course() => {
+            "course" if world.is_default() => Self::course()?.first(trials),
+            "tournament" if world.is_default() => {
                 let configurations: Vec<_> = tournament()?.into_iter().map(|line| line.0).collect();
-                Self::generated(&configurations, trials, seed)
+                Self::generated(world, &configurations, trials, seed)
             }
             _ => {
-                let own = if world.is_course() { Self::NAMES } else { &Self::NAMES[..1] };
+                let own = if world.is_default() { Self::NAMES } else { &Self::NAMES[..1] };
                 let names: Vec<_> =
                     own.iter().copied().chain(study.paper.first().map(|_| "paper")).collect();
                 bail!(
@@ -95,15 +90,6 @@ impl Suite {
     ///
     /// A layout depends only on the seed, its configuration and its number. Training never draws it.
     pub fn generated(
-        configurations: &[Configuration],
-        trials: Option<usize>,
-        seed: u64,
-    ) -> Result<Self> {
-        Self::generated_in(&World::default(), configurations, trials, seed)
-    }
-
-    /// The same in any world.
-    pub fn generated_in(
         world: &World,
         configurations: &[Configuration],
         trials: Option<usize>,
@@ -121,12 +107,12 @@ impl Suite {
             for number in 0..count as u64 {
                 let path: Vec<_> = name.bytes().map(u64::from).chain([number]).collect();
                 let mut random = generator(seed, Purpose::Evaluation, &path);
-                let field = Field::drawn(world, configuration, &mut random);
+                let field = Field::scattered(world, configuration, &mut random);
                 field.check_unsolved()?;
                 trials.push(Trial::new(format!("{name}/{number:02}"), field));
             }
         }
-        if !world.is_course() {
+        if !world.is_default() {
             return Self::from_trials(trials);
         }
         let mut means = Self::course_means(|_| true)?;
@@ -135,12 +121,9 @@ impl Suite {
     }
 
     /// The layouts in a file, one JSON object a line; only the first `trials` of each configuration.
-    pub fn read(file: impl AsRef<Path>, trials: Option<usize>) -> Result<Self> {
-        Self::read_in(&World::default(), file, trials, 0)
-    }
-
-    /// The same in any world. `seed` draws the noise, and the ranges of layouts that have no seed of their own.
-    pub fn read_in(
+    ///
+    /// `seed` draws the noise, and the ranges of layouts that have no seed of their own.
+    pub fn read(
         world: &World,
         file: impl AsRef<Path>,
         trials: Option<usize>,
@@ -181,7 +164,7 @@ impl Suite {
         self.class_of_2013.get(configuration).copied()
     }
 
-    #[doc(hidden)]
+    /// The layouts in `text`, which errors call `file`.
     pub fn parse(world: &World, file: &str, text: &str, suite_seed: u64) -> Result<Self> {
         let (mut names, mut animals) = (HashSet::new(), 0);
         Self::from_trials(read_lines(file, text, LAYOUT_KEYS, |line: LayoutLine| {
@@ -202,12 +185,10 @@ impl Suite {
             ensure!(animals <= MAX_ANIMALS, "a file may hold {MAX_ANIMALS} dogs and sheep in all");
             let seed = json_lines::seed(&line.name, line.seed, suite_seed);
             let field =
-                Field::placed_sheep(world, task, dogs, line.sheep, seed).context("key `sheep`")?;
+                Field::with_sheep(world, task, dogs, line.sheep, seed).context("key `sheep`")?;
             let field = match line.dogs {
-                Dogs::Placed(dogs) => {
-                    Field::placed(world, task, dogs, field.sheep().to_vec(), seed)
-                        .context("key `dogs`")?
-                }
+                Dogs::Placed(dogs) => Field::new(world, task, dogs, field.sheep().to_vec(), seed)
+                    .context("key `dogs`")?,
                 Dogs::Count(_) => field,
             };
             field.check_ways().context("key `sheep`")?;

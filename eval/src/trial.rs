@@ -1,4 +1,4 @@
-//! Playing trials.
+//! Playing trials, each by itself, so that no result depends on the threads or on the rest of its suite.
 
 use std::collections::HashSet;
 use std::time::Instant;
@@ -6,10 +6,8 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
-use sheepdog_agents::internal::Forfeit;
-use sheepdog_agents::{Player, Team};
+use sheepdog_agents::{Forfeit, Player, Team};
 use sheepdog_env::io::fingerprint;
-use sheepdog_env::rules::DEFAULT_MAX_TICKS;
 use sheepdog_env::{Field, Purpose, World, generator};
 
 use crate::{Outcome, Results, Suite};
@@ -42,7 +40,7 @@ impl Trial {
         let mut bytes = self.field.configuration().to_string().into_bytes();
         let animals = self.field.dogs().iter().chain(self.field.sheep());
         bytes.extend(animals.flat_map(|at| [at.x, at.y]).flat_map(f64::to_le_bytes));
-        if !self.field.world().is_course() {
+        if !self.field.world().is_default() {
             bytes.extend(self.field.world().fingerprint().bytes());
             bytes.extend(self.field.seeds().flat_map(u64::to_le_bytes));
         }
@@ -65,16 +63,10 @@ pub struct Evaluation {
     pub seed: u64,
 }
 
-impl Default for Evaluation {
-    fn default() -> Self {
-        Self { max_ticks: DEFAULT_MAX_TICKS, seed: 0 }
-    }
-}
-
 impl Evaluation {
     /// The default terms, with the tick limit of `world`.
     pub fn for_world(world: &World) -> Self {
-        Self { max_ticks: world.max_ticks(), ..Self::default() }
+        Self { max_ticks: world.max_ticks(), seed: 0 }
     }
 
     /// Plays every player on every trial, in parallel, calling `on_trial` as each one ends.
@@ -94,7 +86,6 @@ impl Evaluation {
     }
 
     /// Like [`run`](Self::run), but takes the outcomes in `kept` as played, and hands on new ones.
-    #[doc(hidden)]
     pub fn carry_on(
         self,
         players: &[Player],

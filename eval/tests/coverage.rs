@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rayon::prelude::*;
-use sheepdog_env::{Configuration, Generator, Purpose, Task, generator};
+use sheepdog_env::{Configuration, Generator, Purpose, Task, World, generator};
 use sheepdog_eval::*;
 
 const EXPERIMENTS: u64 = 1_000;
@@ -80,7 +80,9 @@ impl Design {
         let known = KNOWN[..self.configurations].iter();
         let each =
             known.map(|&(dogs, sheep)| Configuration::new(Task::Basic, dogs, sheep).unwrap());
-        let suite = Suite::generated(&each.collect::<Vec<_>>(), Some(self.layouts), 0).unwrap();
+        let suite =
+            Suite::generated(&World::default(), &each.collect::<Vec<_>>(), Some(self.layouts), 0)
+                .unwrap();
         let all: Vec<_> =
             (0..EXPERIMENTS).into_par_iter().map(|it| self.experiment(&suite, it)).collect();
         let rows = all[0]["configurations"].as_array().unwrap().iter();

@@ -5,7 +5,7 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sheepdog_agents::baseline;
-use sheepdog_env::{Configuration, EnvConfig, FieldSpec, Task, VecEnv};
+use sheepdog_env::{Configuration, EnvConfig, FieldSpec, Task, VecEnv, World};
 use sheepdog_eval::*;
 
 const LAYOUT: &str =
@@ -22,7 +22,7 @@ fn read<T>(
 }
 
 fn layouts(text: &str) -> Result<Suite, String> {
-    read(text.as_bytes(), |file| Suite::read(file, None))
+    read(text.as_bytes(), |file| Suite::read(&World::default(), file, None, 0))
 }
 
 fn results(rows: &str) -> Results {
@@ -32,13 +32,13 @@ fn results(rows: &str) -> Results {
 /// `count` layouts each of basic-d1-s1, basic-d1-s2 and so on.
 fn suite(configurations: usize, count: usize) -> Suite {
     let each = (1..=configurations).map(|sheep| Configuration::new(Task::Basic, 1, sheep).unwrap());
-    Suite::generated(&each.collect::<Vec<_>>(), Some(count), 0).unwrap()
+    Suite::generated(&World::default(), &each.collect::<Vec<_>>(), Some(count), 0).unwrap()
 }
 
 #[test]
 fn results_are_the_same_whether_1_7_or_64_fields_run_at_once_on_any_threads() {
     let (suite, players) = (suite(8, 8), [baseline("swarm").unwrap(), baseline("random").unwrap()]);
-    let mut evaluation = Evaluation::default();
+    let mut evaluation = Evaluation::for_world(&World::default());
     evaluation.max_ticks = 300;
     let run = |batch: usize, threads: usize, evaluation: Evaluation| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -58,12 +58,15 @@ fn results_are_the_same_whether_1_7_or_64_fields_run_at_once_on_any_threads() {
 #[test]
 fn no_layout_is_shared_between_seeds_or_with_training() {
     let first_sheep = |seed| {
-        let suite = Suite::named("quick", Some(20), seed).unwrap();
+        let suite = Suite::named(&World::default(), "quick", Some(20), seed).unwrap();
         suite.trials().iter().map(|trial| trial.field().sheep()[0]).collect::<Vec<_>>()
     };
-    let training =
-        VecEnv::new(EnvConfig::default(), vec![FieldSpec::new(1, 10..=10).unwrap(); 200], 0)
-            .unwrap();
+    let training = VecEnv::new(
+        EnvConfig::for_world(&World::default()),
+        vec![FieldSpec::new(&World::default(), 1, 10..=10).unwrap(); 200],
+        0,
+    )
+    .unwrap();
     let mut others = first_sheep(1);
     others.extend(training.fields().flat_map(|field| field.sheep()));
     assert!(first_sheep(0).iter().all(|sheep| !others.contains(sheep)));
@@ -120,7 +123,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
     assert_eq!(layouts(&typed).unwrap().trials(), layouts(LAYOUT).unwrap().trials());
     let utf16: Vec<_> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(
-        read(&utf16, |file| Suite::read(file, None)).unwrap().trials(),
+        read(&utf16, |file| Suite::read(&World::default(), file, None, 0)).unwrap().trials(),
         layouts(LAYOUT).unwrap().trials()
     );
 
@@ -198,7 +201,7 @@ proptest! {
 
     #[test]
     fn damaged_layouts_are_read_or_refused_by_name(bytes in damaged(LAYOUT.into())) {
-        let refusal = read(&bytes, |file| Suite::read(file, None)).err();
+        let refusal = read(&bytes, |file| Suite::read(&World::default(), file, None, 0)).err();
         prop_assert!(refusal.is_none_or(|error| error.contains("given, line")));
     }
 

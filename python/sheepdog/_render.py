@@ -1,7 +1,5 @@
 """A game as a picture."""
 
-import json
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,32 +12,16 @@ WHITE, BLACK, DOG = (250, 248, 240), (22, 26, 24), (255, 122, 26)
 
 
 def render(game: Game) -> NDArray[np.uint8]:
-    ground = json.loads(game._ground())
-    everything = np.concatenate([ground["bounds"], game.dogs, game.sheep])
+    bounds, rails = game._ground()
+    everything = np.concatenate([bounds, game.dogs, game.sheep])
     corner, size = everything.min(axis=0), np.ptp(everything, axis=0)
     scale = SIDE / size.max()
     y, x = (np.mgrid[:SIDE, :SIDE] + 0.5) / scale + corner[::-1, None, None]
-    picture = np.full((SIDE, SIDE, 3), GRASS, np.uint8)
-    field = ground["field"]
-    for shapes, colour in [
-        ([ground["goal"]], PEN),
-        (field["buildings"], BUILDING),
-        (field["obstacles"], FENCE),
-        (field["fires"], FIRE),
-    ]:
-        for shape in shapes:
-            if "circle" in shape:
-                across, down, radius = shape["circle"]
-                picture[np.hypot(x - across, y - down) <= radius] = colour
-            else:
-                left, top, right, bottom = shape["rectangle"]
-                picture[(x >= left) & (x <= right) & (y >= top) & (y <= bottom)] = colour
-    if field["size"] != "open":
-        picture[(x > size[0]) | (y > size[1])] = BLACK
-
+    regions = game._regions(np.stack([x.ravel(), y.ravel()], axis=1)).reshape(SIDE, SIDE)
+    picture = np.array([BLACK, FIRE, FENCE, BUILDING, PEN, GRASS], np.uint8)[regions]
     black = game.black or 0
     for positions, colour, radius in [
-        *((np.linspace(rail[0], rail[1], SIDE * 2), FENCE, 1) for rail in ground["rails"]),
+        *((np.linspace(rail[0], rail[1], SIDE * 2), FENCE, 1) for rail in rails),
         (game.sheep[black:], WHITE, 3),
         (game.sheep[:black], BLACK, 3),
         (game.dogs, DOG, 4),

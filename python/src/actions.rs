@@ -13,7 +13,10 @@ use crate::runtime::python_error;
 
 pub fn observation(name: &str) -> Result<Arc<dyn Observation>> {
     built_in_observation(name).with_context(|| {
-        format!("there is no observation {name:?}; use \"v1\", \"v2\", \"v3\" or \"v4\"")
+        format!(
+            "there is no observation {name:?}; use one of {}",
+            sheepdog_env::built_in_observations()
+        )
     })
 }
 
@@ -46,16 +49,14 @@ pub fn stride(field: &Field, dog: usize, scale: Scale) -> f32 {
 /// Three columns are a spot; two are a raw move, as parts of the dog's stride.
 pub fn from_row(row: ArrayView1<'_, f32>, stride: f32) -> Action {
     match row.len() {
-        3 => Action::Spot { candidate: row[0] as u8, angle: row[1] as u8, distance: row[2] as u8 },
+        3 => Action::spot([0, 1, 2].map(|at| row[at] as u8)),
         _ => Action::Move { dx: row[0] * stride, dy: row[1] * stride },
     }
 }
 
 pub fn to_row(action: Action, stride: f32) -> Vec<f32> {
     match action {
-        Action::Spot { candidate, angle, distance } => {
-            [candidate, angle, distance].map(f32::from).to_vec()
-        }
+        Action::Spot { .. } => action.choices().into_iter().flatten().map(f32::from).collect(),
         Action::Move { dx, dy } => {
             let longest = stride.max(dx.abs()).max(dy.abs());
             vec![dx / longest, dy / longest]

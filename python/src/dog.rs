@@ -61,10 +61,7 @@ impl Dog {
             })
         };
         let observation = actions::observation(observation).map_err(python_error)?;
-        Ok(Self {
-            player: Player::from_scaled_policy(name, observation, scale, choose),
-            source: None,
-        })
+        Ok(Self { player: Player::from_policy(name, observation, scale, choose), source: None })
     }
 
     fn named(&self, name: &str) -> Self {

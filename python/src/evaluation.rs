@@ -1,4 +1,4 @@
-//! Suites, comparisons and replays.
+//! Suites, comparisons and replays, so that Python gives the same figures as the command line.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -40,8 +40,7 @@ impl Suite {
     ) -> PyResult<Self> {
         use sheepdog_eval::Suite;
         show_warnings();
-        let generated =
-            |configuration| Suite::generated_in(&world.0, &[configuration], trials, seed);
+        let generated = |configuration| Suite::generated(&world.0, &[configuration], trials, seed);
         let suite = match games {
             None => generated(world.0.study().watch),
             Some(Games::Sizes(dogs, sheep, black)) => {
@@ -50,8 +49,8 @@ impl Suite {
             Some(Games::Named(source)) => {
                 match source.to_str().filter(|name| Suite::NAMES.contains(name) || !source.exists())
                 {
-                    Some(name) => Suite::named_in(&world.0, name, trials, seed),
-                    None => Suite::read_in(&world.0, &source, trials, seed),
+                    Some(name) => Suite::named(&world.0, name, trials, seed),
+                    None => Suite::read(&world.0, &source, trials, seed),
                 }
             }
         };
@@ -120,8 +119,7 @@ impl Suite {
             let trial = trials.get(trial).with_context(|| {
                 format!("there are {} layouts; `trial` counts from 0", trials.len())
             })?;
-            sheepdog_eval::Replay::record_seen_by(self.evaluation, &players, trial, seen_by)
-                .map(Replay)
+            sheepdog_eval::Replay::record(self.evaluation, &players, trial, seen_by).map(Replay)
         })
     }
 }
@@ -144,7 +142,7 @@ impl Compared {
     /// The outcomes, each with its configuration, and the figures of `eval --json`.
     fn json(&self) -> String {
         let record = |outcome: &Outcome| {
-            (sheepdog_eval::internal::configuration_of(&outcome.trial).to_owned(), outcome.clone())
+            (sheepdog_eval::configuration_of(&outcome.trial).to_owned(), outcome.clone())
         };
         serde_json::json!([
             self.results.outcomes().iter().map(record).collect::<Vec<_>>(),

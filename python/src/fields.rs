@@ -1,4 +1,4 @@
-//! The vector environment.
+//! The vector environment, on which all three of Python's are built.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -80,8 +80,7 @@ fn reward(world: &World, weights: &BTreeMap<String, f64>) -> Result<TreeReward> 
 
 impl Settings<'_> {
     fn spec(&self) -> Result<FieldSpec> {
-        let mut spec =
-            FieldSpec::new(self.dogs, self.sheep.0..=self.sheep.1)?.in_world(&self.world.0);
+        let mut spec = FieldSpec::new(&self.world.0, self.dogs, self.sheep.0..=self.sheep.1)?;
         if let Some((least, most)) = self.black {
             spec = spec.with_advanced(1.0, least..=most)?;
         }
@@ -96,7 +95,7 @@ impl Settings<'_> {
             "there may be {MAX_ROWS} dogs in all"
         );
         let (mut config, reward) =
-            (EnvConfig::default(), Arc::new(reward(&self.world, &self.reward)?));
+            (EnvConfig::for_world(&self.world.0), Arc::new(reward(&self.world, &self.reward)?));
         (config.scale, config.max_steps) =
             (actions::scale(&self.world.0, self.scale)?, self.max_steps);
         (config.observation, config.reward) =

@@ -1,4 +1,4 @@
-//! One position of a game.
+//! One position of a game, for users who want more than the observation.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -39,7 +39,7 @@ impl Game {
     #[pyo3(signature = (dogs, sheep, black=None))]
     fn new(dogs: usize, sheep: Vec<[f64; 2]>, black: Option<usize>) -> PyResult<Self> {
         let sheep = sheep.into_iter().map(Point::from).collect();
-        Field::with_sheep(Task::with_black(black), dogs, sheep)
+        Field::with_sheep(&Default::default(), Task::with_black(black), dogs, sheep, 0)
             .map(Self::from)
             .map_err(python_error)
     }
@@ -114,12 +114,39 @@ impl Game {
         self.reward.terms(&self.field, &scene).into()
     }
 
-    /// What there is to draw, as JSON.
-    fn _ground(&self) -> String {
-        let (geometry, rules) = (self.field.geometry(), &self.field.arena().rules);
-        let rails: Vec<_> =
-            geometry.barriers.fences.iter().flat_map(|fence| fence.rails()).collect();
-        serde_json::json!({ "bounds": geometry.bounds, "rails": rails, "goal": rules.goal.region, "field": rules.field }).to_string()
+    /// The corners of the ground, and the ends of each fence's solid parts.
+    fn _ground(&self) -> ([[f64; 2]; 2], Vec<[[f64; 2]; 2]>) {
+        let geometry = self.field.geometry();
+        let rails = geometry.barriers.fences.iter().flat_map(|fence| fence.rails());
+        (geometry.bounds.map(Into::into), rails.map(|ends| ends.map(Into::into)).collect())
+    }
+
+    /// For each point, the first that it is in: beyond the walls, a fire, an obstacle, a building, the goal, or none.
+    fn _regions<'py>(
+        &self,
+        py: Python<'py>,
+        points: numpy::PyReadonlyArray2<'_, f64>,
+    ) -> Bound<'py, PyArray1<u8>> {
+        let rules = &self.field.instance().rules;
+        let layers = [
+            &rules.field.fires[..],
+            &rules.field.obstacles,
+            &rules.field.buildings,
+            &[rules.goal.region],
+        ];
+        let region = |at: Point| match self.field.geometry().barriers.in_field(at) {
+            true => {
+                1 + layers
+                    .iter()
+                    .take_while(|shapes| !shapes.iter().any(|it| it.contains(at)))
+                    .count() as u8
+            }
+            false => 0,
+        };
+        PyArray1::from_iter(
+            py,
+            points.as_array().rows().into_iter().map(|row| region(Point::new(row[0], row[1]))),
+        )
     }
 }
 

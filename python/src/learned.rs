@@ -118,10 +118,11 @@ impl Network {
         let stride = match self.action().as_str() {
             "move" => {
                 let world = self.0.world().map_err(python_error)?;
-                let (arena, scale) = (world.typical(), self.0.header().scale.unwrap_or_default());
-                let repeat = scale.action_repeat.unwrap_or(arena.action_repeat());
-                arena.rules.dogs.speed * f64::from(repeat)
-                    / (arena.geometry.unit * scale.unit_factor)
+                let (instance, scale) =
+                    (world.typical(), self.0.header().scale.unwrap_or_default());
+                let repeat = scale.action_repeat.unwrap_or(instance.action_repeat());
+                instance.bodies[0].speed * f64::from(repeat)
+                    / (instance.geometry.unit * scale.unit_factor)
             }
             _ => 1.0,
         };

@@ -14,7 +14,7 @@ mod unlearned;
 mod world;
 
 use pyo3::prelude::*;
-use sheepdog_env::{Action, MAX_CANDIDATES, STATE_SIZE, rules};
+use sheepdog_env::{Action, MAX_CANDIDATES, STATE_SIZE};
 
 // Burn allocates for every tensor, which is slow with the system's allocator.
 #[cfg(feature = "learned")]
@@ -46,6 +46,5 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     }
     module.add("HAS_LEARNING", cfg!(feature = "learned"))?;
     module.add("SPOT_CHOICES", (MAX_CANDIDATES, Action::ANGLES.len(), Action::DISTANCES.len()))?;
-    module.add("STATE_SIZE", STATE_SIZE)?;
-    module.add("MAX_TICKS", rules::DEFAULT_MAX_TICKS)
+    module.add("STATE_SIZE", STATE_SIZE)
 }

@@ -5,8 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use numpy::PyArray2;
 use pyo3::prelude::*;
-use sheepdog_agents::internal::{Tracked, View};
-use sheepdog_agents::{Intent, Player};
+use sheepdog_agents::{Intent, Player, Tracked, View};
 use sheepdog_env::{Action, Configuration, Point, Task};
 
 use crate::actions::{stride, to_row};

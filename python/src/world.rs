@@ -1,4 +1,4 @@
-//! A checked world.
+//! A world that is checked once, and can then be handed to anything.
 
 use pyo3::prelude::*;
 
@@ -56,12 +56,12 @@ impl World {
 
     #[getter]
     fn is_default(&self) -> bool {
-        self.0.is_course()
+        self.0.is_default()
     }
 
     /// The names of the baselines worth comparing with.
     #[getter]
     fn baselines(&self) -> Vec<String> {
-        sheepdog_agents::baselines_for(&self.0).iter().map(|it| it.name().to_owned()).collect()
+        sheepdog_agents::baselines(&self.0).iter().map(|it| it.name().to_owned()).collect()
     }
 }

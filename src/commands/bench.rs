@@ -1,10 +1,10 @@
-//! `sheepdog bench`
+//! `sheepdog bench`, which shows where the time goes on this machine.
 
 use std::io::Write;
 
 use anyhow::Result;
 use sheepdog_agents::Play;
-use sheepdog_train::internal::Benchmark;
+use sheepdog_train::Benchmark;
 
 use super::options::Where;
 use crate::dogs;

@@ -1,16 +1,15 @@
-//! `sheepdog eval`
+//! `sheepdog eval`, which compares dogs on the same layouts.
 
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use sheepdog_agents::{Player, baseline, baselines_for};
+use sheepdog_agents::{Player, baseline, baselines};
 use sheepdog_env::World;
 use sheepdog_env::io::is_stream;
-use sheepdog_eval::internal::Journal;
-use sheepdog_eval::{Comparison, Method, Report, Results, Suite, Variation};
-use sheepdog_train::internal::{Outputs, is_same, listed_values};
+use sheepdog_eval::{Comparison, Journal, Method, Report, Results, Suite, Variation};
+use sheepdog_train::{Outputs, is_same, listed_values};
 
 use super::options::{OneConfiguration, Playing, changed};
 use crate::dogs;
@@ -216,9 +215,9 @@ impl Args {
     fn suite(&self, world: &World, varied: Option<&str>) -> Result<Suite> {
         let (trials, seed) = (self.trials, self.playing.seed);
         let suite = match (&self.layouts, self.only.get()?) {
-            (Some(file), _) => Suite::read_in(world, file, trials, seed),
-            (_, Some(configuration)) => Suite::generated_in(world, &[configuration], trials, seed),
-            _ => Suite::named_in(world, self.suite.as_deref().unwrap_or("quick"), trials, seed),
+            (Some(file), _) => Suite::read(world, file, trials, seed),
+            (_, Some(configuration)) => Suite::generated(world, &[configuration], trials, seed),
+            _ => Suite::named(world, self.suite.as_deref().unwrap_or("quick"), trials, seed),
         }?;
         // Outside dogs may ask for other kinds than they would be dealt.
         if !self.entries().any(|(_, dog)| dogs::is_outside(dog)) {
@@ -253,7 +252,7 @@ impl Args {
         let unnamed = networks.filter(|network| self.entries().all(|(_, dog)| dog != *network));
         more.extend(unnamed.map(str::to_owned));
         if self.baselines || (methods.len() <= 1 && !self.no_baselines) {
-            more.extend(baselines_for(changed).iter().map(|it| it.name().to_owned()));
+            more.extend(baselines(changed).iter().map(|it| it.name().to_owned()));
         }
         for dog in more.iter().map(String::as_str).chain(merged.players()) {
             if !methods.iter().flat_map(Method::runs).any(|run| run == dog) {

@@ -1,11 +1,11 @@
-//! `sheepdog export`
+//! `sheepdog export`, which lets a dog play without this program.
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use sheepdog_env::io::is_stream;
-use sheepdog_train::internal::Outputs;
+use sheepdog_train::Outputs;
 
 use crate::dogs;
 

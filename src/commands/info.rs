@@ -1,4 +1,4 @@
-//! `sheepdog info`
+//! `sheepdog info`, which says what a dog file holds.
 
 use std::io::Write;
 

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use sheepdog_agents::{OutsideDog, Play, Player};
-use sheepdog_env::internal::Draft;
-use sheepdog_env::{Configuration, Task, World};
+use sheepdog_env::{Configuration, Draft, Task, World};
 use sheepdog_eval::{Evaluation, Suite};
 use sheepdog_train::Settings;
 
@@ -107,7 +106,7 @@ pub struct Playing {
 
 impl Playing {
     pub fn evaluation(&self, world: &World) -> Evaluation {
-        let mut evaluation = Evaluation::default();
+        let mut evaluation = Evaluation::for_world(world);
         (evaluation.seed, evaluation.max_ticks) =
             (self.seed, self.max_ticks.unwrap_or(world.max_ticks()));
         evaluation

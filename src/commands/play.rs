@@ -1,9 +1,9 @@
-//! `sheepdog play`
+//! `sheepdog play`, which lets another simulator or a robot use a dog.
 
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
-use sheepdog_agents::internal::serve;
+use sheepdog_agents::serve;
 
 use super::options::Choosing;
 use crate::dogs;

@@ -1,4 +1,4 @@
-//! `sheepdog simulate`
+//! `sheepdog simulate`, which checks this simulator against another.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ impl Args {
         Ok(writeln!(
             out,
             "{}",
-            sheepdog_eval::simulate_in(&self.world.get([])?, &self.file)?.join("\n")
+            sheepdog_eval::simulate(&self.world.get([])?, &self.file)?.join("\n")
         )?)
     }
 }

@@ -1,4 +1,4 @@
-//! `sheepdog sweep`
+//! `sheepdog sweep`, which finds good settings without judging by one seed.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -49,14 +49,11 @@ impl Args {
         let world = sweep.world();
         let suite = match (&self.suite, self.configuring.only.get()?) {
             (None, Some(configuration)) => {
-                Suite::generated_in(world, &[configuration], self.trials, RANKING_SEED)?
+                Suite::generated(world, &[configuration], self.trials, RANKING_SEED)?
             }
-            (name, _) => Suite::named_in(
-                world,
-                name.as_deref().unwrap_or("quick"),
-                self.trials,
-                RANKING_SEED,
-            )?,
+            (name, _) => {
+                Suite::named(world, name.as_deref().unwrap_or("quick"), self.trials, RANKING_SEED)?
+            }
         };
         let meter = Meter::new(1);
         sweep.train(self.shard, &stop_flag()?, |run, progress| {

@@ -1,4 +1,4 @@
-//! `sheepdog tournament`
+//! `sheepdog tournament`, which runs a class's or a league's competition.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use sheepdog_agents::Player;
 use sheepdog_env::io::is_stream;
-use sheepdog_eval::Suite;
-use sheepdog_eval::internal::{Terms, Tournament};
-use sheepdog_train::internal::Outputs;
+use sheepdog_eval::{Suite, Terms, Tournament};
+use sheepdog_train::Outputs;
 
 use super::options::Playing;
 use crate::dogs;

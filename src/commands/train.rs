@@ -1,4 +1,4 @@
-//! `sheepdog train`
+//! `sheepdog train`, which makes a dog and says how good it is.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
-use sheepdog_agents::{LearnedDog, Play, baselines_for};
+use sheepdog_agents::{LearnedDog, Play, baselines};
 use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::{Comparison, Evaluation, Method, Suite};
 use sheepdog_train::{Device, Ranks, Settings, Trained, Training};
@@ -90,8 +90,8 @@ impl Args {
         let (world, name) = (trained.best.world()?, quoted(folder));
         if !self.no_comparison {
             let suite = match trained.configuration {
-                Some(configuration) => Suite::generated_in(&world, &[configuration], None, 0)?,
-                None => Suite::named_in(&world, "quick", None, 0)?,
+                Some(configuration) => Suite::generated(&world, &[configuration], None, 0)?,
+                None => Suite::named(&world, "quick", None, 0)?,
             };
             writeln!(out, "{}", beside_baselines(&trained.best, &suite)?)?;
         }
@@ -100,7 +100,7 @@ impl Args {
         // A dog plays in its own world unless it is told otherwise, so that needs no option.
         let sizes = trained.configuration.map_or(String::new(), options_for);
         writeln!(out, "  sheepdog watch {name} {}{sizes}", trained.baseline)?;
-        let games = if sizes.is_empty() && world.is_course() { " --suite course" } else { &sizes };
+        let games = if sizes.is_empty() && world.is_default() { " --suite course" } else { &sizes };
         writeln!(out, "  sheepdog eval {name}{games} --report report.html")?;
         writeln!(out, "  tensorboard --logdir {name}")?;
         Ok(trained.advice.iter().try_for_each(|advice| writeln!(out, "\n{advice}"))?)
@@ -156,7 +156,7 @@ fn with_meter(training: Training, folder: &Path) -> Result<(Trained, u64)> {
 fn beside_baselines(dog: &LearnedDog, suite: &Suite) -> Result<Comparison> {
     let (mut players, mut methods) =
         (vec![dog.player("new dog", Play::default())?], vec![Method::single("new dog")]);
-    for baseline in baselines_for(suite.world()) {
+    for baseline in baselines(suite.world()) {
         methods.push(Method::baseline(baseline.name()));
         players.push(baseline);
     }

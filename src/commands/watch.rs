@@ -1,4 +1,4 @@
-//! `sheepdog watch`
+//! `sheepdog watch`, which shows how dogs herd, where `eval` says how fast.
 
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use sheepdog_eval::{Replay, Suite, baseline_to_beat};
-use sheepdog_train::internal::{Outputs, live_file};
+use sheepdog_train::{Outputs, live_file};
 
 use super::options::{OneConfiguration, Playing};
 use crate::dogs;
@@ -68,7 +68,7 @@ impl Args {
         let trial =
             trial.with_context(|| format!("there are {count} layouts; --trial counts from 0"))?;
 
-        let replay = Replay::record_seen_by(
+        let replay = Replay::record(
             self.playing.evaluation(suite.world()),
             &players,
             trial,
@@ -97,10 +97,10 @@ impl Args {
     fn suite(&self) -> Result<Suite> {
         let world = self.playing.world.get(self.dogs())?;
         if let Some(file) = &self.layouts {
-            return Suite::read_in(&world, file, None, self.playing.seed);
+            return Suite::read(&world, file, None, self.playing.seed);
         }
         let configuration = self.only.get()?.unwrap_or(world.study().watch);
-        Suite::generated_in(
+        Suite::generated(
             &world,
             &[configuration],
             Some(self.trial.saturating_add(1)),

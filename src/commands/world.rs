@@ -1,4 +1,4 @@
-//! `sheepdog world`
+//! `sheepdog world`, which helps to write a world file.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use anyhow::Result;
 use sheepdog_agents::baseline_of;
 use sheepdog_env::World;
 use sheepdog_eval::{Evaluation, Replay, Suite, baseline_to_beat, draw_world};
-use sheepdog_train::internal::Outputs;
+use sheepdog_train::Outputs;
 
 use super::options::changed;
 use crate::terminal::note;
@@ -40,16 +40,17 @@ impl Args {
         };
         let world = changed(&World::named(name)?, &self.set)?;
         baseline_of(&world)?;
-        Suite::named_in(&world, "quick", Some(1), self.seed)?;
+        Suite::named(&world, "quick", Some(1), self.seed)?;
         if let Some(file) = &self.out {
             Outputs::of_reader([name.into()]).add(file, &["svg", "html", "htm", "gif"])?;
-            let suite = Suite::generated_in(&world, &[world.study().watch], Some(1), self.seed)?;
+            let suite = Suite::generated(&world, &[world.study().watch], Some(1), self.seed)?;
             let trial = &suite.trials()[0];
             let replay = || {
                 Replay::record(
                     Evaluation::for_world(&world),
                     &[baseline_to_beat(suite.trials())?],
                     trial,
+                    None,
                 )
             };
             match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {

@@ -103,7 +103,7 @@ fn the_report_has_tables_plots_and_replays_and_keeps_names_as_text() {
             cells: texts("td:first-child"),
             scripts: all("main script").length,
             charts: all(".chart svg").length,
-            curves: all(".learning .chart:first-child polyline").length,
+            curves: all(".learning .chart:first-child .series").length,
             undrawn: all("svg").filter((svg) => svg.innerHTML.includes("NaN")).length,
             replays: texts(".replay h2").map((title) => title.split(":")[0]),
         };
@@ -162,7 +162,7 @@ fn a_replay_shows_kinds_breakdowns_and_beliefs_and_a_varied_report_its_plot() {
     );
 
     desk.run("eval tree swarm --dogs 1 --sheep 3 --trials 2 --vary world.dogs.sight=20,40,inf --report report.html");
-    let script = r#"return [all("polyline").length, all("circle").length, texts("svg text").includes("inf"), one("svg").innerHTML.includes("NaN")];"#;
+    let script = r#"return [all(".series").length, all("circle").length, texts("svg text").includes("inf"), one("svg").innerHTML.includes("NaN")];"#;
     assert_eq!(drive(&desk, "report.html", script), json!([2, 6, true, false]));
 }
 

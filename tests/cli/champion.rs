@@ -44,7 +44,7 @@ fn the_champion_finishes_layouts_unlike_any_that_it_trained_on() {
 #[test]
 fn a_dog_takes_its_likeliest_action_until_a_game_stalls() {
     use sheepdog_agents::{LearnedDog, Play};
-    use sheepdog_env::{Field, Point, Task};
+    use sheepdog_env::{Field, Point, Task, World};
 
     let dog =
         LearnedDog::from_bytes(include_bytes!("../../checkpoints/champion.safetensors")).unwrap();
@@ -52,7 +52,14 @@ fn a_dog_takes_its_likeliest_action_until_a_game_stalls() {
         [Play::Greedy, Play::Restless].map(|play| dog.player("dog", play).unwrap().team(0));
     // Nobody's moves are played, so nothing ever changes.
     let sheep = (0..9).map(|at| Point::new(70.0 + f64::from(at % 3), 20.0 + f64::from(at / 3)));
-    let field = Field::new(Task::Basic, vec![Point::new(73.0, 20.5)], sheep.collect()).unwrap();
+    let field = Field::new(
+        &World::default(),
+        Task::Basic,
+        vec![Point::new(73.0, 20.5)],
+        sheep.collect(),
+        0,
+    )
+    .unwrap();
     let differs =
         (0..600).position(|_| greedy.moves(&field).unwrap() != restless.moves(&field).unwrap());
     assert!(differs.is_some_and(|tick| tick >= 60), "{differs:?}");

@@ -62,7 +62,11 @@ fn check_agreement(
     let (mut decisions, mut differences) = (0, 0);
     for (dogs, sheep, black) in GAMES {
         let configuration = Configuration::new(Task::with_black(black), dogs, sheep).unwrap();
-        let mut field = Field::scattered(configuration, &mut generator(0, Purpose::Play, &[]));
+        let mut field = Field::scattered(
+            &World::default(),
+            configuration,
+            &mut generator(0, Purpose::Play, &[]),
+        );
         let mut team = player.team(0);
         while !field.is_solved() && field.tick() < max_ticks {
             let moves = export(&field);
@@ -133,7 +137,7 @@ fn onnxruntime_moves_as_rust_does() {
         );
         let (mut scene, mut viewpoints) = (Scene::default(), Vec::new());
         let (width, parts) = (
-            RowShape::new(&ObservationV1, false).width(),
+            RowShape::new(&*built_in_observation("v1").unwrap(), false).width(),
             if kind == ActionKind::Spot { 3 } else { 2 },
         );
         check_agreement(&desk, dog, max_ticks, |field| {
@@ -144,7 +148,7 @@ fn onnxruntime_moves_as_rust_does() {
             scene.survey(field);
             let mut rows = vec![0.0; dogs * width];
             for (viewpoint, row) in viewpoints.iter_mut().zip(rows.chunks_mut(width)) {
-                viewpoint.observe(field, &scene, &ObservationV1, row);
+                viewpoint.observe(field, &scene, &*built_in_observation("v1").unwrap(), row);
             }
             let answers = host.ask(
                 [dogs as f64].into_iter().chain(rows.into_iter().map(f64::from)),
@@ -152,11 +156,7 @@ fn onnxruntime_moves_as_rust_does() {
             );
             let actions = answers.chunks(parts).map(|answer| match *answer {
                 [dx, dy] => Action::Move { dx: dx as f32, dy: dy as f32 },
-                _ => Action::Spot {
-                    candidate: answer[0] as u8,
-                    angle: answer[1] as u8,
-                    distance: answer[2] as u8,
-                },
+                _ => Action::spot([answer[0] as u8, answer[1] as u8, answer[2] as u8]),
             });
             viewpoints
                 .iter_mut()

@@ -26,7 +26,8 @@ fn its_run_goes_on_inside_its_curriculum_with_its_own_settings() {
     let events = desk.bytes("stopped/events.out.tfevents.sheepdog");
     desk.run("train --out stopped --resume --set seconds=0 --no-comparison");
     let resumed = desk.text("stopped/metrics.csv");
-    assert!(log.lines().zip(resumed.lines()).all(|(old, new)| new.starts_with(old)));
+    let migrated = log.replace("ratio_to_snowball", "ratio_to_baseline");
+    assert!(migrated.lines().zip(resumed.lines()).all(|(old, new)| new.starts_with(old)));
     let stage = |row: Option<&str>| row.unwrap().split(',').nth(3).unwrap().to_owned();
     assert_eq!(
         [resumed.lines().nth(log.lines().count()), resumed.lines().last()].map(stage),

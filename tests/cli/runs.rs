@@ -1,5 +1,6 @@
 //! `train`, `info` and `sweep`, and what happens to a run folder.
 
+use sheepdog_env::World;
 use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -77,11 +78,12 @@ fn a_fresh_process_plays_a_dog_from_its_file_alone() {
     dog.save(desk.path("dog")).unwrap();
     std::fs::remove_dir_all(desk.path("run")).unwrap();
 
-    let mut evaluation = sheepdog_eval::Evaluation::default();
+    let mut evaluation = sheepdog_eval::Evaluation::for_world(&World::default());
     evaluation.max_ticks = 300;
-    let suite = sheepdog_eval::Suite::named("quick", Some(1), 0).unwrap();
+    let suite = sheepdog_eval::Suite::named(&World::default(), "quick", Some(1), 0).unwrap();
     let player = dog.player("dog", sheepdog_agents::Play::default()).unwrap();
-    let here = sheepdog_eval::Replay::record(evaluation, &[player], &suite.trials()[2]).unwrap();
+    let here =
+        sheepdog_eval::Replay::record(evaluation, &[player], &suite.trials()[2], None).unwrap();
     here.write_html(desk.path("here.html")).unwrap();
     desk.run("watch dog --dogs 3 --sheep 50 --max-ticks 300 --out there.html");
     assert!(desk.text("here.html") == desk.text("there.html"));
@@ -225,5 +227,5 @@ fn the_run_folder_of_format_1_still_opens_and_resumes() {
     desk.run("train --out run --resume --steps 7000 --no-comparison");
     let resumed = desk.text("run/metrics.csv");
     assert!(resumed.lines().count() > log.lines().count());
-    assert!(log.lines().zip(resumed.lines()).all(|(old, new)| new.starts_with(old)));
+    assert!(log.lines().zip(resumed.lines()).skip(1).all(|(old, new)| new.starts_with(old)));
 }

@@ -18,22 +18,19 @@ mod trainer;
 mod training;
 mod validation;
 
+pub use bench::Benchmark;
 pub use config::Settings;
 pub use device::Device;
+pub use outputs::{Outputs, is_same};
 pub use ranks::Ranks;
-pub use run::metrics_file;
-pub use sweep::Sweep;
+pub use run::{live_file, metrics_file};
+pub use sweep::{Sweep, listed_values};
 pub use trainer::{Progress, Trained};
 pub use training::Training;
 pub use validation::Skill;
 
-/// What the command line uses beyond the above. It is not part of the stable interface.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::bench::Benchmark;
-    pub use crate::outputs::{Outputs, is_same};
-    pub use crate::run::live_file;
-    pub use crate::sweep::listed_values;
-}
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;
 
 const PROGRAM: &str = concat!("sheepdog ", env!("CARGO_PKG_VERSION"));

@@ -1,7 +1,7 @@
 //! Refusing a config that cannot fit, before anything is allocated.
 
 use anyhow::{Result, ensure};
-use sheepdog_agents::internal::NetworkSpec;
+use sheepdog_agents::network::NetworkSpec;
 use sheepdog_env::MAX_CANDIDATES;
 use sysinfo::{ProcessesToUpdate, System};
 
@@ -45,7 +45,7 @@ fn estimate(config: &Config, spec: &NetworkSpec, ranks: usize) -> Result<f64> {
     let row = spec.row.width() as f64 * FLOAT;
     let rollout = samples * (row + 64.0);
     let uses =
-        |role| if role == sheepdog_agents::internal::Role::Sheep { MAX_CANDIDATES } else { 1 };
+        |role| if role == sheepdog_agents::network::Role::Sheep { MAX_CANDIDATES } else { 1 };
     let activations: usize =
         spec.layers().iter().map(|layer| uses(layer.role) * layer.outputs).sum();
     // Autodiff keeps about four copies of each activation.
@@ -59,7 +59,7 @@ fn estimate(config: &Config, spec: &NetworkSpec, ranks: usize) -> Result<f64> {
 fn size_of_mix(config: &Config, mix: &[MixEntry], width: usize) -> Result<(f64, f64)> {
     let shares: f64 = mix.iter().map(|entry| entry.share).sum();
     mix.iter().try_fold((0.0, 0.0), |(all_rows, bytes), MixEntry { share, games }| {
-        let field = crate::mix::field(games, games.dogs[0])?.in_world(&games.world(&config.world)?);
+        let field = crate::mix::field(&games.world(&config.world)?, games, games.dogs[0])?;
         let rows = (config.env.rows as f64 * share / shares).max(field.dogs() as f64);
         Ok((all_rows + rows, bytes + rows / field.dogs() as f64 * field.bytes(width)))
     })

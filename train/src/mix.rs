@@ -1,8 +1,7 @@
-//! From the task mix to fields.
+//! From the task mix to fields, by a rule and not by chance, so that a resumed run has the same ones.
 
 use anyhow::Result;
-use sheepdog_env::internal::GOLDEN;
-use sheepdog_env::{FieldSpec, World};
+use sheepdog_env::{FieldSpec, GOLDEN, World};
 
 use crate::config::{Games, MixEntry};
 
@@ -18,7 +17,7 @@ pub fn fields(world: &World, mix: &[MixEntry], rows: usize) -> Result<Vec<FieldS
                 break;
             }
             let dogs = nth_team(games, number).min(left);
-            fields.push(field(games, dogs)?.in_world(&world));
+            fields.push(field(&world, games, dogs)?);
             left -= dogs;
         }
     }
@@ -49,7 +48,7 @@ pub fn sample(world: &World, mix: &[MixEntry], count: usize) -> Result<Vec<Field
         passed += share;
         let so_far = (count as f64 * passed / shares).round() as usize;
         for number in 0..so_far - fields.len() {
-            fields.push(field(games, nth_team(games, number))?.in_world(&world));
+            fields.push(field(&world, games, nth_team(games, number))?);
         }
     }
     Ok(fields)
@@ -62,8 +61,8 @@ fn nth_team(games: &Games, number: usize) -> usize {
     ((least as f64 * span.powf(fraction)) as usize).clamp(least, most)
 }
 
-/// A field of these games with a team of `dogs`, in the default world.
-pub fn field(games: &Games, dogs: usize) -> Result<FieldSpec> {
-    FieldSpec::new(dogs, games.sheep[0]..=games.sheep[1])?
+/// A field of these games with a team of `dogs`.
+pub fn field(world: &World, games: &Games, dogs: usize) -> Result<FieldSpec> {
+    FieldSpec::new(world, dogs, games.sheep[0]..=games.sheep[1])?
         .with_advanced(games.advanced, games.black[0]..=games.black[1])
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use sheepdog_agents::internal::is_one_key_file;
+use sheepdog_agents::tensor_file::is_one_key_file;
 use sheepdog_env::io::{check_writable, is_stream};
 
 use crate::run::RunFolder;

@@ -1,4 +1,4 @@
-//! A grid of settings times seeds.
+//! A grid of settings times seeds, since one run cannot tell a setting from luck.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

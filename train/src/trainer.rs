@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
-use sheepdog_agents::internal::{Header, Origin};
-use sheepdog_agents::{LearnedDog, Play};
+use sheepdog_agents::{Header, LearnedDog, Origin, Play};
 use sheepdog_env::{Configuration, EnvConfig};
 
 use crate::budget::Budget;
@@ -212,18 +211,16 @@ impl Trainer {
         let skill =
             (is_due || self.is_complete() || is_last()?).then(|| self.evaluate()).transpose()?;
         self.state.status.seconds = clock();
-        let (status, updates, baseline) =
-            (&self.state.status, self.state.optimizer.updates, &self.baseline().to_owned());
+        let (status, updates, ppo) =
+            (&self.state.status, self.state.optimizer.updates, &self.config.ppo);
         if let Some((_, metrics)) = &mut self.files {
-            let (iteration, ppo) = (&iteration, &self.config.ppo);
             metrics.log(&Figures {
                 status,
-                iteration,
+                iteration: &iteration,
                 ppo,
                 annealing,
                 updates,
                 skill,
-                baseline,
             })?;
         }
 
@@ -369,8 +366,11 @@ impl Trainer {
             earlier_steps: status.earlier_steps,
             config: Config { seconds, ..self.config.clone() }.to_toml(),
         };
-        let header = Header::new(&status.observation, status.network.clone(), origin);
-        LearnedDog::new(header.trained_in(&self.config.world, self.config.scale()), weights)
+        let (world, scale) = (&self.config.world, self.config.scale());
+        LearnedDog::new(
+            Header::new(&status.observation, status.network.clone(), origin, world, scale),
+            weights,
+        )
     }
 
     fn progress(&self) -> Progress<'_> {

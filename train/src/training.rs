@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
-use sheepdog_agents::LearnedDog;
-use sheepdog_agents::internal::{NetworkSpec, Origin};
+use sheepdog_agents::network::NetworkSpec;
+use sheepdog_agents::{LearnedDog, Origin};
 use sheepdog_env::{ActionKind, EnvConfig, Observation, Reward, RowShape, built_in_observation};
 
 use crate::config::{Config, CriticView};
@@ -174,7 +174,7 @@ impl Training {
             .world_keys()
             .try_for_each(|key| config.world.check_reaches(key, most_dogs))?;
         for (games, world) in config.games().zip(config.worlds()?) {
-            mix::field(games, games.dogs[0])?.in_world(&world).check_unsolved()?;
+            mix::field(&world, games, games.dogs[0])?.check_unsolved()?;
             let mut keys = games.vary.iter().filter_map(|change| change.split('=').next());
             keys.try_for_each(|key| world.check_reaches(key, games.dogs[1]))?;
         }
@@ -199,11 +199,14 @@ impl Training {
             None => network.random_weights(config.seed),
             Some(dog) => {
                 let header = dog.header();
-                // Each built-in observation begins with the features of the one before.
-                let extends = self.observation.is_none()
-                    && built_in_observation(&header.observation).is_some();
-                let is_same = header.observation == observation.name() && header.network == network;
-                network.widened(&header.network, dog.weights()).filter(|_| is_same || extends).context(
+                let is_same = header.observation == observation.name();
+                let own = if is_same {
+                    Some(observation.clone())
+                } else {
+                    built_in_observation(&header.observation)
+                };
+                let names = observation.feature_names();
+                own.and_then(|own| network.matched(&names, (&header.network, &own.feature_names()), dog.weights())).context(
                     "the dog to start from has another network, action or observation than this \
                      run; leave `network`, `env.action` and `env.observation` unset to take the dog's own"
                 )?
@@ -306,7 +309,7 @@ pub(crate) fn env_config(
     observation: Arc<dyn Observation>,
     reward: Option<Arc<dyn Reward>>,
 ) -> EnvConfig {
-    let mut env = EnvConfig::default();
+    let mut env = EnvConfig::for_world(&config.world);
     env.observation = observation;
     env.reward = reward.unwrap_or_else(|| Arc::new(config.reward.clone()));
     env.scale = config.scale();

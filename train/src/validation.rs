@@ -62,7 +62,7 @@ impl Validation {
     ) -> Result<Self> {
         let trial = |(number, spec): (u64, sheepdog_env::FieldSpec)| {
             let mut random = generator(0, Purpose::Validation, &[number]);
-            let field = Field::drawn(spec.world(), spec.draw(&mut random), &mut random);
+            let field = Field::scattered(spec.world(), spec.draw(&mut random), &mut random);
             Trial::new(format!("validation/{number}"), field)
         };
         let mut trials: Vec<_> = (0..).zip(mix::sample(world, mix, count)?).map(trial).collect();
@@ -78,8 +78,8 @@ impl Validation {
 
     pub fn measure(&self, player: &Player) -> Result<Skill> {
         let play = |(trial, par): &(Trial, u32)| {
-            let mut evaluation = Evaluation::default();
-            evaluation.max_ticks = (par * ALLOWANCE).min(trial.field().world().max_ticks());
+            let mut evaluation = Evaluation::for_world(trial.field().world());
+            evaluation.max_ticks = evaluation.max_ticks.min(par * ALLOWANCE);
             let outcome = evaluation.play(player, trial)?;
             let ticks = if outcome.finished { outcome.ticks.max(1) } else { par * ALLOWANCE };
             Ok(((f64::from(ticks) / f64::from(*par)).ln(), outcome.finished))

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sheepdog_agents::{LearnedDog, Play};
-use sheepdog_env::{Configuration, Field, Reward, Scene, Task};
+use sheepdog_env::{Configuration, Field, Reward, Scene, Task, World};
 use sheepdog_eval::{Evaluation, Suite};
 use sheepdog_train::*;
 use tempfile::tempdir;
@@ -170,8 +170,8 @@ fn minibatches_of_one_row_and_constant_advantages_stay_finite() {
 /// Of 40 games with one dog and one sheep, how many the dog finishes in 250 ticks before and after.
 fn learns(settings: Settings) -> [usize; 2] {
     let one_sheep = Configuration::new(Task::Basic, 1, 1).unwrap();
-    let suite = Suite::generated(&[one_sheep], Some(40), 0).unwrap();
-    let mut evaluation = Evaluation::default();
+    let suite = Suite::generated(&World::default(), &[one_sheep], Some(40), 0).unwrap();
+    let mut evaluation = Evaluation::for_world(&World::default());
     evaluation.max_ticks = 250;
     let settings = settings
         .only(one_sheep)

@@ -90,8 +90,8 @@ impl<'a> Driver<'a> {
             field.run_to_spot(dog, field.next_sheep()[stray.sheep], spot * unit)
         };
         // Without noise, a team that has stalled this long may be in a loop.
-        let may_loop = self.roster.stalled > PATIENCE * field.arena().action_repeat()
-            && !field.arena().is_uncertain();
+        let may_loop = self.roster.stalled > PATIENCE * field.instance().action_repeat()
+            && !field.instance().is_uncertain();
         let position = if may_loop && self.random.random_bool(WHIMSY) {
             stand(self.random.random_range(-1.5..1.5), self.random.random_range(0.1..RUN_RADIUS))
         } else if let Some(near) = self.mixed_company(stray) {

@@ -30,7 +30,7 @@ impl Dog for Fetch {
     fn survey(&self, field: &Field, Errands { roster, targets }: &mut Errands) {
         roster.survey(field);
         targets.resize(field.dogs().len(), None);
-        if !field.arena().dogs_see_all() {
+        if !field.instance().dogs_see_all() {
             // Each dog's list would differ from the others', so each keeps to the sheep that it is the closest to.
             for (dog, target) in targets.iter_mut().enumerate() {
                 let is_kept = |&sheep: &usize| {

@@ -20,58 +20,41 @@ use sheepdog_env::World;
 
 use crate::Player;
 
-const PATROL: &str = "patrol";
-const RESCUER: &str = "rescuer";
+/// A hand-written dog, and whether it is worth comparing with in a world that does not name it.
+type Entry = (Player, fn(&World) -> bool);
 
-/// The hand-written dogs of the default world.
-pub fn baselines() -> Vec<Player> {
+fn all() -> Vec<Entry> {
     vec![
-        Player::new("fetch", fetch::Fetch),
-        Player::new("snowball", Reflex(snowball::decide)),
-        Player::new("tree", Reflex(tree::decide)),
-        Player::new("sweep", Reflex(sweep::decide)),
-        Player::new("strombom", Reflex(strombom::decide)),
-        Player::new("swarm", swarm::Swarm),
-        Player::new("planner", planner::Planner),
-        Player::new("random", random::Random),
+        (Player::new("strombom2014", published::Strombom2014), |_| false),
+        (Player::new("lama2024", published::Lama2024), |_| false),
+        (Player::new("patrol", Reflex(patrol::decide)), |world| !world.typical().dogs_see_all()),
+        (Player::new("rescuer", Reflex(rescuer::decide)), |world| world.typical().has_minds),
+        (Player::new("fetch", fetch::Fetch), |_| true),
+        (Player::new("snowball", Reflex(snowball::decide)), |_| true),
+        (Player::new("tree", Reflex(tree::decide)), |_| true),
+        (Player::new("sweep", Reflex(sweep::decide)), |_| true),
+        (Player::new("strombom", Reflex(strombom::decide)), |_| true),
+        (Player::new("swarm", swarm::Swarm), |_| true),
+        (Player::new("planner", planner::Planner), |_| true),
+        // It shows how little the candidates do unaided, and always times out.
+        (Player::new("random", random::Random), World::is_default),
     ]
 }
 
-/// The papers' controllers, each made for its paper's world.
-pub fn published_baselines() -> Vec<Player> {
-    vec![
-        Player::new("strombom2014", published::Strombom2014),
-        Player::new("lama2024", published::Lama2024),
-    ]
+/// The hand-written dogs worth comparing with in `world`: its own baseline, those made for such worlds, and those that play anywhere.
+pub fn baselines(world: &World) -> Vec<Player> {
+    let suits = |(player, suits): &Entry| suits(world) || player.name() == world.study().baseline;
+    all().into_iter().filter(suits).map(|(player, _)| player).collect()
 }
 
-/// The hand-written dogs that are made for other worlds than the default one.
-pub fn specialists() -> Vec<Player> {
-    published_baselines()
-        .into_iter()
-        .chain([
-            Player::new(PATROL, Reflex(patrol::decide)),
-            Player::new(RESCUER, Reflex(rescuer::decide)),
-        ])
-        .collect()
-}
-
-/// The hand-written dogs worth comparing with in `world`: its own baseline, the specialists that suit it, and those that play anywhere.
-pub fn baselines_for(world: &World) -> Vec<Player> {
-    let is_own = |name: &str| {
-        name == world.study().baseline
-            || (name == PATROL && !world.typical().dogs_see_all())
-            || (name == RESCUER && world.typical().has_minds)
-    };
-    let own = specialists().into_iter().filter(|it| is_own(it.name()));
-    // `random` is there to show how little the course's candidates do unaided, and always times out.
-    own.chain(baselines().into_iter().filter(|it| world.is_course() || it.name() != "random"))
-        .collect()
+/// The names of all hand-written dogs.
+pub fn baseline_names() -> impl Iterator<Item = String> {
+    all().into_iter().map(|(player, _)| player.name().to_owned())
 }
 
 /// The hand-written dog called `name`.
 pub fn baseline(name: &str) -> Option<Player> {
-    baselines().into_iter().chain(specialists()).find(|player| player.name() == name)
+    all().into_iter().map(|(player, _)| player).find(|player| player.name() == name)
 }
 
 /// The baseline that `world` names as the one to beat.

@@ -19,7 +19,7 @@ const GRIP: f64 = 4.8;
 
 pub fn decide(driver: Driver<'_>) -> Intent {
     let field = driver.field;
-    if !field.arena().has_restless_sheep() {
+    if !field.instance().has_restless_sheep() {
         return search_then_drive(driver);
     }
     let Driver { roster, dog, .. } = driver;

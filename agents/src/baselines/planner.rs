@@ -63,7 +63,7 @@ impl Dog for Planner {
             .strays
             .iter()
             .any(|stray| plan.owners[stray.sheep].is_none_or(|dog| !field.is_at_work(dog)));
-        if has_orphan || plan.age >= RENEWAL * field.arena().action_repeat() {
+        if has_orphan || plan.age >= RENEWAL * field.instance().action_repeat() {
             plan.renew(field);
         }
     }
@@ -117,7 +117,7 @@ impl Round {
             PER_LINK * link + (link + cell.to_gate - centre.to_gate)
         });
         let start = if self.centres.is_empty() { dog } else { Place::hub(field) };
-        let dog_pace = field.arena().rules.dogs.speed / field.arena().model.speed();
+        let dog_pace = field.instance().bodies[0].speed / field.instance().model.speed();
         detours.fold(start.path_to(cell) / dog_pace + cell.to_gate, f64::min)
     }
 }

@@ -27,7 +27,7 @@ impl Dog for Strombom2014 {
     fn survey(&self, _: &Field, (): &mut ()) {}
 
     fn decide(&self, field: &Field, (): &(), dog: usize, random: &mut Generator) -> Intent {
-        let (here, range) = (field.dogs()[dog], field.arena().model.crowd_radius());
+        let (here, range) = (field.dogs()[dog], field.instance().model.crowd_radius());
         let known: Vec<_> = (0..field.configuration().sheep_to_move())
             .filter(|&it| !field.is_missing(it))
             .collect();
@@ -47,7 +47,7 @@ impl Dog for Strombom2014 {
         };
         let noise = Point::from(Distribution::<[f64; 2]>::sample(&UnitCircle, random)) * NOISE;
         let step = ((target - here).unit() + noise).unit() * field.speed(dog);
-        Intent::new(field.mover(dog).step(step), (!is_collected).then_some(known[farthest]))
+        Intent::new(field.run_along(dog, step), (!is_collected).then_some(known[farthest]))
     }
 }
 
@@ -91,6 +91,6 @@ impl Dog for Lama2024 {
             None if goal.region.contains(here) => Point::ZERO,
             None => (goal.centre - here).unit() * field.speed(dog),
         };
-        Intent::new(field.mover(dog).step(step), targets[dog])
+        Intent::new(field.run_along(dog, step), targets[dog])
     }
 }

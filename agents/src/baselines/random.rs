@@ -27,12 +27,9 @@ impl Dog for Random {
         (random, viewpoint): &mut Self::Memory,
     ) -> Intent {
         let viewpoint = viewpoint.get_or_insert_with(|| Viewpoint::new(dog));
-        let mut below = |count: usize| random.random_range(0..count as u8);
-        let action = Action::Spot {
-            candidate: below(viewpoint.look(field, scene).len()),
-            angle: below(Action::ANGLES.len()),
-            distance: below(Action::DISTANCES.len()),
-        };
+        let counts =
+            [viewpoint.look(field, scene).len(), Action::ANGLES.len(), Action::DISTANCES.len()];
+        let action = Action::spot(counts.map(|count| random.random_range(0..count as u8)));
         Intent::new(viewpoint.act(field, action).unwrap_or(field.dogs()[dog]), viewpoint.picked())
     }
 }

@@ -17,8 +17,8 @@ const STAND_OFF: f64 = 0.7;
 /// It drives even sheep that know the way, since they run faster than they walk.
 pub fn decide(driver: Driver<'_>) -> Intent {
     let Driver { field, roster, dog, .. } = driver;
-    let in_view = if field.arena().has_minds {
-        IN_VIEW * field.arena().rules.minds.sight / field.unit()
+    let in_view = if field.instance().has_minds {
+        IN_VIEW * field.instance().rules.minds.sight / field.unit()
     } else {
         0.0
     };

@@ -136,7 +136,7 @@ impl Roster {
     /// stray to which it is the closest.
     pub fn unattended(&self, field: &Field, dog: usize) -> Option<&Stray> {
         let own = self.strays.iter().filter(|stray| stray.keeper == dog);
-        rearmost(own.filter(|_| !field.arena().dogs_see_all()), self.dogs[dog], DETOUR)
+        rearmost(own.filter(|_| !field.instance().dogs_see_all()), self.dogs[dog], DETOUR)
     }
 
     /// For a dog with nothing to do: the stray that its closest dog is furthest from, if this dog

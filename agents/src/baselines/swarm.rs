@@ -50,7 +50,7 @@ impl Dog for Swarm {
         let (here, unit) = (roster.dogs[dog].position, field.unit());
         let appeal = |stray: &&Stray| appeal(roster, dog, stray);
         let stray = temper
-            .whim(here, roster, PATIENCE * field.arena().action_repeat())
+            .whim(here, roster, PATIENCE * field.instance().action_repeat())
             .or_else(|| best_by(&roster.strays, appeal));
         let driver = Driver { field, roster, dog, random: &mut temper.random };
         let Some(stray) = stray else {

@@ -1,4 +1,4 @@
-//! The policy as an ONNX graph, with the slots padded and masked.
+//! The policy as an ONNX graph, for other programs to run. ONNX has no ragged arrays, so slots are padded and masked.
 
 use onnx_rs::ast::{
     Attribute, AttributeType, DataType, Dimension, Graph, Model, Node, OpType, OperatorSetId,

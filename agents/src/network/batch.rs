@@ -41,6 +41,7 @@ impl Batch {
         }
     }
 
+    /// How many dogs it holds.
     pub fn rows(&self) -> usize {
         self.starts.rows()
     }

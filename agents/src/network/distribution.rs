@@ -63,11 +63,10 @@ impl<'a> Distribution<'a> {
     /// Draws the rest of an action whose candidate is picked.
     pub(super) fn complete(&self, candidate: usize, mut random: Option<&mut Generator>) -> Action {
         match &self.0 {
-            Kind::Spot([_, angles, distances]) => Action::Spot {
-                candidate: candidate as u8,
-                angle: angles.choose(random.as_deref_mut()) as u8,
-                distance: distances.choose(random) as u8,
-            },
+            Kind::Spot([_, angles, distances]) => Action::spot(
+                [candidate, angles.choose(random.as_deref_mut()), distances.choose(random)]
+                    .map(|it| it as u8),
+            ),
             Kind::Move([x, y]) => {
                 Action::Move { dx: x.choose(random.as_deref_mut()), dy: y.choose(random) }
             }
@@ -75,11 +74,13 @@ impl<'a> Distribution<'a> {
     }
 
     pub fn log_probability(&self, action: Action) -> f32 {
-        match (&self.0, action) {
-            (Kind::Spot([a, b, c]), Action::Spot { candidate, angle, distance }) => {
+        match (&self.0, action, action.choices()) {
+            (Kind::Spot([a, b, c]), _, Some([candidate, angle, distance])) => {
                 a.log_of(candidate.into()) + b.log_of(angle.into()) + c.log_of(distance.into())
             }
-            (Kind::Move([x, y]), Action::Move { dx, dy }) => x.log_density(dx) + y.log_density(dy),
+            (Kind::Move([x, y]), Action::Move { dx, dy }, _) => {
+                x.log_density(dx) + y.log_density(dy)
+            }
             _ => f32::NEG_INFINITY,
         }
     }
@@ -99,14 +100,14 @@ impl<'a> Distribution<'a> {
         scores: &mut [f32],
         outputs: &mut [f32],
     ) {
-        match (&self.0, action) {
-            (Kind::Spot([a, b, c]), Action::Spot { candidate, angle, distance }) => {
+        match (&self.0, action, action.choices()) {
+            (Kind::Spot([a, b, c]), _, Some([candidate, angle, distance])) => {
                 let (angles, distances) = outputs.split_at_mut(Action::ANGLES.len());
                 a.gradient(candidate.into(), weights, scores);
                 b.gradient(angle.into(), weights, angles);
                 c.gradient(distance.into(), weights, distances);
             }
-            (Kind::Move([x, y]), Action::Move { dx, dy }) => {
+            (Kind::Move([x, y]), Action::Move { dx, dy }, _) => {
                 outputs.copy_from_slice(
                     [x.gradient(dx, weights), y.gradient(dy, weights)].as_flattened(),
                 );
@@ -159,6 +160,7 @@ impl<'a> Categorical<'a> {
         -self.probabilities.iter().enumerate().map(|(i, p)| p * self.log_of(i)).sum::<f32>()
     }
 
+    /// ∂ log p(chosen) / ∂ logit(i) = [i = chosen] − p(i), and ∂ H / ∂ logit(i) = −p(i) (log p(i) + H).
     fn gradient(&self, chosen: usize, [of_log, of_entropy]: [f32; 2], out: &mut [f32]) {
         let entropy = self.entropy();
         for (option, (gradient, probability)) in out.iter_mut().zip(&self.probabilities).enumerate()

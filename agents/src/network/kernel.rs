@@ -15,24 +15,28 @@ const DEPTH: usize = 48;
 /// A matrix, row by row.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a> {
+    /// All its rows, end to end.
     pub numbers: &'a [f32],
+    /// The length of each.
     pub columns: usize,
 }
 
 impl<'a> Matrix<'a> {
+    /// Its height.
     pub fn rows(self) -> usize {
         self.numbers.len() / self.columns
     }
 
     #[inline(always)]
-    pub fn row(self, row: usize) -> &'a [f32] {
+    pub(crate) fn row(self, row: usize) -> &'a [f32] {
         &self.numbers[row * self.columns..][..self.columns]
     }
 
-    pub fn slice(self, rows: std::ops::Range<usize>) -> Self {
+    pub(crate) fn slice(self, rows: std::ops::Range<usize>) -> Self {
         Self { numbers: &self.numbers[rows.start * self.columns..rows.end * self.columns], ..self }
     }
 
+    /// Its numbers, column by column.
     pub fn transposed(self) -> Vec<f32> {
         let mut out = Vec::with_capacity(self.numbers.len());
         for column in 0..self.columns {
@@ -75,7 +79,7 @@ pub fn add_scaled<S: Simd>(simd: S, sum: &mut [f32], factor: f32, row: &[f32]) {
 }
 
 #[inline(always)]
-pub fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+pub(crate) fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_tail), (b, b_tail)) = (S::as_simd_f32s(a), S::as_simd_f32s(b));
     let mut sum = simd.splat_f32s(0.0);
     for (&a, &b) in a.iter().zip(b) {

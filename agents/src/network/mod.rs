@@ -1,9 +1,14 @@
-//! The one network that all dogs share.
+//! The one network that all dogs share. It is public for the trainer, which is a crate of its own.
 
-pub mod batch;
-pub mod distribution;
+pub(crate) mod batch;
+pub(crate) mod distribution;
 mod fused;
 pub mod kernel;
-pub mod model;
+pub(crate) mod model;
 mod operations;
-pub mod spec;
+pub(crate) mod spec;
+
+pub use batch::Batch;
+pub use distribution::Choice;
+pub use model::{Encoding, Network, Prediction};
+pub use spec::{Layer, NetworkSpec, Role, Sizes};

@@ -64,9 +64,12 @@ pub struct Encoding<'a> {
 
 /// What the network thinks of an action in a state, or a loss's gradient with respect to that.
 #[derive(Clone, Copy)]
-pub struct Assessment {
+pub struct Prediction {
+    /// log π(a | s)
     pub log_probability: f32,
+    /// H(π(· | s))
     pub entropy: f32,
+    /// V(s)
     pub value: f32,
 }
 
@@ -107,14 +110,14 @@ impl Network {
     }
 
     /// The gradient, with respect to the weights, of a loss that is a sum over rows whose actions are
-    /// known. `loss_gradient` gives the gradient of a row's term with respect to its assessment.
+    /// known. `loss_gradient` gives the gradient of a row's term with respect to its prediction.
     ///
     /// Softmax, clipping and the like are cheap per row in plain Rust, and slow as tensor operations.
     pub fn gradient(
         &self,
         batch: &Batch,
         actions: &[Action],
-        mut loss_gradient: impl FnMut(usize, Assessment) -> Assessment,
+        mut loss_gradient: impl FnMut(usize, Prediction) -> Prediction,
     ) -> Vec<f32> {
         // Threads that shared one autodiff graph would block each other.
         let learning = self.clone().train();
@@ -135,7 +138,7 @@ impl Network {
             let (log_probability, entropy) =
                 (distribution.log_probability(action), distribution.entropy());
             let of =
-                loss_gradient(row, Assessment { log_probability, entropy, value: values[row] });
+                loss_gradient(row, Prediction { log_probability, entropy, value: values[row] });
             let weights = [of.log_probability, of.entropy];
             distribution.gradient(
                 action,

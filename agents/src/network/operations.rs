@@ -1,4 +1,4 @@
-//! The operations that the network is made of.
+//! The operations that the network is made of, each with its gradient, so that they can be fused.
 
 use std::sync::Arc;
 

@@ -51,8 +51,11 @@ impl Sizes {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkSpec {
+    /// Its input.
     pub row: RowShape,
+    /// Its output.
     pub action: ActionKind,
+    /// What is between.
     pub sizes: Sizes,
     /// Whether its spots are those of actions 2.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -62,22 +65,32 @@ pub struct NetworkSpec {
 /// What a layer is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// Encodes a candidate.
     Sheep,
+    /// Sums up a row.
     Context,
+    /// Scores the candidates.
     Query,
+    /// Follows the pick.
     Head,
+    /// Gives the rest of the action.
     Action,
+    /// Leads to the value.
     Critic,
+    /// Gives it.
     Value,
 }
 
 /// One linear layer, and where its numbers are in the flat vector.
 #[derive(Clone, Debug)]
 pub struct Layer {
+    /// What it is for.
     pub role: Role,
     /// Its name in the dog file.
     pub name: String,
+    /// The width before it.
     pub inputs: usize,
+    /// The width after it.
     pub outputs: usize,
     /// `[inputs, outputs]`, row by row.
     pub weight: Range<usize>,
@@ -93,6 +106,7 @@ impl Layer {
 }
 
 impl NetworkSpec {
+    /// Fails if it is too large or empty.
     pub fn check(&self) -> Result<()> {
         if let Some((part, fault)) = self.sizes.fault() {
             anyhow::bail!("the network's `{part}` {fault}");
@@ -143,41 +157,57 @@ impl NetworkSpec {
         layers
     }
 
+    /// The length of its vector of weights.
     pub fn weight_count(&self) -> usize {
         self.layers().last().map_or(0, |last| last.bias.end)
     }
 
-    /// The same policy and critic for rows that have more features after the `earlier` network's.
+    /// The `weights` of the `earlier` network for this one's rows, given the names of a dog's and a candidate's features in each.
     ///
-    /// The new features start with weights of 0. It is `None` if the networks differ in any other way.
-    pub fn widened(&self, earlier: &Self, weights: &[f32]) -> Option<Vec<f32>> {
-        let (old, new) = (earlier.row, self.row);
-        let is_alike =
-            (&self.sizes, self.action, new.state) == (&earlier.sizes, earlier.action, old.state);
-        if !is_alike
-            || new.dog < old.dog
-            || new.slot < old.slot
-            || self.action_outputs() < earlier.action_outputs()
-        {
+    /// A new feature starts with weights of 0. It is `None` if the networks differ in more than their features and requests.
+    pub fn matched(
+        &self,
+        names: &[Vec<String>; 2],
+        (earlier, earlier_names): (&Self, &[Vec<String>; 2]),
+        weights: &[f32],
+    ) -> Option<Vec<f32>> {
+        let is_alike = (&self.sizes, self.action, self.row.state)
+            == (&earlier.sizes, earlier.action, earlier.row.state);
+        let are_named = (earlier.row.dog, earlier.row.slot)
+            == (earlier_names[0].len(), earlier_names[1].len() + 1);
+        if !(is_alike && are_named) {
             return None;
         }
-        let mut wide = Vec::with_capacity(self.weight_count());
-        for (narrow, layer) in earlier.layers().into_iter().zip(self.layers()) {
-            if layer.outputs > narrow.outputs {
+        let mut matched = Vec::with_capacity(self.weight_count());
+        for (old, layer) in earlier.layers().into_iter().zip(self.layers()) {
+            let rows: Vec<_> =
+                weights[old.weight.start..old.bias.end].chunks(old.outputs).collect();
+            // The features that it reads, and the rows before them: a slot starts with its 1.
+            let (part, before) = match (layer.role, layer.name.ends_with(".0")) {
+                (Role::Context, true) => (0, 0),
+                (Role::Sheep | Role::Head, true) => (1, 1),
+                _ => (0, rows.len()),
+            };
+            let (new, old) = if before == rows.len() {
+                (&[][..], &[][..])
+            } else {
+                (&names[part][..], &earlier_names[part][..])
+            };
+            let features =
+                new.iter().map(|name| Some(before + old.iter().position(|it| it == name)?));
+            for row in (0..before)
+                .map(Some)
+                .chain(features)
+                .chain((before + old.len()..rows.len()).map(Some))
+            {
                 // Each spot starts as likely with a request as without.
-                for row in weights[narrow.weight.start..narrow.bias.end].chunks(narrow.outputs) {
-                    wide.extend(row.iter().chain(&row[Action::ANGLES.len()..]));
-                }
-                continue;
+                let own = row.into_iter().flat_map(|row| {
+                    rows[row].iter().chain(rows[row].iter().skip(Action::ANGLES.len()))
+                });
+                matched.extend(own.copied().chain(std::iter::repeat(0.0)).take(layer.outputs));
             }
-            let features = if layer.role == Role::Context { old.dog } else { old.slot };
-            let own = &weights[narrow.weight.start..narrow.bias.end];
-            let (before, after) = own.split_at(features.min(narrow.inputs) * layer.outputs);
-            wide.extend(before);
-            wide.resize(wide.len() + layer.weight.len() - narrow.weight.len(), 0.0);
-            wide.extend(after);
         }
-        Some(wide)
+        Some(matched)
     }
 
     /// Multiply-adds in one forward pass, with `candidates` filled slots.

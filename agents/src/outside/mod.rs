@@ -58,7 +58,6 @@ impl OutsideDog {
     }
 
     /// The files among the words of its command.
-    #[doc(hidden)]
     pub fn files(&self) -> Vec<PathBuf> {
         self.words.iter().map(PathBuf::from).filter(|word| word.is_file()).collect()
     }

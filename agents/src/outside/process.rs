@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 
 use super::leftovers::Group;
 use super::protocol::read_line;
-use crate::dog::Unplayable;
+use crate::controllers::Unplayable;
 
 const LINE_LIMIT: u64 = 64 << 10;
 /// Lines that a dog may have written before anyone asked for them.

@@ -1,4 +1,4 @@
-//! The processes of one game, kept in lock-step.
+//! The processes of one game, kept in lock-step so that a slow machine changes no result.
 
 use std::ffi::OsStr;
 use std::sync::Arc;
@@ -11,7 +11,8 @@ use sheepdog_env::{Field, Generator, Place, Point, Purpose, Sighting, Task, gene
 use super::OutsideDog;
 use super::process::{Failure, GRACE, Process, printable};
 use super::protocol::{COURSE_VERSION, Message, Reply, Start, TaskName, View, WORLD_VERSION};
-use crate::dog::{Briefing, Controller, Forfeit, Fouls, Intent, Seen};
+use crate::controllers::{Briefing, Controller, Forfeit, Fouls, Seen};
+use crate::dog::Intent;
 
 /// No dog may go here, so the field counts an illegal move.
 const NOWHERE: Point = Point::new(f64::NAN, f64::NAN);
@@ -51,7 +52,7 @@ impl Processes {
             Task::Basic => (TaskName::Basic, 0),
             Task::Advanced { black } => (TaskName::Advanced, black),
         };
-        let protocol = if field.world().is_course() { COURSE_VERSION } else { WORLD_VERSION };
+        let protocol = if field.world().is_default() { COURSE_VERSION } else { WORLD_VERSION };
         anyhow::ensure!(
             protocol == COURSE_VERSION || self.program.classes.is_none(),
             "a `java:` player knows only the world `trials`; use `exec:` and protocol 2 in others"
@@ -112,11 +113,11 @@ impl Processes {
 
 /// The keys of a world file for this game, with every kind spelt out.
 fn describe(field: &Field) -> Result<serde_json::Value> {
-    let arena = field.arena();
-    let mut world = serde_json::to_value(&arena.rules)?;
+    let instance = field.instance();
+    let mut world = serde_json::to_value(&instance.rules)?;
     world["name"] = field.world().name().into();
     world["max_ticks"] = field.world().max_ticks().into();
-    world["dogs"]["kinds"] = serde_json::to_value(&arena.bodies[1..])?;
+    world["dogs"]["kinds"] = serde_json::to_value(&instance.bodies[1..])?;
     // JSON has no infinity, and a key that is left out means that.
     for part in ["sheep", "dogs"] {
         world[part].as_object_mut().into_iter().for_each(|keys| keys.retain(|_, it| !it.is_null()));
@@ -128,7 +129,7 @@ fn view(
     game: &Field,
     Sighting { dogs, sheep, stopped, buried, heard, .. }: Sighting,
 ) -> Result<Arc<[u8]>> {
-    let with_kinds = 0..if game.arena().bodies.len() > 1 { dogs.len() } else { 0 };
+    let with_kinds = 0..if game.instance().bodies.len() > 1 { dogs.len() } else { 0 };
     let kinds = with_kinds.map(|dog| game.kind(dog).to_owned()).collect();
     let stopped = stopped.into_iter().map(|dog| dog + 1).collect();
     let buried = buried.into_iter().map(|sheep| game.id_of_sheep(sheep)).collect();
@@ -229,7 +230,7 @@ impl Remote {
         let mut request = None;
         if let Some(((wanted, say), took)) = self.reply(terms.patience, wanted)? {
             // The first protocol ignores keys that it does not know.
-            if let Some(say) = say.filter(|_| !field.world().is_course()) {
+            if let Some(say) = say.filter(|_| !field.world().is_default()) {
                 request = say.as_str().and_then(|text| self.request(text, field));
                 self.fouls.unreadable_replies += u64::from(request.is_none());
             }
@@ -258,7 +259,7 @@ impl Remote {
             return None;
         };
         let is_sound =
-            sender as usize == self.number + 1 && field.arena().locate(destination).is_some();
+            sender as usize == self.number + 1 && field.instance().minds.has(destination);
         field.sheep_with_id(receiver).filter(|_| is_sound).map(|sheep| (sheep, destination))
     }
 

@@ -45,11 +45,14 @@ pub enum TaskName {
     Advanced,
 }
 
+/// What a dog is shown on one tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {
+    /// The ticks played so far.
     pub tick: u32,
     /// Null for one that is out of sight.
     pub dogs: Vec<Option<Point>>,
+    /// The same.
     pub sheep: Vec<Option<Point>>,
     /// The ids of the dogs in sight that have broken down.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -1,7 +1,6 @@
 //! One dog of a game that is played elsewhere, and seen through a real tracker.
 
 use anyhow::{Context, Result, ensure};
-use sheepdog_env::rules::{FENCE_X, on_fence};
 use sheepdog_env::{Belief, Configuration, Field, Point, Purpose, Sighting, World, generator};
 
 use super::protocol::View;
@@ -30,7 +29,7 @@ impl Tracked {
         dog: usize,
         seed: u64,
     ) -> Result<Self> {
-        let rules = Field::drawn(
+        let rules = Field::scattered(
             &world.as_map()?,
             configuration,
             &mut generator(seed, Purpose::World, &[]),
@@ -38,10 +37,12 @@ impl Tracked {
         Ok(Self { rules, belief: None, dog, team: player.team(seed) })
     }
 
+    /// A game with its rules.
     pub fn rules(&self) -> &Field {
         &self.rules
     }
 
+    /// Its number, from 0.
     pub fn dog(&self) -> usize {
         self.dog
     }
@@ -61,6 +62,7 @@ impl Tracked {
         belief.update(&sighting(view, belief.field(), self.dog)?).map(|()| belief)
     }
 
+    /// Takes on `belief`, and moves.
     pub fn act(&mut self, belief: Belief) -> Result<Intent> {
         self.team.move_of(self.belief.insert(belief).field(), self.dog)
     }
@@ -117,9 +119,9 @@ fn checked(
             size.x,
             size.y
         );
-        // The course's simulator lets an animal stand on the middle fence, and counts it as across.
-        if field.world().is_course() && on_fence(*at) {
-            at.x = FENCE_X.next_down();
+        // The 2013 simulator lets an animal stand on a fence, and counts it as across.
+        if let Some(fence) = barriers.fences.iter().find(|fence| fence.touches(*at)) {
+            *at = fence.reflected(field.geometry().goal.centre, *at);
         }
     }
     Ok(positions)

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
-use sheepdog_env::internal::Game;
-use sheepdog_env::{Action, Generator, Observation, Reward, RowShape, Scene, TreeReward};
+use sheepdog_env::{Action, Game, Generator, Observation, Reward, RowShape, Scene, TreeReward};
 
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;

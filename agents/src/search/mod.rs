@@ -8,8 +8,7 @@ mod beam;
 use anyhow::{Result, ensure};
 pub use beam::Guide;
 use beam::{Line, children, extend, ranked};
-use sheepdog_env::internal::Game;
-use sheepdog_env::{Action, Field, Generator, Purpose, Scene, generator};
+use sheepdog_env::{Action, Field, Game, Generator, Purpose, Scene, generator};
 
 use crate::observing::Chooser;
 use crate::stall::Stall;
@@ -119,7 +118,7 @@ impl Chooser for Search {
 
     fn choose(&mut self, field: &Field, dogs: &[usize], _: &[f32]) -> Result<Vec<Action>> {
         ensure!(
-            field.arena().dogs_see_all(),
+            field.instance().dogs_see_all(),
             "in this world dogs see different things, so they could not work out the same search; \
              play the dog without `search:`"
         );

@@ -1,30 +1,32 @@
 //! Walls, fences and obstacles, and what they do to a step.
 
+use super::fence::Fence;
 use super::gaps::Piece;
 use super::index::Index;
-use super::shape::SIDES;
-use super::{Fence, Shape};
-use crate::Point;
+use super::point::Point;
+use super::shape::{SIDES, Shape};
 
 /// So few are quicker to try than to look up.
 const FEW_OBSTACLES: usize = 6;
 
+/// All that animals cannot pass.
 #[derive(Clone, Debug)]
 pub struct Barriers {
     /// The far corner of the walls, which start at the origin.
     pub size: Option<Point>,
+    /// A wide or partly covered gate is a gap between two of these.
     pub fences: Vec<Fence>,
-    /// Added to by [`Barriers::add_obstacles`] alone.
+    /// With the fires.
     pub obstacles: Vec<Shape>,
     index: Index,
 }
 
 impl Barriers {
-    pub fn new(size: Option<Point>, fences: Vec<Fence>) -> Self {
+    pub(crate) fn new(size: Option<Point>, fences: Vec<Fence>) -> Self {
         Self { size, fences, obstacles: Vec::new(), index: Index::default() }
     }
 
-    pub fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
+    pub(crate) fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
         self.obstacles.extend(obstacles);
         self.index = Index::new(&self.obstacles);
     }

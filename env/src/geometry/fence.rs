@@ -5,13 +5,14 @@
 
 use std::ops::RangeInclusive;
 
-use super::Shape;
-use crate::Point;
+use super::point::Point;
+use super::shape::Shape;
 
+/// A straight fence.
 #[derive(Clone, Debug)]
 pub struct Fence {
-    pub ends: [Point; 2],
-    pub normal: Point,
+    pub(crate) ends: [Point; 2],
+    pub(crate) normal: Point,
     tangent: Point,
     /// Its line, along the normal.
     offset: f64,
@@ -21,7 +22,7 @@ pub struct Fence {
 }
 
 impl Fence {
-    pub fn new(from: Point, to: Point, gate: f64, walls: Option<&Shape>) -> Self {
+    pub(crate) fn new(from: Point, to: Point, gate: f64, walls: Option<&Shape>) -> Self {
         let ends = if (from.y, from.x) < (to.y, to.x) { [from, to] } else { [to, from] };
         let tangent = (ends[1] - ends[0]).unit();
         let normal = Point::new(tangent.y, -tangent.x);

@@ -1,7 +1,8 @@
 //! Ways through narrow gaps, where the usual corners round one barrier run into the next.
 
-use super::{Barriers, Shape};
-use crate::Point;
+use super::barriers::Barriers;
+use super::point::Point;
+use super::shape::Shape;
 
 /// A gap narrower than this many units does not count as a way.
 pub const NARROWEST: f64 = 0.03;
@@ -22,8 +23,7 @@ impl Piece {
     pub fn tips(self) -> Vec<(Point, f64)> {
         match self {
             Self::Rail(ends) => ends.map(|end| (end, 0.0)).into(),
-            Self::Solid(Shape::Circle([x, y, radius])) => vec![(Point::new(x, y), radius)],
-            Self::Solid(shape) => shape.corners(0.0).into_iter().map(|(at, _)| (at, 0.0)).collect(),
+            Self::Solid(shape) => shape.tips(),
         }
     }
 

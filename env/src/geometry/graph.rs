@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::Barriers;
-use crate::Point;
+use super::barriers::Barriers;
+use super::point::Point;
 
 /// In units. A corner that has no room at one clearance tries the next.
 const CLEARANCES: [f64; 3] = [1.0, 0.25, super::gaps::NARROWEST];

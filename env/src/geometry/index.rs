@@ -1,7 +1,7 @@
 //! Which obstacles a straight path may meet, without looking at each.
 
-use super::{Shape, bounds_of};
-use crate::Point;
+use super::point::Point;
+use super::shape::{Shape, bounds_of};
 
 const STRIPS: usize = 32;
 /// A long path is looked up in pieces of at most about this many strips, whose boxes hug it.

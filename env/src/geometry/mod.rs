@@ -1,33 +1,34 @@
 //! The one place that knows of fences: what is legal, where a step bounces, and which way leads where.
 
-mod barriers;
-mod fence;
+pub mod barriers;
+pub mod fence;
 mod gaps;
-mod goal;
+pub mod goal;
 mod graph;
 mod index;
-mod moves;
-mod route;
-mod shape;
+pub mod moves;
+pub mod point;
+pub mod route;
+pub mod shape;
 
-pub use barriers::Barriers;
-pub use fence::Fence;
-pub use goal::Goal;
-use graph::Graph;
-pub use moves::Mover;
-pub use route::Leg;
-pub use shape::{Shape, bounds_of};
-
-use crate::Point;
+use self::barriers::Barriers;
+use self::goal::Goal;
+use self::graph::Graph;
+use self::point::Point;
+use self::shape::Shape;
 
 /// The ground of one game.
 #[derive(Debug)]
 pub struct Geometry {
+    /// What is in the way.
     pub barriers: Barriers,
+    /// Where sheep have to go.
     pub goal: Goal,
+    /// The length in which dogs measure.
     pub unit: f64,
     /// The walls, or a box around all that an open field holds.
     pub bounds: [Point; 2],
+    /// The goal's own axes.
     pub chart: Chart,
     /// Whether every way between the goal and the rest leads through the chart's origin.
     pub has_one_entrance: bool,
@@ -50,7 +51,9 @@ pub struct Area {
 /// Axes at the goal's entrance, with x pointing out of it, or else at the goal's centre.
 #[derive(Clone, Copy, Debug)]
 pub struct Chart {
+    /// Where they meet.
     pub origin: Point,
+    /// The direction of x.
     pub axis: Point,
 }
 
@@ -70,7 +73,7 @@ impl Chart {
 
 impl Geometry {
     /// Sheep come from about `home`, and are safe once they are `margin` inside an open edge.
-    pub fn new(
+    pub(crate) fn new(
         barriers: Barriers,
         goal: Shape,
         bounds: [Point; 2],
@@ -147,12 +150,12 @@ impl Geometry {
     }
 
     /// All the ground that can be reached from `point`.
-    pub fn area_of(&self, point: Point) -> Area {
+    pub(crate) fn area_of(&self, point: Point) -> Area {
         Area { point, nodes: self.graph.reached_from(&self.barriers, point) }
     }
 
     /// Whether `point` is in `area`.
-    pub fn is_in(&self, area: &Area, point: Point) -> bool {
+    pub(crate) fn is_in(&self, area: &Area, point: Point) -> bool {
         self.has_one_way
             || self.barriers.is_clear(area.point, point)
             || area.nodes.iter().any(|&node| self.sees(point, node))

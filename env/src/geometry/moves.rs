@@ -1,7 +1,8 @@
-//! A dog's legal move towards where it wants to be.
+//! A dog's legal move towards where it wants to be, so that no dog has to learn where it may not go.
 
-use super::{Fence, Geometry};
-use crate::Point;
+use super::Geometry;
+use super::fence::Fence;
+use super::point::Point;
 
 /// How many units a dog keeps from fences and gate posts.
 const CLEARANCE: f64 = 1e-3;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 
 use super::Geometry;
 use super::graph::Paths;
-use crate::Point;
+use super::point::Point;
 
 /// Sheep are aimed this many units beyond a gate or an edge, so that they go through it.
 const BEYOND: f64 = 0.5;
@@ -124,7 +124,7 @@ impl Geometry {
                 leg((end, (self.goal.centre - end).unit()))
             }
             (true, true) => {
-                let legs = self.goal.exits(point).into_iter().filter_map(leg);
+                let legs = self.goal.region.exits(point).into_iter().filter_map(leg);
                 legs.min_by(|a, b| a.end.distance(point).total_cmp(&b.end.distance(point)))
             }
         }

@@ -1,10 +1,11 @@
-//! Rectangles and circles.
+//! The shapes of obstacles, goals and starts. Only this file tells one kind from another; all others ask.
 
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use crate::Point;
+use super::point::Point;
 
+/// A part of the plane.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Shape {
@@ -18,7 +19,102 @@ pub enum Shape {
 pub const SIDES: [Point; 4] =
     [Point::new(-1.0, 0.0), Point::new(0.0, -1.0), Point::new(1.0, 0.0), Point::new(0.0, 1.0)];
 
+/// The corners of a circle's outline.
+const ROUND: u32 = 72;
+
 impl Shape {
+    /// The rectangle around `points`.
+    pub fn around(points: impl IntoIterator<Item = Point>) -> Self {
+        let [least, most] = bounds_of(points);
+        Self::Rectangle([least.x, least.y, most.x, most.y])
+    }
+
+    /// How a world file should give it.
+    pub(crate) fn usage(&self) -> &'static str {
+        match self {
+            Self::Rectangle(_) => "[x0, y0, x1, y1] with the lesser corner first",
+            Self::Circle(_) => "[x, y, radius] with a radius above 0",
+        }
+    }
+
+    /// Itself, cut to a box within its own bounds if it keeps its kind.
+    pub(crate) fn cut_to(&self, corners: [Point; 2]) -> Self {
+        if let Self::Rectangle(_) = self { Self::around(corners) } else { *self }
+    }
+
+    /// Itself as seen from `origin`, with all lengths times `scale`.
+    pub fn mapped(&self, origin: Point, scale: f64) -> Self {
+        match *self {
+            Self::Rectangle(_) => {
+                Self::around(self.bounds().map(|corner| (corner - origin) * scale))
+            }
+            Self::Circle([x, y, radius]) => {
+                Self::Circle([x - origin.x, y - origin.y, radius].map(|it| it * scale))
+            }
+        }
+    }
+
+    /// The corners of a polygon to draw for it.
+    pub fn outline(&self) -> Vec<Point> {
+        let Self::Circle([x, y, radius]) = *self else {
+            return self.tips().into_iter().map(|(at, _)| at).collect();
+        };
+        let turns = (0..ROUND)
+            .map(|step| (f64::from(step) * std::f64::consts::TAU / f64::from(ROUND)).sin_cos());
+        turns.map(|(sin, cos)| Point::new(x + radius * cos, y + radius * sin)).collect()
+    }
+
+    /// The circles, perhaps of radius 0, that it is stretched over. Another shape comes closest at one of its own or of these.
+    pub(crate) fn tips(&self) -> Vec<(Point, f64)> {
+        match *self {
+            Self::Circle([x, y, radius]) => vec![(Point::new(x, y), radius)],
+            Self::Rectangle(_) => self.corners(0.0).into_iter().map(|(at, _)| (at, 0.0)).collect(),
+        }
+    }
+
+    /// Itself, running on for ever through each of `walls` that it lies along, with each of its [`SIDES`] `by` farther in.
+    pub(crate) fn inset(&self, by: [f64; 4], walls: Option<[f64; 4]>) -> Self {
+        match *self {
+            Self::Circle([x, y, radius]) => {
+                Self::Circle([x, y, radius - by.into_iter().fold(0.0, f64::max)])
+            }
+            Self::Rectangle(edges) => Self::Rectangle(std::array::from_fn(|at| {
+                let (outward, is_walled) =
+                    (SIDES[at].x + SIDES[at].y, walls.is_some_and(|it| it[at] == edges[at]));
+                if is_walled { outward * f64::INFINITY } else { edges[at] - outward * by[at] }
+            })),
+        }
+    }
+
+    /// The point of the edge that faces `side`, `along` it from -1 to 1, with its outward direction.
+    pub(crate) fn edge(&self, side: Point, along: f64) -> (Point, Point) {
+        let (square, [least, most]) = (side + side.perpendicular() * along, self.bounds());
+        let half = (most - least) / 2.0;
+        match *self {
+            Self::Circle([x, y, radius]) => {
+                (Point::new(x, y) + square.unit() * radius, square.unit())
+            }
+            Self::Rectangle(_) => {
+                (self.centre() + Point::new(square.x * half.x, square.y * half.y), side)
+            }
+        }
+    }
+
+    /// The points of the edge that are nearest to leave by from `inside`, with their outward directions.
+    pub(crate) fn exits(&self, inside: Point) -> [(Point, Point); 4] {
+        match *self {
+            Self::Circle([x, y, radius]) => {
+                let out =
+                    Some((inside - Point::new(x, y)).unit()).filter(|out| *out != Point::ZERO);
+                [out.unwrap_or(SIDES[0]); 4].map(|out| (Point::new(x, y) + out * radius, out))
+            }
+            Self::Rectangle(edges) => std::array::from_fn(|at| match at % 2 {
+                0 => (Point::new(edges[at], inside.y), SIDES[at]),
+                _ => (Point::new(inside.x, edges[at]), SIDES[at]),
+            }),
+        }
+    }
+
     /// Whether `point` is inside or on the edge. False for NaN.
     #[inline]
     pub fn contains(&self, point: Point) -> bool {
@@ -49,6 +145,7 @@ impl Shape {
         }
     }
 
+    /// The middle of that box.
     pub fn centre(&self) -> Point {
         let [least, most] = self.bounds();
         (least + most) / 2.0
@@ -72,6 +169,7 @@ impl Shape {
         }
     }
 
+    /// How far `point` is from it.
     #[inline]
     pub fn distance(&self, point: Point) -> f64 {
         point.distance(self.nearest(point))

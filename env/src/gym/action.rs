@@ -1,9 +1,9 @@
-//! What a dog can choose to do.
+//! What a learned dog can choose. Picking a sheep and a spot is far quicker to learn than raw moves.
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::candidates::MAX_CANDIDATES;
+use crate::survey::candidates::MAX_CANDIDATES;
 
 /// The two kinds of [`Action`]. A network has a head for one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub enum Action {
         angle: u8,
         /// An index into [`Action::DISTANCES`].
         distance: u8,
+        /// Whether to ask the sheep to go to its [next stop](crate::Field::next_stop) too, as observation `v4` allows.
+        request: bool,
     },
     /// Move by this many [units](crate::Field::unit) along the field's axes, cut to the dog's speed and by the fences.
     Move {
@@ -47,19 +49,36 @@ impl Action {
     pub const DISTANCES: &[Option<f64>] =
         &[Some(0.7), Some(0.25), Some(1.4), Some(1.95), Some(2.3), Some(6.0), None];
 
-    /// The values of `distance`. With actions 2, which observation `v4` brings, there are twice as many:
-    /// the second half also asks the sheep to go to its [next stop](crate::Field::next_stop).
+    /// The spot that a network's three choices mean. The last is a distance, and then each again with a request.
+    pub const fn spot([candidate, angle, last]: [u8; 3]) -> Self {
+        let (spots, request) = (Self::DISTANCES.len() as u8, last >= Self::DISTANCES.len() as u8);
+        Self::Spot {
+            candidate,
+            angle,
+            distance: if request { last - spots } else { last },
+            request,
+        }
+    }
+
+    /// Those three choices again, unless it is a raw move.
+    pub fn choices(self) -> Option<[u8; 3]> {
+        let Self::Spot { candidate, angle, distance, request } = self else { return None };
+        Some([candidate, angle, distance + u8::from(request) * Self::DISTANCES.len() as u8])
+    }
+
+    /// How many values the last of them has.
     pub fn distance_count(with_requests: bool) -> usize {
         Self::DISTANCES.len() * (1 + usize::from(with_requests))
     }
 
     pub(crate) fn check(self, with_requests: bool) -> Result<()> {
         match self {
-            Self::Spot { candidate, angle, distance } => {
+            Self::Spot { candidate, angle, distance, request } => {
+                ensure!(with_requests || !request, "only the observation `v4` allows requests");
                 for (name, index, count) in [
                     ("candidate", candidate, MAX_CANDIDATES),
                     ("angle", angle, Self::ANGLES.len()),
-                    ("distance", distance, Self::distance_count(with_requests)),
+                    ("distance", distance, Self::DISTANCES.len()),
                 ] {
                     ensure!(
                         usize::from(index) < count,

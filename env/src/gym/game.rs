@@ -2,13 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::state::global_state;
+use super::action::Action;
+use super::viewpoint::Viewpoint;
+use crate::game::field::Field;
+use crate::geometry::point::Point;
+use crate::observation::state::global_state;
+use crate::observation::{Observation, RowShape};
 use crate::perception::Beliefs;
-use crate::{Action, Field, Observation, Point, RowShape, Scene, Viewpoint};
+use crate::survey::scene::Scene;
 
 /// A field, with all that its dogs remember. A clone plays on by itself.
 #[derive(Clone)]
 pub struct Game {
+    /// The truth.
     pub field: Field,
     pub(super) beliefs: Beliefs,
     pub(super) viewpoints: Vec<Viewpoint>,

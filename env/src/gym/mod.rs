@@ -1,22 +1,9 @@
-//! Everything that learning adds to the rules.
+//! What learning adds to a game: actions, and many games stepped together into one batch of rows.
 
 pub mod action;
-pub mod candidates;
-mod cloud;
-pub mod frame;
-#[allow(missing_docs, reason = "exported only through `internal`")]
 pub mod game;
-pub mod observation;
-mod outline;
-pub mod reward;
 mod runner;
-pub mod scene;
 pub mod settings;
-mod site;
 pub mod spec;
-pub mod state;
-mod team;
-mod tree;
 pub mod vector;
 pub mod viewpoint;
-pub mod work;

@@ -1,12 +1,20 @@
-//! One field of the vector environment, playing game after game.
+//! One field of the vector environment. It plays game after game by itself, so that fields can be stepped on any
+//! thread.
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::action::Action;
 use super::game::Game;
 use super::settings::{EnvConfig, Episode, Restart};
-use crate::perception::{Beliefs, SavedBelief};
-use crate::{Action, Deeds, Field, FieldSpec, Generator, RowShape, Scene};
+use super::spec::FieldSpec;
+use crate::game::field::Field;
+use crate::game::minds::Deeds;
+use crate::observation::RowShape;
+use crate::perception::Beliefs;
+use crate::perception::belief::SavedBelief;
+use crate::seed::Generator;
+use crate::survey::scene::Scene;
 
 /// A run of rows in each of the vector environment's buffers.
 pub struct Rows<'a> {
@@ -75,7 +83,7 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(spec: FieldSpec, mut random: Generator) -> Self {
-        let mut field = Field::drawn(spec.world(), spec.draw(&mut random), &mut random);
+        let mut field = Field::scattered(spec.world(), spec.draw(&mut random), &mut random);
         field.reserve(spec.most_sheep());
         Self {
             game: Game::new(field),
@@ -181,7 +189,7 @@ impl Runner {
         let cost = if finished { 0.0 } else { config.reward.cost(&self.game.field, scene) };
         config.reward.pay(&self.game.field, scene, self.cost - cost, rows.rewards);
         self.cost = cost;
-        self.reward_deeds(config, scene.ruler.unit, rows.rewards);
+        self.reward_deeds(config, scene.metric.unit, rows.rewards);
         let total: f64 = rows.rewards.iter().copied().map(f64::from).sum();
         self.reward_so_far += total / rows.rewards.len() as f64;
 

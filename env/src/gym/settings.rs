@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::rules::DEFAULT_MAX_TICKS;
-use crate::{
-    Configuration, Field, Observation, ObservationV1, Reward, Scale, TreeReward, World,
-    built_in_observation,
-};
+use crate::game::field::Field;
+use crate::observation::{Observation, built_in_observation};
+use crate::reward::{Reward, TreeReward};
+use crate::survey::scene::Scale;
+use crate::world::World;
+use crate::world::configuration::Configuration;
 
 /// What all fields of a [`VecEnv`](crate::VecEnv) have in common.
 #[derive(Clone)]
@@ -29,28 +30,17 @@ pub struct EnvConfig {
     pub scale: Scale,
 }
 
-impl Default for EnvConfig {
-    fn default() -> Self {
-        Self {
-            observation: Arc::new(ObservationV1),
-            reward: Arc::new(TreeReward::default()),
-            max_ticks: DEFAULT_MAX_TICKS,
-            max_steps: u32::MAX,
-            with_state: false,
-            auto_reset: true,
-            scale: Scale::default(),
-        }
-    }
-}
-
 impl EnvConfig {
-    /// The defaults, with the observation and the reward that training uses in `world`, and its tick limit.
+    /// The observation and the reward that training uses in `world`, and its tick limit.
     pub fn for_world(world: &World) -> Self {
         Self {
             observation: built_in_observation(world.observation()).expect("it is built in"),
             reward: Arc::new(TreeReward::for_world(world)),
             max_ticks: world.max_ticks(),
-            ..Self::default()
+            max_steps: u32::MAX,
+            with_state: false,
+            auto_reset: true,
+            scale: Scale::default(),
         }
     }
 

@@ -1,11 +1,14 @@
-//! Which games one field of the gym plays.
+//! Which games one field of the gym plays. Its number of dogs is fixed, so that its rows are.
 
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 
-use crate::{Configuration, Field, Purpose, Task, World, generator};
+use crate::game::field::Field;
+use crate::seed::{Purpose, generator};
+use crate::world::World;
+use crate::world::configuration::{Configuration, Task};
 
 /// A fixed number of dogs, and the ranges from which each game's task and sheep are drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,12 +21,12 @@ pub struct FieldSpec {
 }
 
 impl FieldSpec {
-    /// The basic task, with the number of sheep drawn log-uniformly from `sheep`.
-    pub fn new(dogs: usize, sheep: RangeInclusive<usize>) -> Result<Self> {
+    /// The basic task in `world`, with the number of sheep drawn log-uniformly from `sheep`.
+    pub fn new(world: &World, dogs: usize, sheep: RangeInclusive<usize>) -> Result<Self> {
         Configuration::new(Task::Basic, dogs, *sheep.start())?;
         Configuration::new(Task::Basic, dogs, *sheep.end())?;
         ensure!(!sheep.is_empty(), "the range of sheep runs backwards; put the least first");
-        Ok(Self { world: World::default(), dogs, sheep, advanced: 0.0, black: 1..=1 })
+        Ok(Self { world: world.clone(), dogs, sheep, advanced: 0.0, black: 1..=1 })
     }
 
     /// Makes a `share` of the games advanced. Their number of black sheep is drawn uniformly from
@@ -37,11 +40,6 @@ impl FieldSpec {
         ensure!(*black.start() > 0, "a game without black sheep is over at once; use at least 1");
         Configuration::new(Task::Advanced { black: *black.start() }, self.dogs, *self.sheep.end())?;
         Ok(Self { advanced: share, black, ..self })
-    }
-
-    /// Plays these games in `world`.
-    pub fn in_world(self, world: &World) -> Self {
-        Self { world: world.clone(), ..self }
     }
 
     /// The world of its games.
@@ -76,7 +74,7 @@ impl FieldSpec {
         let random = &mut generator(0, Purpose::World, &[]);
         [*self.sheep.start(), *self.sheep.end()].into_iter().try_for_each(|sheep| {
             let configuration = Self { sheep: sheep..=sheep, ..self.clone() }.draw(random);
-            Field::drawn(&self.world, configuration, random).check_unsolved()
+            Field::scattered(&self.world, configuration, random).check_unsolved()
         })
     }
 

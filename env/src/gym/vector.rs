@@ -1,4 +1,4 @@
-//! Many fields stepped together.
+//! Many fields stepped together, so that one pass of the network serves them all.
 
 use std::borrow::Cow;
 
@@ -6,11 +6,15 @@ use anyhow::{Context, Result, ensure};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use super::action::Action;
 use super::runner::{Rows, Runner, SavedRunner};
-use crate::{
-    Action, EnvConfig, Episode, Field, FieldSpec, Purpose, Restart, RowShape, Scene, Viewpoint,
-    generator,
-};
+use super::settings::{EnvConfig, Episode, Restart};
+use super::spec::FieldSpec;
+use super::viewpoint::Viewpoint;
+use crate::game::field::Field;
+use crate::observation::RowShape;
+use crate::seed::{Purpose, generator};
+use crate::survey::scene::Scene;
 
 /// Fields are handed to threads in blocks of about this many rows.
 const BLOCK_ROWS: usize = 64;
@@ -27,12 +31,13 @@ pub struct Snapshot(Vec<SavedRunner>);
 /// [`final_observations`](Self::final_observations).
 ///
 /// ```
-/// use sheepdog_env::{Action, EnvConfig, FieldSpec, VecEnv};
+/// use sheepdog_env::{Action, EnvConfig, FieldSpec, VecEnv, World};
 ///
-/// let fields = vec![FieldSpec::new(1, 5..=50)?, FieldSpec::new(3, 20..=20)?];
-/// let mut env = VecEnv::new(EnvConfig::default(), fields, 7)?;
+/// let world = World::named("flock")?;
+/// let fields = vec![FieldSpec::new(&world, 1, 5..=50)?, FieldSpec::new(&world, 3, 20..=20)?];
+/// let mut env = VecEnv::new(EnvConfig::for_world(&world), fields, 7)?;
 /// assert_eq!(env.observations().nrows(), 4);
-/// env.step(&[Action::Spot { candidate: 0, angle: 0, distance: 0 }; 4])?;
+/// env.step(&[Action::spot([0, 0, 0]); 4])?;
 /// assert!(env.rewards().iter().all(|reward| reward.is_finite()));
 /// # anyhow::Ok(())
 /// ```
@@ -85,14 +90,6 @@ impl VecEnv {
         self.start(seeded(fields, seed));
     }
 
-    /// Resets each field as if it were alone in an environment reset with its seed in `seeds`.
-    pub fn reset_each(&mut self, seeds: &[u64]) -> Result<()> {
-        self.check_one_each("seeds", seeds.len())?;
-        let alone = |(runner, &seed): (&Runner, _)| seeded(vec![runner.spec.clone()], seed);
-        self.start(self.runners().zip(seeds).flat_map(alone).collect());
-        Ok(())
-    }
-
     /// Starts a new game in some fields, whose rewards and flags are cleared. It takes one entry for each field.
     pub fn restart(&mut self, fields: &[Restart]) -> Result<()> {
         self.check_one_each("entries", fields.len())?;
@@ -109,7 +106,6 @@ impl VecEnv {
     }
 
     /// For each row, the field as its dog has it, and the dog's side of the gym.
-    #[doc(hidden)]
     pub fn viewpoints(&self) -> impl Iterator<Item = (Cow<'_, Field>, &Viewpoint)> {
         self.runners().flat_map(|runner| runner.game.viewpoints())
     }
@@ -190,7 +186,6 @@ impl VecEnv {
 
     /// For each field, the ticks, success and reward of its last game. Until one has ended, the game
     /// in progress counts as timed out.
-    #[doc(hidden)]
     pub fn latest_games(&self) -> impl Iterator<Item = (u32, bool, f64)> {
         self.runners().map(|runner| runner.latest_game(&self.config))
     }

@@ -3,10 +3,12 @@
 use anyhow::{Result, ensure};
 
 use super::action::Action;
-use super::candidates::{Candidate, Candidates, Extras, choose};
-use super::observation::{Observation, RowShape, View};
-use super::scene::Scene;
-use crate::{Field, Place, Point};
+use crate::game::field::Field;
+use crate::geometry::point::Point;
+use crate::minds::message::Place;
+use crate::observation::{Observation, RowShape, View};
+use crate::survey::candidates::{Candidate, Candidates, Extras, choose};
+use crate::survey::scene::Scene;
 
 /// What one dog remembers, and the sheep that it was last offered.
 ///
@@ -103,7 +105,6 @@ impl Viewpoint {
     }
 
     /// The spot whose first move comes closest to `position`, beside `sheep` if that is among the candidates.
-    #[doc(hidden)]
     pub fn closest_spot(
         &self,
         field: &Field,
@@ -118,23 +119,17 @@ impl Viewpoint {
             for spot in 0..Action::ANGLES.len() * Action::DISTANCES.len() {
                 let indices =
                     [candidate, spot / Action::DISTANCES.len(), spot % Action::DISTANCES.len()];
-                let [candidate, angle, distance] = indices.map(|index| index as u8);
-                let miss = trial
-                    .carry_out(field, Action::Spot { candidate, angle, distance })
-                    .distance(position);
+                let choices = indices.map(|index| index as u8);
+                let miss = trial.carry_out(field, Action::spot(choices)).distance(position);
                 if miss < best.0 {
-                    best = (miss, [candidate, angle, distance]);
+                    best = (miss, choices);
                 }
             }
         }
         let [candidate, angle, distance] = best.1;
-        let asks =
+        let request =
             self.may_ask && self.candidates.get(usize::from(candidate)).map(|it| it.sheep) == asks;
-        Action::Spot {
-            candidate,
-            angle,
-            distance: distance + u8::from(asks) * Action::DISTANCES.len() as u8,
-        }
+        Action::Spot { candidate, angle, distance, request }
     }
 
     /// The legal move on a later tick of the same step, in a world with an action repeat.
@@ -148,14 +143,14 @@ impl Viewpoint {
                 let sheep = field.next_sheep()[sheep];
                 field.run_to_spot(self.dog, sheep, sheep + offset)
             }
-            Plan::Step(step) => field.mover(self.dog).step(step),
+            Plan::Step(step) => field.run_along(self.dog, step),
         }
     }
 
     pub(super) fn carry_out(&mut self, field: &Field, action: Action) -> Point {
         self.request = None;
         self.plan = match action {
-            Action::Spot { candidate, angle, distance } => {
+            Action::Spot { candidate, angle, distance, request } => {
                 let picked = self.candidates.get(usize::from(candidate));
                 let Candidate { sheep, frame, is_place, .. } =
                     *picked.unwrap_or(&self.candidates[0]);
@@ -163,10 +158,8 @@ impl Viewpoint {
                 let (sin, cos) = Action::ANGLES[usize::from(angle)].to_radians().sin_cos();
                 let behind = frame.sideways * sin - frame.forward * cos;
                 let unit = frame.unit * field.fierceness(self.dog);
-                let (distance, spots) = (usize::from(distance), Action::DISTANCES.len());
-                self.request =
-                    (distance >= spots && !is_place).then(|| (sheep, field.next_stop(sheep)));
-                match Action::DISTANCES[distance % spots] {
+                self.request = (request && !is_place).then(|| (sheep, field.next_stop(sheep)));
+                match Action::DISTANCES[usize::from(distance)] {
                     _ if is_place => Plan::Search,
                     Some(units) => Plan::Follow { sheep, offset: behind * (units * unit) },
                     None => Plan::Wait,

@@ -1,12 +1,13 @@
-//! Plumbing for users' files, which all sheepdog crates share.
+//! Plumbing for users' files. It is here because all sheepdog crates need it, and all depend on this one.
 
+mod layer;
 mod read;
 mod source;
 mod text;
-#[allow(missing_docs, reason = "shared only with the other sheepdog crates")]
 pub mod tokens;
 mod write;
 
+pub use layer::{Fault, Given, Layer, Origins, Schema, require, typed};
 pub use read::{read_limited, read_text};
 pub use source::{Source, assignment, joined, number};
 pub use text::{fingerprint, nearest, printable, whole};

@@ -1,4 +1,4 @@
-//! Reading files of bounded size.
+//! Reading files of bounded size, so that naming the wrong one cannot use up the memory.
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -1,4 +1,4 @@
-//! Small questions about what users write.
+//! Small questions about what users write, which every format answers alike.
 
 /// `number` as an integer, so that `5.0` and `1e6` count as whole.
 pub fn whole<T: TryFrom<i128>>(number: f64) -> Option<T> {

@@ -1,4 +1,4 @@
-//! S-expressions cut into brackets and words.
+//! S-expressions cut into brackets and words, since sheep's messages and tournament files are both written so.
 
 use std::fmt;
 
@@ -7,13 +7,17 @@ use anyhow::{Error, Result, anyhow};
 const LONGEST_WORD: usize = 4_096;
 const TAB_WIDTH: usize = 8;
 
+/// A line and a column, both from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
+    /// The line.
     pub line: usize,
+    /// The letter in it.
     pub column: usize,
 }
 
 impl Position {
+    /// An error that starts with this position.
     pub fn mistake(self, message: impl fmt::Display) -> Error {
         anyhow!("{self}: {message}")
     }
@@ -25,20 +29,28 @@ impl fmt::Display for Position {
     }
 }
 
+/// What a token is.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Symbol {
+    /// `(`
     Open,
+    /// `)`
     Close,
+    /// Without its quotes, if it had any.
     Word(String),
 }
 
+/// A bracket or a word.
 pub struct Token {
+    /// Which.
     pub symbol: Symbol,
+    /// Where it starts.
     pub at: Position,
     /// How far its line is indented, if it is the first thing on it.
     pub indent: Option<usize>,
 }
 
+/// The tokens of `text`, without its comments.
 pub fn tokens(text: &str) -> Result<Vec<Token>> {
     let mut tokens = Vec::new();
     for (line, text) in (1..).zip(text.lines()) {
@@ -77,6 +89,7 @@ pub fn tokens(text: &str) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
+/// Whether a word that holds `letter` needs quotes.
 pub fn ends_word(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '(' | ')' | ';' | '"' | '\u{feff}')
 }

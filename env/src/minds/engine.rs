@@ -1,13 +1,15 @@
-//! One sheep's scenarios on one tick.
+//! One sheep's scenarios on one tick. It is given only what that sheep can sense.
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::Setting;
+use super::message::{Message, Place};
 use super::script::{Condition, Deed, Target};
-use super::{Message, Place};
-use crate::geometry::Shape;
-use crate::world::Arena;
-use crate::{Generator, Point};
+use crate::geometry::Geometry;
+use crate::geometry::point::Point;
+use crate::geometry::shape::Shape;
+use crate::seed::Generator;
 
 /// A scenario that changes state this often in one tick is in a loop, and waits for the next.
 const MOST_CHANGES: usize = 8;
@@ -53,7 +55,8 @@ pub struct Move {
 
 /// One sheep and all that it can sense.
 pub struct Sheep<'a> {
-    pub arena: &'a Arena,
+    pub setting: &'a Setting,
+    pub geometry: &'a Geometry,
     pub tick: u32,
     pub dogs: &'a [Point],
     /// Where sheep cried on the tick before.
@@ -81,7 +84,7 @@ impl Sheep<'_> {
     /// Tries the state's rules in order, until one moves. A change of state starts on the new state's rules.
     #[inline]
     fn run(&mut self, run: &mut Run, chosen: &mut Option<Move>) {
-        let states = &self.arena.script.states;
+        let states = &self.setting.script.states;
         'state: for _ in 0..MOST_CHANGES {
             for rule in &states[run.state].rules {
                 let holds = |&(condition, wanted): &_| self.holds(condition, run) == wanted;
@@ -111,14 +114,14 @@ impl Sheep<'_> {
             let is_within = |shape: &Shape| shape.is_within(reach, self.at);
             match target {
                 // These are quicker to tell than to find.
-                Target::Fire => self.arena.rules.field.fires.iter().any(is_within),
+                Target::Fire => self.setting.fires.iter().any(is_within),
                 Target::Memory => {
                     run.memory.as_ref().is_some_and(|(found, _)| is_within(&found.shape))
                 }
                 Target::Request => {
                     self.request.as_ref().is_some_and(|found| is_within(&found.shape))
                 }
-                Target::Refuge => is_within(&self.arena.shelter),
+                Target::Refuge => is_within(&self.setting.shelter),
                 _ => self.find(target, run).is_some_and(|found| is_within(&found.shape)),
             }
         };
@@ -131,15 +134,13 @@ impl Sheep<'_> {
             Condition::Knows(Target::Refuge) => self.knows_way,
             Condition::Knows(target) => self.find(target, run).is_some(),
             Condition::Sees(Target::Refuge) => {
-                self.arena.geometry.goal.region.is_within(self.arena.rules.minds.sight, self.at)
+                self.geometry.goal.region.is_within(self.setting.rules.sight, self.at)
             }
-            Condition::Sees(target) => is_near(target, self.arena.rules.minds.sight),
+            Condition::Sees(target) => is_near(target, self.setting.rules.sight),
             Condition::Near(target, reach) => is_near(target, reach),
             Condition::Burning(target, reach) => {
                 self.find(target, run).is_some_and(|Found { shape, .. }| {
-                    self.arena
-                        .rules
-                        .field
+                    self.setting
                         .fires
                         .iter()
                         .any(|fire| fire.is_within(reach, shape.nearest(fire.centre())))
@@ -150,11 +151,10 @@ impl Sheep<'_> {
 
     #[inline(never)]
     fn find(&self, target: Target, run: &Run) -> Option<Found> {
-        let (field, squared) =
-            (&self.arena.rules.field, |at: &Point| (*at - self.at).dot(*at - self.at));
+        let (field, squared) = (&self.setting, |at: &Point| (*at - self.at).dot(*at - self.at));
         match target {
-            Target::Refuge => self.arena.locate(Place::Refuge(1)),
-            Target::Building => self.arena.locate(Place::Building(
+            Target::Refuge => self.setting.locate(Place::Refuge(1)),
+            Target::Building => self.setting.locate(Place::Building(
                 least(&field.buildings, |it| it.distance(self.at))? as u32 + 1,
             )),
             Target::Fire => least(&field.fires, |it| it.distance(self.at)).map(|fire| Found {
@@ -167,7 +167,7 @@ impl Sheep<'_> {
             Target::Cry => {
                 let others = |at: &Point| if *at == self.at { f64::INFINITY } else { squared(at) };
                 let cry = self.cries[least(self.cries, others)?];
-                (others(&cry) <= self.arena.rules.minds.hearing.powi(2))
+                (others(&cry) <= self.setting.rules.hearing.powi(2))
                     .then(|| Found::point(cry, None))
             }
             Target::Request => self.request,
@@ -177,7 +177,7 @@ impl Sheep<'_> {
 
     /// Returns whether the deed is a move. Only the first is worked out.
     fn act(&mut self, deed: Deed, run: &mut Run, chosen: &mut Option<Move>) -> bool {
-        let pace = self.arena.rules.minds.pace;
+        let pace = self.setting.rules.pace;
         let (step, led_by) = match deed {
             Deed::Cry | Deed::Remember(_) | Deed::Tell => {
                 self.speak_or_remember(deed, run);
@@ -200,7 +200,7 @@ impl Sheep<'_> {
                 let Some(Found { place, shape, dog }) = self.find(target, run) else {
                     return false;
                 };
-                let (geometry, way) = (&self.arena.geometry, shape.centre() - self.at);
+                let (geometry, way) = (&self.geometry, shape.centre() - self.at);
                 let step = match place {
                     Place::Refuge(_) if !geometry.goal.core.contains(self.at) => {
                         geometry.leg(self.at, false).direction(self.at) * pace
@@ -221,7 +221,7 @@ impl Sheep<'_> {
             }
             Deed::Tell => {
                 let is_in_earshot =
-                    |it: &Found| it.shape.is_within(self.arena.rules.minds.hearing, self.at);
+                    |it: &Found| it.shape.is_within(self.setting.rules.hearing, self.at);
                 let dog = self.find(Target::Dog, run).filter(is_in_earshot).and_then(|it| it.dog);
                 self.said.extend(dog.zip(run.memory).map(|(dog, (found, time))| Message::Report {
                     sender: self.id,

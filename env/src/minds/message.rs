@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::Point;
+use crate::geometry::point::Point;
 use crate::io::tokens::{Symbol, Token, tokens};
 use crate::io::whole;
 

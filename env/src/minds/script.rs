@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::io::nearest;
-use crate::world::{Fault, require};
+use crate::io::{Fault, nearest, require};
 
 const MOST_SCENARIOS: usize = 64;
 /// The state of a scenario that is over. It has no rules.

@@ -4,12 +4,17 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::search::SearchMap;
-use super::track::{Sensor, Track};
-use super::{Habit, Knowledge, Sighting};
+use super::sighting::Sighting;
+use crate::game::crew::Status;
+use crate::game::field::Field;
+use crate::game::habit::Habit;
+use crate::game::knowledge::Knowledge;
+use crate::game::track::{Sensor, Track};
 use crate::geometry::RANGE;
-use crate::rules::crew::Status;
+use crate::geometry::point::Point;
+use crate::minds::message::Message;
+use crate::seed::{Purpose, generator};
 use crate::sheep::Herd;
-use crate::{Field, Message, Point, Purpose, generator};
 
 /// A sheep is missing once the dog is within this part of its sight of where it should be.
 const LOST_WITHIN: f64 = 0.6;
@@ -45,11 +50,12 @@ pub struct Belief {
 #[derive(Clone, Debug, Default)]
 struct Nearby {
     dogs: Vec<Point>,
-    remoteness: Vec<f64>,
+    inverse_fear: Vec<f64>,
     numbers: Vec<usize>,
     sheep: Vec<Point>,
     earlier: Vec<Point>,
-    urges: Vec<Point>,
+    states: Vec<f64>,
+    steps: Vec<Point>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,6 +66,8 @@ pub struct SavedBelief {
     sheep: [Vec<Point>; 3],
     knowledge: Knowledge,
     map: Option<SearchMap>,
+    #[serde(default)]
+    states: Vec<f64>,
 }
 
 impl Belief {
@@ -67,14 +75,15 @@ impl Belief {
     pub fn new(game: &Field, dog: usize) -> Self {
         let mut field = game.clone();
         (field.seed, field.noise_seed, field.random) = (0, None, generator(0, Purpose::Play, &[]));
-        field.urges.clear();
+        field.drifts.clear();
+        field.states = game.instance.model.first_state().repeat(game.sheep.len());
         field.minds = None;
         field.crew.status = vec![Status::Unseen; field.dogs.len()];
         field.dogs = (0..game.dogs.len()).map(|it| game.body(it).start.shape().centre()).collect();
         field.sheep = (0..game.sheep.len()).map(|sheep| out_of_mind(game, sheep)).collect();
         (field.earlier_sheep, field.next_sheep) = (field.sheep.clone(), field.sheep.clone());
         let habits =
-            vec![Habit::default(); if game.arena.has_minds { game.sheep.len() } else { 0 }];
+            vec![Habit::default(); if game.instance.has_minds { game.sheep.len() } else { 0 }];
         field.knowledge =
             Knowledge { tracks: vec![Track::default(); game.sheep.len()], habits, place: None };
         let map = SearchMap::new(&field, dog);
@@ -136,12 +145,12 @@ impl Belief {
     }
 
     fn see_dogs(&mut self, sighting: &Sighting) {
-        let Field { dogs, crew, arena, .. } = &mut self.field;
+        let Field { dogs, crew, instance, .. } = &mut self.field;
         for (dog, seen) in sighting.dogs.iter().enumerate() {
             crew.status[dog] = match *seen {
                 None => Status::Unseen,
                 Some(at) => {
-                    dogs[dog] = arena.geometry.barriers.freed(at, 1e-3 * arena.geometry.unit);
+                    dogs[dog] = instance.geometry.barriers.freed(at, 1e-3 * instance.geometry.unit);
                     if sighting.stopped.contains(&dog) { Status::Stopped } else { Status::Working }
                 }
             };
@@ -150,7 +159,7 @@ impl Belief {
 
     /// Compares each sheep's step with its forecast. Those out of sight that know their way are taken to walk on.
     fn notice_habits(&mut self, sighting: &Sighting) {
-        let (pace, field) = (self.field.arena.rules.minds.pace, &mut self.field);
+        let (pace, field) = (self.field.instance.rules.minds.pace, &mut self.field);
         for sheep in 0..field.knowledge.habits.len() {
             let (at, predicted, mut habit) =
                 (field.sheep[sheep], field.next_sheep[sheep], field.habit(sheep));
@@ -180,7 +189,7 @@ impl Belief {
 
     fn listen(&mut self, sighting: &Sighting) {
         let field = &mut self.field;
-        for &message in sighting.heard.iter().filter(|_| field.arena.has_minds) {
+        for &message in sighting.heard.iter().filter(|_| field.instance.has_minds) {
             match (message, &mut self.map) {
                 (Message::Cry { sender, .. }, _) => {
                     field
@@ -193,15 +202,16 @@ impl Belief {
                         .inspect(|&sheep| field.knowledge.habits[sheep].asked = Some(field.tick));
                 }
                 (Message::Report { location, .. }, Some(map)) => {
-                    map.reported
-                        .extend(field.arena.locate(location).map(|found| found.shape.centre()));
+                    map.reported.extend(
+                        field.instance.minds.locate(location).map(|found| found.shape.centre()),
+                    );
                 }
                 (Message::Report { .. }, None) => {}
             }
         }
         if let Some(map) = self.map.as_mut().filter(|map| !map.reported.is_empty()) {
             let known = (0..field.sheep.len()).filter(|&sheep| field.is_buried(sheep));
-            let reach = field.arena.rules.minds.reach;
+            let reach = field.instance.rules.minds.reach;
             map.reported
                 .retain(|at| known.clone().all(|sheep| field.sheep[sheep].distance(*at) > reach));
         }
@@ -217,14 +227,14 @@ impl Belief {
             let (before, was_in_sight) = (field.sheep[sheep], track.age == Some(0));
             let now = match (*seen, track.age) {
                 (Some(seen), _) => {
-                    let sensor = Sensor { geometry: &field.arena.geometry, noise, is_in_doubt };
+                    let sensor = Sensor { geometry: &field.instance.geometry, noise, is_in_doubt };
                     track.correct(predicted, seen, &sensor)
                 }
                 (None, Some(age)) => {
                     track.age = Some(age.saturating_add(1));
                     let is_buried =
                         field.knowledge.habits.get(sheep).is_some_and(|it| it.is_buried);
-                    let near = if is_buried { field.arena.rules.minds.reach } else { near };
+                    let near = if is_buried { field.instance.rules.minds.reach } else { near };
                     let is_near = (predicted - here).dot(predicted - here) < near * near;
                     if if is_short_sighted || is_buried { is_near } else { age >= LOST_AFTER } {
                         self.lose(sheep);
@@ -262,17 +272,33 @@ impl Belief {
     fn foresee(&mut self) {
         let (field, nearby) = (&mut self.field, &mut self.nearby);
         nearby.gather(field, self.dog);
-        let Nearby { dogs, remoteness, numbers, sheep, earlier, urges } = nearby;
-        let (model, geometry) = (&field.arena.model, &field.arena.geometry);
+        let Nearby { dogs, inverse_fear, numbers, sheep, earlier, states, steps } = nearby;
+        let (model, geometry) = (&field.instance.model, &field.instance.geometry);
         if !sheep.is_empty() {
-            model.urges(field.arena.level, Herd { dogs, remoteness, sheep, earlier }, urges);
+            let herd = Herd {
+                dogs,
+                inverse_fear,
+                sheep,
+                earlier,
+                states: &[],
+                level: field.instance.level,
+            };
+            if field.tick > 0 && !states.is_empty() {
+                model.update(herd, states);
+                let size = states.len() / sheep.len();
+                for (own, &number) in states.chunks(size).zip(&*numbers) {
+                    field.states[number * size..][..size].copy_from_slice(own);
+                }
+            }
+            model.drifts(Herd { states, ..herd }, steps);
+            model.forecast(steps);
         }
-        let is_exact = field.arena.bodies[field.crew.kind(self.dog)].noise == 0.0;
-        for ((&number, &at), &urge) in numbers.iter().zip(&*sheep).zip(&*urges) {
+        let is_exact = field.instance.bodies[field.crew.kind(self.dog)].noise == 0.0;
+        for ((&number, &at), &step) in numbers.iter().zip(&*sheep).zip(&*steps) {
             let step = match field.knowledge.habits.get(number) {
                 Some(habit) if habit.is_buried => continue,
-                Some(habit) => model.step(urge, None) + habit.drift,
-                None => model.step(urge, None),
+                Some(habit) => step + habit.drift,
+                None => step,
             };
             field.next_sheep[number] = geometry.barriers.bounce(at, step);
             if is_exact {
@@ -289,9 +315,9 @@ impl Belief {
                 *variance = variance.min((DRIVING * geometry.unit).powi(2));
             }
         }
-        let drift = field.arena.restlessness().max(CALM_ERROR * model.speed()).powi(2);
+        let drift = field.instance.restlessness().max(CALM_ERROR * model.speed()).powi(2);
         // Dogs that see everything train without beliefs, and so with no doubt about a sheep in sight.
-        let first_doubt = u32::from(field.arena.dogs_see_all());
+        let first_doubt = u32::from(field.instance.dogs_see_all());
         for track in
             field.knowledge.tracks.iter_mut().filter(|track| track.age >= Some(first_doubt))
         {
@@ -322,23 +348,25 @@ impl Belief {
     }
 
     pub(super) fn save(&self) -> SavedBelief {
-        let Field { dogs, crew, earlier_sheep, sheep, next_sheep, knowledge, .. } =
+        let Field { dogs, crew, earlier_sheep, sheep, next_sheep, knowledge, states, .. } =
             self.field.clone();
         let sheep = [earlier_sheep, sheep, next_sheep];
-        SavedBelief { dogs, status: crew.status, sheep, knowledge, map: self.map.clone() }
+        SavedBelief { dogs, status: crew.status, sheep, knowledge, map: self.map.clone(), states }
     }
 
     pub(super) fn restored(game: &Field, dog: usize, saved: SavedBelief) -> Result<Self> {
-        let SavedBelief { dogs, status, sheep, knowledge, map } = saved;
+        let SavedBelief { dogs, status, sheep, knowledge, map, states } = saved;
         let Self { mut field, nearby, .. } = Self::new(game, dog);
         let mut counts = sheep.iter().map(Vec::len).chain([knowledge.tracks.len()]);
         ensure!(
             [dogs.len(), status.len()] == [game.dogs.len(); 2]
                 && counts.all(|it| it == game.sheep.len())
-                && knowledge.habits.len() == field.knowledge.habits.len(),
+                && (knowledge.habits.len(), states.len())
+                    == (field.knowledge.habits.len(), field.states.len()),
             "a saved belief is of another game"
         );
-        (field.dogs, field.crew.status, field.knowledge) = (dogs, status, knowledge);
+        (field.dogs, field.crew.status, field.knowledge, field.states) =
+            (dogs, status, knowledge, states);
         [field.earlier_sheep, field.sheep, field.next_sheep] = sheep;
         let stand_in = (0..game.sheep.len()).find(|&sheep| field.is_missing(sheep));
         Ok(Self { field, dog, has_looked: true, map, stand_in, nearby })
@@ -351,8 +379,8 @@ impl Nearby {
         let mates = (0..field.dogs.len()).filter(|&it| field.crew.status[it] != Status::Unseen);
         refill(&mut self.dogs, mates.clone().map(|mate| field.dogs[mate]));
         refill(
-            &mut self.remoteness,
-            mates.filter_map(|mate| field.crew.remoteness.get(mate).copied()),
+            &mut self.inverse_fear,
+            mates.filter_map(|mate| field.crew.inverse_fear.get(mate).copied()),
         );
         let is_near = |at: Point| (at - here).dot(at - here) <= sight * sight;
         let is_followed = |&sheep: &usize| {
@@ -361,7 +389,12 @@ impl Nearby {
         refill(&mut self.numbers, (0..field.sheep.len()).filter(is_followed));
         refill(&mut self.sheep, self.numbers.iter().map(|&sheep| field.sheep[sheep]));
         refill(&mut self.earlier, self.numbers.iter().map(|&sheep| field.earlier_sheep[sheep]));
-        self.urges.resize(self.numbers.len(), Point::ZERO);
+        let size = field.states.len() / field.sheep.len();
+        refill(
+            &mut self.states,
+            self.numbers.iter().flat_map(|&sheep| &field.states[sheep * size..][..size]).copied(),
+        );
+        self.steps.resize(self.numbers.len(), Point::ZERO);
     }
 }
 
@@ -374,6 +407,6 @@ fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
 fn out_of_mind(field: &Field, sheep: usize) -> Point {
     match field.task.must_cross(sheep) {
         true => field.geometry().goal.centre,
-        false => field.arena.rules.sheep.start.shape().centre(),
+        false => field.instance.rules.sheep.start.shape().centre(),
     }
 }

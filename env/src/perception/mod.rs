@@ -3,81 +3,13 @@
 //! Each tick a dog gets a [`Sighting`]. Its [`Belief`] turns those into a [`Field`] of its own, so
 //! that everything that reads a field works on a belief too.
 
-mod belief;
-mod habit;
-mod search;
-mod sighting;
-mod track;
+pub mod belief;
+pub mod search;
+pub mod sighting;
 
-pub use belief::{Belief, SavedBelief};
-pub use habit::Habit;
-pub use search::GOLDEN;
-use search::SearchPlace;
-use serde::{Deserialize, Serialize};
-pub use sighting::Sighting;
-use track::Track;
-
-use crate::{Field, Point};
-
-/// What a believed field holds beyond positions.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Knowledge {
-    /// By sheep.
-    tracks: Vec<Track>,
-    /// The same, in a world whose sheep have minds.
-    #[serde(default)]
-    habits: Vec<Habit>,
-    place: Option<SearchPlace>,
-}
-
-impl Knowledge {
-    /// Whether every sheep is in sight.
-    pub fn is_complete(&self) -> bool {
-        self.tracks.iter().all(|track| track.age == Some(0))
-    }
-}
-
-impl Field {
-    /// The ticks since the dog whose belief this is saw sheep number `sheep`: 0 if it is in sight.
-    ///
-    /// It is `None` for a sheep that is missing, whose position means nothing.
-    #[inline]
-    pub fn last_seen(&self, sheep: usize) -> Option<u32> {
-        self.knowledge.tracks.get(sheep).map_or(Some(0), |track| track.age)
-    }
-
-    /// Where the dog whose belief this is should look for missing sheep, if there are any.
-    pub fn place_to_search(&self) -> Option<Point> {
-        self.knowledge.place.map(|place| place.at)
-    }
-
-    /// Whether that is where a sheep reported a cry.
-    pub fn has_report(&self) -> bool {
-        self.knowledge.place.is_some_and(|place| place.is_reported)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn is_missing(&self, sheep: usize) -> bool {
-        self.last_seen(sheep).is_none()
-    }
-
-    /// The standard deviation of a sheep's believed position, along each axis.
-    #[doc(hidden)]
-    pub fn uncertainty(&self, sheep: usize) -> f64 {
-        self.knowledge.tracks.get(sheep).map_or(0.0, |track| track.variance.sqrt())
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn habit(&self, sheep: usize) -> Habit {
-        self.knowledge.habits.get(sheep).copied().unwrap_or_default()
-    }
-
-    pub(crate) fn place(&self) -> Option<SearchPlace> {
-        self.knowledge.place
-    }
-}
+use self::belief::{Belief, SavedBelief};
+use self::sighting::Sighting;
+use crate::game::field::Field;
 
 /// The beliefs of a team, by dog. There are none if all dogs see everything.
 #[derive(Clone, Debug, Default)]
@@ -86,7 +18,7 @@ pub struct Beliefs(Vec<(Sighting, Belief)>);
 impl Beliefs {
     /// Lets each dog look at `truth`. Call it once a tick, from the start of a game.
     pub fn update(&mut self, truth: &Field) {
-        if self.0.is_empty() && !truth.arena().dogs_see_all() {
+        if self.0.is_empty() && !truth.instance().dogs_see_all() {
             let blank = |dog| (Sighting::default(), Belief::new(truth, dog));
             self.0.extend((0..truth.dogs().len()).map(blank));
         }
@@ -101,6 +33,7 @@ impl Beliefs {
         self.0.clear();
     }
 
+    /// Whether all dogs see everything.
     pub fn are_shared(&self) -> bool {
         self.0.is_empty()
     }
@@ -111,6 +44,7 @@ impl Beliefs {
         self.own(dog).unwrap_or(shared)
     }
 
+    /// The field as `dog` believes it to be, unless it sees everything.
     #[inline]
     pub fn own(&self, dog: usize) -> Option<&Field> {
         self.0.get(dog).map(|(_, belief)| belief.field())

@@ -2,8 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::world::Body;
-use crate::{Field, Point, Sighting, Task};
+use super::sighting::Sighting;
+use crate::game::field::Field;
+use crate::game::knowledge::SearchPlace;
+use crate::geometry::point::Point;
+use crate::world::body::Body;
+use crate::world::configuration::Task;
 
 /// The cells along the longer side.
 const CELLS: std::ops::RangeInclusive<f64> = 12.0..=64.0;
@@ -22,20 +26,6 @@ const OVERHEAD: f64 = 1.5;
 const BUILDING_WEIGHT: f64 = 3.0;
 /// Multiples of this spread evenly over 0 to 1, so any run of ids has sectors all round.
 pub const GOLDEN: f64 = 0.618_033_988_749_895;
-
-/// A place to look for sheep.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SearchPlace {
-    pub at: Point,
-    /// The sheep expected around it.
-    pub worth: f32,
-    /// Whether a sheep told of a cry there.
-    pub is_reported: bool,
-    /// The tick at which another is chosen.
-    deadline: u32,
-    /// How near the dog has come.
-    closest: f64,
-}
 
 /// The expected number of unseen sheep in each cell of a grid: a probability hypothesis density (Mahler, 2003).
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,18 +55,19 @@ impl SearchMap {
     /// There is none for a dog that can never miss a sheep.
     pub fn new(field: &Field, dog: usize) -> Option<Self> {
         let (body, geometry, minds) =
-            (field.body(dog), field.geometry(), &field.arena().rules.minds);
-        let hearing = if field.arena().script.everyone_cries() { body.hearing } else { 0.0 };
+            (field.body(dog), field.geometry(), &field.instance().rules.minds);
+        let hearing =
+            if field.instance().minds.script.everyone_cries() { body.hearing } else { 0.0 };
         let to_buried = hearing.max(Sighting::BURIED_SEEN * minds.reach);
         // Where the buried are in buildings, a dog listens at those, and looks everywhere else.
         let is_housed =
-            minds.housed > 2.0 * minds.buried && !field.arena().rules.field.buildings.is_empty();
+            minds.housed > 2.0 * minds.buried && !field.instance().rules.field.buildings.is_empty();
         let must_listen = minds.buried > 0.0 && !(is_housed && body.is_short_sighted());
         let sight = if must_listen { body.sight.min(to_buried) } else { body.sight };
         if sight >= Body::NO_LIMIT {
             return None;
         }
-        let restlessness = field.arena().restlessness();
+        let restlessness = field.instance().restlessness();
         let [least, most] = geometry.bounds;
         let margin = match geometry.barriers.size {
             Some(_) => 0.0,
@@ -133,7 +124,7 @@ impl SearchMap {
     }
 
     fn expect_at_start(&mut self, field: &Field) {
-        let start = field.arena().rules.sheep.start.shape();
+        let start = field.instance().rules.sheep.start.shape();
         let may_hold = |&index: &usize| {
             self.weights[index] > 0.0 && start.distance(self.centre(index)) <= self.cell / 2.0
         };
@@ -142,7 +133,7 @@ impl SearchMap {
             self.density[index] = field.sheep().len() as f32 / cells.len() as f32;
         }
         // Buried sheep stay where they start, which is mostly in buildings.
-        let rules = &field.arena().rules;
+        let rules = &field.instance().rules;
         let buried = rules.minds.buried * field.sheep().len() as f64;
         let buildings =
             rules.field.buildings.iter().filter(|_| buried > 0.0 && rules.minds.housed > 0.0);

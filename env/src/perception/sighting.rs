@@ -1,9 +1,12 @@
-//! What one dog sees on one tick.
+//! What one dog sees on one tick. Beliefs are built from this alone, so nothing hidden reaches a dog.
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::{Field, Message, Point, Purpose, generator};
+use crate::game::field::Field;
+use crate::geometry::point::Point;
+use crate::minds::message::Message;
+use crate::seed::{Purpose, generator};
 
 /// What one dog sees on one tick. It can tell every animal in sight by its number.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,7 +54,7 @@ impl Sighting {
         self.dogs[dog] = Some(here);
         self.sheep.clear();
         self.buried.clear();
-        let close = body.sight.min(Self::BURIED_SEEN * field.arena.rules.minds.reach);
+        let close = body.sight.min(Self::BURIED_SEEN * field.instance.rules.minds.reach);
         for (sheep, &at) in field.sheep.iter().enumerate() {
             let is_buried = field.minds.is_some() && field.is_buried(sheep);
             self.sheep.push(look(at, if is_buried { close } else { body.sight }));

@@ -6,9 +6,9 @@
 
 use fearless_simd::{f64x8, prelude::*, u64x8};
 
+use super::MAX_SHEEP;
 use super::lanes::{LANES, Lanes, squared_limit};
-use crate::Point;
-use crate::rules::MAX_SHEEP;
+use crate::geometry::point::Point;
 
 /// Strips are a hair wider than the crowding radius, and repeat after this many.
 const STRIPS: usize = 128;

@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
-use crate::Point;
+use crate::geometry::point::Point;
 
 pub const LANES: usize = 8;
 
@@ -55,14 +55,14 @@ impl<S: Simd> Lanes<S> {
         Self { x: self.x - point.x, y: self.y - point.y }
     }
 
-    /// The same, as they seem to a sheep from a dog of this remoteness.
+    /// The same, as they seem to a sheep from a dog of this inverse_fear.
     #[inline(always)]
-    pub fn seen_from(self, (dog, remoteness): (Point, f64)) -> Self {
+    pub fn seen_from(self, (dog, inverse_fear): (Point, f64)) -> Self {
         let offset = self.relative_to(dog);
-        if remoteness == 1.0 {
+        if inverse_fear == 1.0 {
             offset
         } else {
-            Self { x: offset.x * remoteness, y: offset.y * remoteness }
+            Self { x: offset.x * inverse_fear, y: offset.y * inverse_fear }
         }
     }
 

@@ -1,52 +1,122 @@
-//! How sheep move. Each model has a plain rule, and a fast kernel that gives the same bits.
+//! How sheep move. Every paper has its own sheep, so all that knows of a particular kind is one [`SheepModel`].
 //!
-//! A tick has two parts. A sheep's *urge* follows from the positions, so any dog could work it out.
-//! Its *step* is the urge with noise, which is drawn only when the tick is played.
+//! Each of ours has a plain rule, and a fast kernel that gives the same bits.
 
-mod brownian;
+pub mod brownian;
 mod crowding;
 mod lanes;
-mod strombom;
-mod trials;
+pub mod strombom;
+pub mod trials;
 
 use std::cell::RefCell;
+use std::fmt::Debug;
 
-use crowding::Crowding;
-use fearless_simd::{Level, dispatch};
-use serde::{Deserialize, Serialize};
+use fearless_simd::Level;
 
-use crate::rules::MAX_SHEEP;
-use crate::{Generator, Point};
+use self::crowding::Crowding;
+use crate::geometry::point::Point;
+use crate::io::Fault;
+use crate::seed::Generator;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "model", rename_all = "lowercase")]
-pub enum Model {
-    Trials(trials::Trials),
-    Strombom(strombom::Strombom),
-    Brownian(brownian::Brownian),
+/// The most sheep in one field.
+pub const MAX_SHEEP: usize = 10_000;
+
+/// A kind of sheep. [`register_sheep`](crate::register_sheep) lets worlds name it, and fills it in from their keys.
+///
+/// A tick has two parts, each one call for the whole flock. A sheep's *drift* follows from what can be
+/// seen, so dogs are shown a forecast of it. Its *step* adds noise, which is drawn only when the tick is played.
+pub trait SheepModel: Debug + Send + Sync + 'static {
+    /// Its keys in `[sheep]`, as TOML like `speed = { default = 1, positive = true, means = "Its step." }`.
+    ///
+    /// A number is from `least` (0, or above that if `positive`) to `most` (10⁹). With `fear = true` it is a
+    /// distance that `dogs.fear` multiplies. Stored worlds rest on the defaults, so never change one.
+    fn keys() -> &'static str
+    where
+        Self: Sized;
+
+    /// Checks what spans several keys.
+    fn check(&self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Writes each sheep's drift. Without [`forecast`](Self::forecast), that is its step before noise.
+    fn drifts(&self, herd: Herd<'_>, drifts: &mut [Point]);
+
+    /// The same by a plain rule, which tests and benchmarks compare a fast kernel with.
+    fn plain_drifts(&self, herd: Herd<'_>, drifts: &mut [Point]) {
+        self.drifts(herd, drifts);
+    }
+
+    /// Turns drifts into the steps that they give without noise.
+    fn forecast(&self, _drifts: &mut [Point]) {}
+
+    /// Turns drifts into the steps that are taken.
+    fn step(&self, drifts: &mut [Point], _random: &mut Generator) {
+        self.forecast(drifts);
+    }
+
+    /// Whether a step may differ from its forecast. If not, [`step`](Self::step) is never called.
+    fn is_noisy(&self) -> bool {
+        true
+    }
+
+    /// The numbers that each sheep keeps from tick to tick, as they start.
+    fn first_state(&self) -> Vec<f64> {
+        Vec::new()
+    }
+
+    /// Brings those up to date, sheep after sheep, once everyone has moved. Dogs keep their own copies in this way.
+    fn update(&self, _herd: Herd<'_>, _states: &mut [f64]) {}
+
+    /// The length in which dogs measure. A dog within about two of it drives a sheep hard.
+    fn unit(&self) -> f64;
+
+    /// The step of a sheep that a dog drives well.
+    fn speed(&self) -> f64;
+
+    /// The distances from a dog within which sheep react at all, and most.
+    fn fear_radii(&self) -> [f64; 2] {
+        [2.0 * self.unit(), 0.0]
+    }
+
+    /// The typical step of a sheep that is left alone.
+    fn restlessness(&self) -> f64 {
+        0.0
+    }
+
+    /// The distance within which sheep push each other away.
+    fn crowd_radius(&self) -> f64 {
+        0.0
+    }
 }
 
 /// All that sheep react to.
 #[derive(Clone, Copy)]
 pub struct Herd<'a> {
-    pub dogs: &'a [Point],
-    /// By dog: what its distances count for, which is less for a fiercer one. Empty means 1 for all.
-    pub remoteness: &'a [f64],
+    /// Where the sheep are.
     pub sheep: &'a [Point],
-    /// Where the sheep were a tick ago.
+    /// Where they were a tick ago.
     pub earlier: &'a [Point],
+    /// Their [states](SheepModel::first_state), end to end. They are absent in [`update`](SheepModel::update).
+    pub states: &'a [f64],
+    pub(crate) dogs: &'a [Point],
+    /// By dog, or empty for 1.
+    pub(crate) inverse_fear: &'a [f64],
+    /// The instructions that kernels may use.
+    pub(crate) level: Level,
 }
 
 impl Herd<'_> {
-    /// Each dog's position and remoteness.
+    /// Each dog's position, and what distances from it count for: less than 1 for a fierce one.
     #[inline(always)]
-    fn threats(&self) -> impl Iterator<Item = (Point, f64)> {
-        let remoteness = |dog: usize| self.remoteness.get(dog).copied().unwrap_or(1.0);
-        self.dogs.iter().enumerate().map(move |(dog, &at)| (at, remoteness(dog)))
+    pub fn threats(&self) -> impl Iterator<Item = (Point, f64)> {
+        let inverse_fear = |dog: usize| self.inverse_fear.get(dog).copied().unwrap_or(1.0);
+        self.dogs.iter().enumerate().map(move |(dog, &at)| (at, inverse_fear(dog)))
     }
 
+    /// The direction of the last step of sheep number `sheep`, or zero.
     #[inline]
-    fn heading(&self, sheep: usize) -> Point {
+    pub fn heading(&self, sheep: usize) -> Point {
         (self.sheep[sheep] - self.earlier[sheep]).unit()
     }
 }
@@ -65,99 +135,4 @@ thread_local! {
         pushes: Vec::with_capacity(MAX_SHEEP),
         squares: Vec::new(),
     });
-}
-
-impl Model {
-    /// Writes each sheep's urge, with the instructions of `level`.
-    pub fn urges(&self, level: Level, herd: Herd<'_>, urges: &mut [Point]) {
-        WORKSPACE.with_borrow_mut(|room| match self {
-            Self::Trials(rule) => dispatch!(level, simd => rule.steps(simd, room, herd, urges)),
-            Self::Strombom(rule) => dispatch!(level, simd => rule.urges(simd, room, herd, urges)),
-            Self::Brownian(rule) => dispatch!(level, simd => rule.drifts(simd, herd, urges)),
-        });
-    }
-
-    /// One sheep's urge, by the reference for tests and benchmarks.
-    pub fn plain_urge(&self, herd: Herd<'_>, sheep: usize) -> Point {
-        match self {
-            Self::Trials(rule) => rule.plain_step(herd, sheep),
-            Self::Strombom(rule) => rule.plain_urge(herd, sheep),
-            Self::Brownian(rule) => rule.plain_drift(herd.sheep[sheep], herd),
-        }
-    }
-
-    /// The step that an urge becomes. With no generator, it is a forecast without noise.
-    #[inline]
-    pub fn step(&self, urge: Point, random: Option<&mut Generator>) -> Point {
-        match self {
-            Self::Trials(_) => urge,
-            Self::Strombom(rule) => rule.step(urge, random),
-            Self::Brownian(rule) => rule.step(urge, random),
-        }
-    }
-
-    /// Whether a step may differ from its forecast.
-    pub fn is_noisy(&self) -> bool {
-        !matches!(self, Self::Trials(_))
-    }
-
-    /// The length in which dogs measure. A dog within about two of it drives a sheep hard.
-    pub fn unit(&self) -> f64 {
-        match self {
-            Self::Trials(rule) => rule.run_radius / 2.0,
-            // These flee alike from near and far, so the unit is about the width of a flock.
-            Self::Strombom(rule) => rule.fear_radius / 7.5,
-            Self::Brownian(rule) => rule.fear_radius / 2.0,
-        }
-    }
-
-    /// The step of a sheep that a dog drives well.
-    pub fn speed(&self) -> f64 {
-        match self {
-            Self::Trials(rule) => rule.run_speed,
-            Self::Strombom(rule) => rule.speed,
-            Self::Brownian(rule) => rule.stiffness * rule.fear_radius * 0.75,
-        }
-    }
-
-    /// The typical step of a sheep that is left alone.
-    pub fn restlessness(&self) -> f64 {
-        match self {
-            Self::Trials(rule) if rule.flock_radius > 0.0 => rule.alignment + rule.cohesion,
-            Self::Trials(_) => 0.0,
-            Self::Strombom(rule) => rule.speed * rule.graze_chance.sqrt(),
-            Self::Brownian(rule) => rule.variance.sqrt(),
-        }
-    }
-
-    /// The distances from a dog within which sheep react at all, and most.
-    pub fn fear_radii(&self) -> [f64; 2] {
-        match self {
-            Self::Trials(rule) => [rule.walk_radius, rule.run_radius],
-            Self::Strombom(rule) => [rule.fear_radius, 0.0],
-            Self::Brownian(rule) => [rule.fear_radius, 0.0],
-        }
-    }
-
-    /// The distance within which sheep push each other away.
-    pub fn crowd_radius(&self) -> f64 {
-        match self {
-            Self::Trials(rule) => rule.crowd_radius,
-            Self::Strombom(rule) => rule.crowd_radius,
-            Self::Brownian(_) => 0.0,
-        }
-    }
-
-    /// The same sheep, reacting to dogs from `factor` times as far.
-    pub fn with_fear(mut self, factor: f64) -> Self {
-        match &mut self {
-            Self::Trials(rule) => {
-                (rule.run_radius, rule.walk_radius) =
-                    (rule.run_radius * factor, rule.walk_radius * factor);
-            }
-            Self::Strombom(rule) => rule.fear_radius *= factor,
-            Self::Brownian(rule) => rule.fear_radius *= factor,
-        }
-        self
-    }
 }

@@ -1,19 +1,20 @@
 //! The sheep of Strömbom et al., "Solving the shepherding problem", J. R. Soc. Interface 11, 2014.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{dispatch, f64x8, prelude::*};
 use rand::RngExt;
 use rand_distr::{Distribution, UnitCircle};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::crowding::plain_pushes;
 use super::lanes::{LANES, Lanes, squared_limit};
-use super::{Herd, Workspace};
-use crate::{Generator, Point};
+use super::{Herd, SheepModel, WORKSPACE, Workspace};
+use crate::geometry::point::Point;
+use crate::seed::Generator;
 
 /// Halvings of the range in which the n-th neighbour lies, before the rest are sorted out one by one.
 const MOST_HALVINGS: usize = 20;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Deserialize)]
 pub struct Strombom {
     pub fear_radius: f64,
     pub crowd_radius: f64,
@@ -36,11 +37,11 @@ impl Strombom {
     }
 
     /// One sheep's new heading before noise, written for reading. It is zero if the sheep grazes.
-    pub fn plain_urge(&self, herd: Herd<'_>, index: usize) -> Point {
+    pub fn plain_drift(&self, herd: Herd<'_>, index: usize) -> Point {
         let sheep = herd.sheep[index];
         let crowding = plain_pushes(sheep, herd.sheep, self.crowd_radius);
         let calm = herd.heading(index) * self.inertia + crowding.unit() * self.repulsion;
-        let offsets = herd.threats().map(|(dog, remoteness)| (sheep - dog) * remoteness);
+        let offsets = herd.threats().map(|(dog, inverse_fear)| (sheep - dog) * inverse_fear);
         let pushes = offsets.filter(|offset| offset.length() < self.fear_radius).map(Point::unit);
         let Some(away) = pushes.reduce(|sum, push| sum + push) else {
             return if crowding == Point::ZERO { Point::ZERO } else { calm };
@@ -57,20 +58,14 @@ impl Strombom {
 
     /// Every sheep's new heading before noise.
     #[inline(always)]
-    pub fn urges<S: Simd>(
-        &self,
-        simd: S,
-        room: &mut Workspace,
-        herd: Herd<'_>,
-        urges: &mut [Point],
-    ) {
+    fn kernel<S: Simd>(&self, simd: S, room: &mut Workspace, herd: Herd<'_>, drifts: &mut [Point]) {
         room.crowding.sum_pushes(simd, self.crowd_radius, herd.sheep, &mut room.pushes);
         let (wanted, limit) =
             (self.neighbour_count(herd.sheep.len()) + 1, squared_limit(self.fear_radius));
         let whole_flock = (wanted == herd.sheep.len())
             .then(|| Lanes::load(simd, &[Point::mean(herd.sheep); LANES]));
-        for (block, urges) in urges.chunks_mut(LANES).enumerate() {
-            let members = block * LANES..block * LANES + urges.len();
+        for (block, drifts) in drifts.chunks_mut(LANES).enumerate() {
+            let members = block * LANES..block * LANES + drifts.len();
             let sheep = Lanes::load(simd, &herd.sheep[members.clone()]);
             let heading =
                 (sheep - Lanes::load(simd, &herd.earlier[members.clone()])).scaled_to(self.inertia);
@@ -96,9 +91,10 @@ impl Strombom {
                     + (centre - sheep).scaled_to(self.attraction)
                     + away.scaled_to(self.flight);
             }
-            for (lane, (urge, &crowding)) in urges.iter_mut().zip(&room.pushes[members]).enumerate()
+            for (lane, (drift, &crowding)) in
+                drifts.iter_mut().zip(&room.pushes[members]).enumerate()
             {
-                *urge = match afraid >> lane & 1 == 1 {
+                *drift = match afraid >> lane & 1 == 1 {
                     true => fleeing.get(lane),
                     false if crowding == Point::ZERO => Point::ZERO,
                     false => calm.get(lane),
@@ -106,16 +102,61 @@ impl Strombom {
             }
         }
     }
+}
 
-    #[inline]
-    pub fn step(&self, urge: Point, random: Option<&mut Generator>) -> Point {
-        let Some(random) = random else { return urge.unit() * self.speed };
-        if urge == Point::ZERO && random.random::<f64>() >= self.graze_chance {
-            return Point::ZERO;
+/// A drift is a heading, which is zero for a sheep that grazes.
+impl SheepModel for Strombom {
+    fn keys() -> &'static str {
+        include_str!("strombom.toml")
+    }
+
+    fn drifts(&self, herd: Herd<'_>, drifts: &mut [Point]) {
+        WORKSPACE.with_borrow_mut(
+            |room| dispatch!(herd.level, simd => self.kernel(simd, room, herd, drifts)),
+        );
+    }
+
+    fn plain_drifts(&self, herd: Herd<'_>, drifts: &mut [Point]) {
+        drifts
+            .iter_mut()
+            .enumerate()
+            .for_each(|(sheep, drift)| *drift = self.plain_drift(herd, sheep));
+    }
+
+    fn forecast(&self, drifts: &mut [Point]) {
+        drifts.iter_mut().for_each(|drift| *drift = drift.unit() * self.speed);
+    }
+
+    fn step(&self, drifts: &mut [Point], random: &mut Generator) {
+        for drift in drifts {
+            let grazes = *drift == Point::ZERO;
+            if !grazes || random.random::<f64>() < self.graze_chance {
+                let direction = Point::from(Distribution::<[f64; 2]>::sample(&UnitCircle, random));
+                *drift = if grazes { direction } else { (*drift + direction * self.noise).unit() }
+                    * self.speed;
+            }
         }
-        let direction = Point::from(Distribution::<[f64; 2]>::sample(&UnitCircle, random));
-        (if urge == Point::ZERO { direction } else { (urge + direction * self.noise).unit() })
-            * self.speed
+    }
+
+    /// These flee alike from near and far, so it is about the width of a flock.
+    fn unit(&self) -> f64 {
+        self.fear_radius / 7.5
+    }
+
+    fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    fn fear_radii(&self) -> [f64; 2] {
+        [self.fear_radius, 0.0]
+    }
+
+    fn restlessness(&self) -> f64 {
+        self.speed * self.graze_chance.sqrt()
+    }
+
+    fn crowd_radius(&self) -> f64 {
+        self.crowd_radius
     }
 }
 

@@ -1,17 +1,18 @@
 //! The course's sheep, which flee the closest dog, with Reynolds' (1987) cohesion and alignment as options.
 
-use fearless_simd::{f64x8, prelude::*};
-use serde::{Deserialize, Serialize};
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use serde::Deserialize;
 
 use super::crowding::plain_pushes;
 use super::lanes::{LANES, Lanes, squared_limit};
-use super::{Herd, Workspace};
-use crate::Point;
+use super::{Herd, SheepModel, WORKSPACE, Workspace};
+use crate::geometry::point::Point;
+use crate::io::{Fault, require};
 
 /// Squares this close together may share a square root, which the rules count as a tie.
 const NEAR_TIE: f64 = 1.0 + 1e-14;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Deserialize)]
 pub struct Trials {
     pub run_radius: f64,
     pub run_speed: f64,
@@ -29,6 +30,57 @@ struct Company {
     count: f64,
     positions: Point,
     headings: Point,
+}
+
+impl SheepModel for Trials {
+    fn keys() -> &'static str {
+        include_str!("trials.toml")
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        require(
+            "sheep.run_radius",
+            self.run_radius <= self.walk_radius,
+            "must be at most `sheep.walk_radius`",
+        )
+    }
+
+    fn drifts(&self, herd: Herd<'_>, drifts: &mut [Point]) {
+        WORKSPACE.with_borrow_mut(
+            |room| dispatch!(herd.level, simd => self.kernel(simd, room, herd, drifts)),
+        );
+    }
+
+    fn plain_drifts(&self, herd: Herd<'_>, drifts: &mut [Point]) {
+        drifts
+            .iter_mut()
+            .enumerate()
+            .for_each(|(sheep, drift)| *drift = self.plain_step(herd, sheep));
+    }
+
+    fn is_noisy(&self) -> bool {
+        false
+    }
+
+    fn unit(&self) -> f64 {
+        self.run_radius / 2.0
+    }
+
+    fn speed(&self) -> f64 {
+        self.run_speed
+    }
+
+    fn fear_radii(&self) -> [f64; 2] {
+        [self.walk_radius, self.run_radius]
+    }
+
+    fn restlessness(&self) -> f64 {
+        if self.flock_radius > 0.0 { self.alignment + self.cohesion } else { 0.0 }
+    }
+
+    fn crowd_radius(&self) -> f64 {
+        self.crowd_radius
+    }
 }
 
 impl Trials {
@@ -54,8 +106,8 @@ impl Trials {
     fn plain_fear(&self, sheep: Point, herd: Herd<'_>) -> Point {
         let mut closest = self.walk_radius;
         let mut away = Point::ZERO;
-        for (dog, remoteness) in herd.threats() {
-            let offset = (sheep - dog) * remoteness;
+        for (dog, inverse_fear) in herd.threats() {
+            let offset = (sheep - dog) * inverse_fear;
             let distance = offset.length();
             if distance > 0.0 && distance < closest {
                 closest = distance;
@@ -75,13 +127,7 @@ impl Trials {
 
     /// Every sheep's step.
     #[inline(always)]
-    pub fn steps<S: Simd>(
-        &self,
-        simd: S,
-        room: &mut Workspace,
-        herd: Herd<'_>,
-        steps: &mut [Point],
-    ) {
+    fn kernel<S: Simd>(&self, simd: S, room: &mut Workspace, herd: Herd<'_>, steps: &mut [Point]) {
         room.crowding.sum_pushes(simd, self.crowd_radius, herd.sheep, &mut room.pushes);
         let out_of_range = squared_limit(self.walk_radius);
         let groups = herd.sheep.chunks(LANES).zip(room.pushes.chunks(LANES));

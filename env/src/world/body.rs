@@ -1,48 +1,26 @@
 //! What a dog can do and sense, and the kinds of dog that a world offers.
+//!
+//! Each field is the key of that name in `[dogs]`.
+#![expect(missing_docs, reason = "keys.toml explains each key once")]
 
 use serde::{Deserialize, Serialize};
 
-use super::limits::LARGEST;
-use super::rules::{Fault, Start, check_shape, require};
+use super::configuration::MAX_DOGS;
+use super::keys::LARGEST;
+use super::rules::{Start, check_shape};
+use crate::io::{Fault, require, typed};
 
 /// The name of a dog that is of no listed kind.
 pub const STANDARD: &str = "standard";
 const MAX_KINDS: usize = 32;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DogRules {
-    pub start: Start,
-    pub speed: f64,
-    pub fear: f64,
-    pub sight: f64,
-    pub noise: f64,
-    pub failure: f64,
-    pub hearing: f64,
-    pub voice: f64,
-    pub kinds: Vec<Kind>,
-}
-
-/// A kind's changes to the standard dog.
+/// One kind of dog, with every key filled in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Kind {
-    name: String,
-    most: Option<f64>,
-    start: Option<Start>,
-    speed: Option<f64>,
-    fear: Option<f64>,
-    sight: Option<f64>,
-    noise: Option<f64>,
-    failure: Option<f64>,
-    hearing: Option<f64>,
-    voice: Option<f64>,
-}
-
-/// One kind of dog, with every key filled in.
-#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Body {
     pub name: String,
     /// How many of it a team may field.
+    #[serde(deserialize_with = "rounded")]
     pub most: usize,
     pub start: Start,
     pub speed: f64,
@@ -68,59 +46,42 @@ impl Body {
     }
 }
 
-impl DogRules {
-    /// The standard dog, then each kind.
-    pub fn bodies(&self) -> Vec<Body> {
-        let Self { start, speed, fear, sight, noise, failure, .. } = *self;
-        let [hearing, voice] = [self.hearing, self.voice].map(|it| it.min(LARGEST));
-        let (name, most) = (STANDARD.to_owned(), crate::rules::MAX_DOGS);
-        let standard = Body {
-            name,
-            most,
-            start,
-            speed,
-            fear,
-            sight: sight.min(LARGEST),
-            noise,
-            failure,
-            hearing,
-            voice,
-        };
-        let of_kind = |kind: &Kind| Body {
-            name: kind.name.clone(),
-            most: kind.most.map_or(most, |most| most.round() as usize),
-            start: kind.start.unwrap_or(start),
-            speed: kind.speed.unwrap_or(speed),
-            fear: kind.fear.unwrap_or(fear),
-            sight: kind.sight.unwrap_or(sight).min(LARGEST),
-            noise: kind.noise.unwrap_or(noise),
-            failure: kind.failure.unwrap_or(failure),
-            hearing: kind.hearing.unwrap_or(hearing).min(LARGEST),
-            voice: kind.voice.unwrap_or(voice).min(LARGEST),
-        };
-        std::iter::once(standard).chain(self.kinds.iter().map(of_kind)).collect()
-    }
+fn rounded<'de, D: serde::Deserializer<'de>>(number: D) -> Result<usize, D::Error> {
+    f64::deserialize(number).map(|it| it.round() as usize)
+}
 
-    pub(super) fn check(&self) -> Result<(), Fault> {
-        check_shape("dogs.start", self.start.shape(), true)?;
-        let too_many = format!("may have at most {MAX_KINDS} entries");
-        require("dogs.kinds", self.kinds.len() <= MAX_KINDS, &too_many)?;
-        for (index, Kind { name, start, .. }) in self.kinds.iter().enumerate() {
-            let key = |part| format!("dogs.kinds.{index}.{part}");
-            let is_plain = !name.trim().is_empty() && !name.contains(char::is_control);
-            require(
-                &key("name"),
-                is_plain && name.len() <= 64,
-                "must be 1 to 64 bytes on one line",
-            )?;
-            let is_new = name != STANDARD && self.kinds[..index].iter().all(|it| it.name != *name);
-            require(
-                &key("name"),
-                is_new,
-                "is taken; give each kind its own, other than \"standard\"",
-            )?;
-            start.iter().try_for_each(|start| check_shape(&key("start"), start.shape(), true))?;
+/// The standard dog of the table `dogs`, then each of its kinds, which change that.
+pub(super) fn bodies(dogs: &toml::Table) -> Result<Vec<Body>, Fault> {
+    let mut standard = dogs.clone();
+    let kinds: Vec<toml::Table> =
+        typed("dogs.kinds", standard.remove("kinds").unwrap_or(0.into()))?;
+    require(
+        "dogs.kinds",
+        kinds.len() <= MAX_KINDS,
+        &format!("may have at most {MAX_KINDS} entries"),
+    )?;
+    standard.insert("most".to_owned(), (MAX_DOGS as f64).into());
+    let named = toml::Table::from_iter([("name".to_owned(), STANDARD.into())]);
+    let paths = (0..).map(|index| format!("dogs.kinds.{index}."));
+    let mut bodies: Vec<Body> = Vec::new();
+    for (path, changes) in [("dogs.".to_owned(), named)].into_iter().chain(paths.zip(kinds)) {
+        let mut body: Body = typed(
+            &path,
+            toml::Table::from_iter(standard.clone().into_iter().chain(changes)).into(),
+        )?;
+        for range in [&mut body.sight, &mut body.hearing, &mut body.voice] {
+            *range = range.min(Body::NO_LIMIT);
         }
-        Ok(())
+        let (key, name) = (format!("{path}name"), &body.name);
+        let is_plain = !name.trim().is_empty() && !name.contains(char::is_control);
+        require(&key, is_plain && name.len() <= 64, "must be 1 to 64 bytes on one line")?;
+        require(
+            &key,
+            bodies.iter().all(|it| it.name != *name),
+            "is taken; give each kind its own, other than \"standard\"",
+        )?;
+        check_shape(&format!("{path}start"), body.start.shape(), true)?;
+        bodies.push(body);
     }
+    Ok(bodies)
 }

@@ -1,41 +1,20 @@
-//! Laying users' TOML over a preset, and remembering where each key came from.
+//! A world while files and settings change it. It is checked only when all have, since one may mend another.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use toml::de::{DeTable, DeValue};
-use toml::{Spanned, Table, Value};
+use toml::{Table, Value};
 
-use super::rules::Fault;
-use super::{PRESETS, World, limits};
-use crate::io::{self, Source, read_text};
+use super::keys::{self, Model, OPEN_TABLES};
+use super::{PRESETS, World};
+use crate::io::{self, Fault, Given, Layer, Origins, Schema, Source, read_text};
 
 const FILE_LIMIT_MB: u64 = 1;
 const MOST_ENTRIES: usize = 256;
-/// Their keys are the user's own names.
-pub(super) const OPEN_TABLES: [&str; 2] = ["temperaments", "scenarios"];
 const RANGE: &str = "between";
 /// The most files that may stand on one another, which also ends a circle of them.
 const MOST_BASES: usize = 16;
-
-/// Every key with its default.
-pub(super) fn defaults() -> &'static Table {
-    static DEFAULTS: LazyLock<Table> = LazyLock::new(|| {
-        let mut table = own_table(include_str!("defaults.toml"));
-        let model = table["sheep"]["model"].as_str().and_then(model_defaults).cloned();
-        table["sheep"].as_table_mut().into_iter().zip(model).for_each(|(it, keys)| it.extend(keys));
-        table
-    });
-    &DEFAULTS
-}
-
-/// The keys of a sheep model, with their defaults.
-pub(super) fn model_defaults(model: &str) -> Option<&'static Table> {
-    static MODELS: LazyLock<Table> =
-        LazyLock::new(|| own_table(include_str!("../sheep/defaults.toml")));
-    MODELS.get(model)?.as_table()
-}
 
 /// A world that is still being put together.
 #[derive(Clone, Debug)]
@@ -43,30 +22,32 @@ pub struct Draft {
     pub(super) name: String,
     /// Every key, with numbers as floats.
     pub(super) table: Table,
-    /// Keys, as in `field.fences.0`, each with the place that set it, oldest first.
-    origins: Vec<(String, String)>,
+    origins: Origins,
 }
 
 impl Draft {
+    /// A draft of `world` as it is.
     pub fn of(world: &World) -> Self {
-        Self { name: world.name().to_owned(), table: world.0.table.clone(), origins: Vec::new() }
+        Self {
+            name: world.name().to_owned(),
+            table: world.0.table.clone(),
+            origins: Origins::default(),
+        }
     }
 
-    pub fn preset(name: &str) -> Result<Self> {
+    pub(super) fn preset(name: &str) -> Result<Self> {
         let (_, _, text) = PRESETS.iter().find(|preset| preset.0 == name).with_context(|| {
             let names = PRESETS.iter().map(|preset| preset.0).collect::<Vec<_>>().join(", ");
             format!("there is no preset {name:.64?}; use one of {names}")
         })?;
-        let mut draft =
-            Self { name: name.to_owned(), table: defaults().clone(), origins: Vec::new() };
-        for (key, changes) in own_table(text) {
-            changes.get("model").and_then(Value::as_str).inspect(|model| draft.take_model(model));
-            match (&mut draft.table[&key], changes) {
-                (Value::Table(old), Value::Table(new)) => old.extend(new),
-                (old, new) => *old = new,
-            }
-        }
-        Ok(draft)
+        let mut draft = Self {
+            name: name.to_owned(),
+            table: keys::defaults().clone(),
+            origins: Origins::default(),
+        };
+        let source = Source { name, is_file: true, text };
+        draft.lay_keys(source, &source.parse()?)?;
+        Ok(Self { origins: Origins::default(), ..draft })
     }
 
     /// A preset, or else a file relative to `folder`.
@@ -124,7 +105,7 @@ impl Draft {
         folder: Option<&Path>,
         above: usize,
     ) -> Result<()> {
-        let text_of = |key: &str, value: &Spanned<DeValue<'_>>| match value.get_ref() {
+        let text_of = |key: &str, value: &Given<'_>| match value.get_ref() {
             DeValue::String(text) if !text.trim().is_empty() => Ok(text.to_string()),
             _ => Err(source.wrong(key, value, "a name in quotes")),
         };
@@ -146,73 +127,70 @@ impl Draft {
         if let Some(name) = given.get("name") {
             self.name = text_of("name", name)?;
         }
-        if let Some(model) = given.get("sheep").and_then(|sheep| sheep.get_ref().get("model")) {
-            let wanted = "\"trials\", \"strombom\" or \"brownian\"";
-            let name = text_of("sheep.model", model)?;
-            ensure!(self.change_model(&name)?, source.wrong("sheep.model", model, wanted));
+        let old = Model::of(&self.table);
+        self.lay_keys(source, given)?;
+        // Another model brings the study of the first preset that has it, as far as none is given.
+        if old.name != Model::of(&self.table).name {
+            let presets = PRESETS.iter().filter_map(|preset| Self::preset(preset.0).ok());
+            let mut alike =
+                presets.filter(|it| it.table["sheep"]["model"] == self.table["sheep"]["model"]);
+            let study = alike
+                .next()
+                .and_then(|mut preset| preset.table.remove("study")?.try_into::<Table>().ok());
+            let is_given = |key: &str| {
+                given.get("study").is_some_and(|study| study.get_ref().get(key).is_some())
+            };
+            study
+                .into_iter()
+                .flatten()
+                .filter(|(key, _)| !is_given(key))
+                .for_each(|(key, value)| self.table["study"][&key] = value);
         }
-        let keys = given.iter().filter(|(key, _)| !["base", "name"].contains(&&**key.get_ref()));
-        Layer { source, origins: &mut self.origins }.table("", keys, &mut self.table)
+        Ok(())
     }
 
-    /// Takes the keys of another model, and the study of the first preset that has it.
-    fn change_model(&mut self, model: &str) -> Result<bool> {
-        let has_model = |table: &Table| table["sheep"]["model"].as_str() == Some(model);
-        for (name, ..) in PRESETS {
-            let preset = Self::preset(name)?.table;
-            if !has_model(&self.table) && has_model(&preset) {
-                self.take_model(model);
-                self.table["study"] = preset["study"].clone();
+    /// Applies all keys but `base` and `name`. Another sheep model first replaces the old one's keys by its own.
+    fn lay_keys(&mut self, source: Source<'_>, given: &DeTable<'_>) -> Result<()> {
+        let old = Model::of(&self.table);
+        if let Some(name) = given.get("sheep").and_then(|sheep| sheep.get_ref().get("model")) {
+            let wanted =
+                Vec::from_iter(Model::all().iter().map(|it| format!("{:?}", it.name))).join(", ");
+            let model =
+                Model::all().into_iter().find(|it| Some(&*it.name) == name.get_ref().as_str());
+            let model = model
+                .ok_or_else(|| source.wrong("sheep.model", name, &format!("one of {wanted}")))?;
+            if let Some(sheep) =
+                self.table["sheep"].as_table_mut().filter(|_| model.name != old.name)
+            {
+                old.defaults().for_each(|(key, _)| drop(sheep.remove(&key)));
+                sheep.extend(
+                    model.defaults().chain([("model".to_owned(), model.name.clone().into())]),
+                );
             }
         }
-        Ok(has_model(&self.table))
+        let mut keys = given.clone();
+        ["base", "name"].into_iter().for_each(|key| drop(keys.remove(key)));
+        Layer { source, origins: &mut self.origins }.lay(
+            &*Model::of(&self.table),
+            "",
+            &keys,
+            &mut self.table,
+        )
     }
 
-    /// Replaces the keys of its sheep model by the defaults of `model`.
-    fn take_model(&mut self, model: &str) {
-        let Some(sheep) = self.table["sheep"].as_table_mut() else { return };
-        let old = sheep["model"].as_str().and_then(model_defaults);
-        sheep.retain(|key, _| !old.is_some_and(|old| old.contains_key(key)));
-        sheep.extend(model_defaults(model).cloned().unwrap_or_default());
-        sheep["model"] = model.into();
-    }
-
-    /// The fault, at the last place that set its key or something that holds it or that it holds.
-    pub(super) fn blame(&self, Fault { key, reason }: Fault) -> anyhow::Error {
-        let holds =
-            |outer: &str, inner: &str| format!("{inner}.").starts_with(&format!("{outer}."));
-        let origins = || self.origins.iter().rev();
-        let own = origins()
-            .find(|(set, _)| holds(&key, set))
-            .or_else(|| origins().find(|(set, _)| holds(set, &key)));
-        match (
-            own,
-            self.origins
-                .iter()
-                .rev()
-                .find(|(set, _)| set.starts_with("field"))
-                .or(self.origins.last()),
-        ) {
-            (Some((_, place)), _) => anyhow!("{place}: `{key}` {reason}"),
-            (None, Some((_, place))) => {
-                anyhow!("{place}: `{key}`, which is left as in the preset, {reason}")
-            }
-            (None, None) => anyhow!("`{key}` {reason}"),
+    /// The fault, at the place that set its key, or else at the last change of the ground.
+    pub(super) fn blame(&self, fault: Fault) -> anyhow::Error {
+        let last =
+            self.origins.of("field").or(self.origins.0.last().map(|(_, place)| place.as_str()));
+        match last.filter(|_| self.origins.of(&fault.key).is_none()) {
+            Some(place) => anyhow!(
+                "{place}: `{}`, which is left as in the preset, {}",
+                fault.key,
+                fault.reason
+            ),
+            None => self.origins.blame(fault),
         }
     }
-}
-
-/// TOML of our own, with numbers as floats.
-fn own_table(text: &str) -> Table {
-    let source = Source { name: "a preset", is_file: true, text };
-    let mut layer = Layer { source, origins: &mut Vec::new() };
-    let entry = |(key, value): Entry<'_, '_>| {
-        Ok((key.get_ref().to_string(), layer.read(key.get_ref(), value)?))
-    };
-    source
-        .parse()
-        .and_then(|given| given.iter().map(entry).collect())
-        .expect("the presets are tested")
 }
 
 /// The ends of `value`, if it is a range.
@@ -221,101 +199,64 @@ pub fn range(value: &Value) -> Option<[f64; 2]> {
     Some([ends.get(0)?.as_float()?, ends.get(1)?.as_float()?])
 }
 
-fn is_entry(path: &str) -> bool {
-    path.rsplit('.').next().is_some_and(|last| last.parse::<usize>().is_ok())
+fn is_number(value: &Value) -> bool {
+    value.is_float() || range(value).is_some()
 }
 
-struct Layer<'a> {
-    source: Source<'a>,
-    origins: &'a mut Vec<(String, String)>,
+fn is_shape(key: &str, value: &Value) -> bool {
+    !OPEN_TABLES.contains(&key)
+        && ["rectangle", "circle", "line"].iter().any(|it| value.get(it).is_some())
 }
 
-type Entry<'a, 'b> = (&'a Spanned<toml::de::DeString<'b>>, &'a Spanned<DeValue<'b>>);
-
-impl Layer<'_> {
-    fn table<'a, 'b: 'a>(
-        &mut self,
-        path: &str,
-        given: impl Iterator<Item = Entry<'a, 'b>>,
-        table: &mut Table,
-    ) -> Result<()> {
-        for (name, value) in given {
-            let key = io::joined(path, name.get_ref());
-            if let Some(old) = table.get_mut(&**name.get_ref()) {
-                self.change(&key, value, old)?;
-            } else if is_entry(path)
-                || OPEN_TABLES.iter().any(|open| path.split('.').next() == Some(open))
-            {
-                // These hold any names, or only some of their keys. They are checked with the whole.
-                table.insert(name.get_ref().to_string(), self.read(&key, value)?);
-            } else {
-                return Err(self.source.unknown(path, name, table));
-            }
-        }
-        Ok(())
+/// The keys of a world with these sheep.
+impl Schema for Model {
+    fn merges(&self, key: &str, given: &DeTable<'_>, old: &Value) -> bool {
+        !is_number(old) && (!is_shape(key, old) || given.values().all(|it| it.get_ref().is_table()))
     }
 
-    /// A list or a shape is replaced whole, while `list.0.key = 1` changes one entry.
-    fn change(&mut self, key: &str, given: &Spanned<DeValue<'_>>, old: &mut Value) -> Result<()> {
-        let is_number = |value: &Value| value.is_float() || range(value).is_some();
-        let is_shape = !OPEN_TABLES.contains(&key)
-            && ["rectangle", "circle", "line"].iter().any(|shape| old.get(shape).is_some());
-        let is_part_of = |given: &DeTable<'_>| given.values().all(|it| it.get_ref().is_table());
-        let was_number = is_number(old);
-        match (&mut *old, given.get_ref()) {
-            (Value::Table(table), DeValue::Table(given))
-                if !was_number && (!is_shape || is_part_of(given)) =>
-            {
-                self.table(key, given.iter(), table)
-            }
-            (Value::Table(_), _) if !was_number && !is_shape => {
-                Err(self.source.wrong(key, given, "a table of keys"))
-            }
-            (Value::Array(entries), DeValue::Table(changes)) => {
-                changes.iter().try_for_each(|(index, change)| {
-                    let (place, count) = (self.source.place(index.span().start), entries.len());
-                    let Ok(index) = index.get_ref().parse::<usize>() else {
-                        return Err(self.source.wrong(key, given, "a list in [ ]"));
-                    };
-                    let entry = entries.get_mut(index);
-                    let entry = entry.with_context(|| {
-                        format!(
-                            "{place}: there is no `{key}.{index}`; it has {count} entries, from 0"
-                        )
-                    })?;
-                    self.change(&format!("{key}.{index}"), change, entry)
-                })
-            }
-            _ => {
-                let new = self.read(key, given)?;
-                ensure!(
-                    is_number(&new) || !was_number,
-                    self.source.wrong(key, given, "a number, or { between = [a, b] }")
-                );
-                *old = new;
-                Ok(())
-            }
+    fn read(
+        &self,
+        layer: &mut Layer<'_>,
+        key: &str,
+        given: &Given<'_>,
+        old: Option<&Value>,
+    ) -> Result<Option<Value>> {
+        // Entries of lists hold only some of their keys, and open tables any names. They are checked with the whole.
+        let is_in_entry = key.rsplit('.').nth(1).is_some_and(|it| it.parse::<usize>().is_ok());
+        let is_open = key.split_once('.').is_some_and(|(part, _)| OPEN_TABLES.contains(&part));
+        if old.is_none() && !is_in_entry && !is_open {
+            return Ok(None);
         }
+        let is_table =
+            old.is_some_and(|old| old.is_table() && !is_number(old) && !is_shape(key, old));
+        ensure!(!is_table, layer.source.wrong(key, given, "a table of keys"));
+        let new = self.value(layer, key, given)?;
+        ensure!(
+            is_number(&new) || !old.is_some_and(is_number),
+            layer.source.wrong(key, given, "a number, or { between = [a, b] }")
+        );
+        Ok(Some(new))
     }
+}
 
-    fn read(&mut self, key: &str, given: &Spanned<DeValue<'_>>) -> Result<Value> {
-        let source = self.source;
-        let number = |given: &Spanned<DeValue<'_>>| {
+impl Model {
+    /// `given`, with its numbers as floats within their limits.
+    fn value(&self, layer: &mut Layer<'_>, key: &str, given: &Given<'_>) -> Result<Value> {
+        let source = layer.source;
+        let number = |given: &Given<'_>| {
             let number =
                 io::number(given.get_ref()).ok_or_else(|| source.wrong(key, given, "a number"))?;
-            limits::wanted(key, number)
+            keys::limits(self, key)
+                .wanted(number)
                 .map_or(Ok(number + 0.0), |wanted| Err(source.wrong(key, given, &wanted)))
         };
-        self.origins.push((key.to_owned(), source.place(given.span().start)));
+        layer.note(key, given);
         Ok(match given.get_ref() {
             DeValue::String(text) => text.to_string().into(),
             DeValue::Array(items) => {
                 ensure!(items.len() <= MOST_ENTRIES, source.wrong(key, given, "a shorter list"));
-                let items = items
-                    .iter()
-                    .enumerate()
-                    .map(|(index, it)| self.read(&format!("{key}.{index}"), it));
-                Value::Array(items.collect::<Result<_>>()?)
+                let item = |(index, it)| self.value(layer, &format!("{key}.{index}"), it);
+                Value::Array(items.iter().enumerate().map(item).collect::<Result<_>>()?)
             }
             DeValue::Table(table) if table.contains_key(RANGE) => {
                 let ends = table
@@ -333,14 +274,11 @@ impl Layer<'_> {
                 Table::from_iter([(RANGE.to_owned(), ends.into())]).into()
             }
             DeValue::Table(table) => {
-                let mut read = Table::from_iter(
-                    table.contains_key("from").then(|| ("gate".to_owned(), 0.0.into())),
-                );
+                let is_fence = key.starts_with("field.fences.") && table.contains_key("from");
+                let mut read = Table::from_iter(is_fence.then(|| ("gate".to_owned(), 0.0.into())));
                 for (name, value) in table {
-                    read.insert(
-                        name.get_ref().to_string(),
-                        self.read(&io::joined(key, name.get_ref()), value)?,
-                    );
+                    let value = self.value(layer, &io::joined(key, name.get_ref()), value)?;
+                    read.insert(name.get_ref().to_string(), value);
                 }
                 read.into()
             }

@@ -4,7 +4,7 @@
 
 use toml::Table;
 
-use super::draft::{defaults, model_defaults};
+use super::keys::{Model, defaults};
 use super::print::inline;
 
 const PARTS: [&str; 7] = ["field", "goal", "sheep", "dogs", "minds", "temperaments", "scenarios"];
@@ -14,13 +14,15 @@ const AGAINST_THE_DEFAULT_MODEL: &str = "fear_radius crowd_radius speed neighbou
 
 pub fn of(table: &Table) -> String {
     let mut defaults = defaults().clone();
-    let model = table["sheep"]["model"].as_str().unwrap_or_default();
-    for (key, value) in model_defaults(model).into_iter().flatten() {
-        let is_plain = !AGAINST_THE_DEFAULT_MODEL.split(' ').any(|it| it == key);
-        if let Some(sheep) = defaults["sheep"].as_table_mut().filter(|_| is_plain) {
-            sheep.insert(key.clone(), value.clone());
-        }
-    }
+    let model = Model::of(table);
+    let own = model
+        .defaults()
+        .filter(|(key, _)| !AGAINST_THE_DEFAULT_MODEL.split(' ').any(|it| it == key));
+    defaults["sheep"]
+        .as_table_mut()
+        .into_iter()
+        .zip([own])
+        .for_each(|(sheep, own)| sheep.extend(own));
     let mut changes = String::new();
     for part in PARTS {
         for (key, value) in table[part].as_table().into_iter().flatten() {

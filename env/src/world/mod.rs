@@ -1,12 +1,13 @@
-//! Everything about a game but its numbers of dogs and sheep.
+//! Everything about a game but its numbers of dogs and sheep: the file, the presets, and the values drawn for one game.
 
-mod arena;
-mod body;
-mod draft;
+pub mod body;
+pub mod configuration;
+pub mod draft;
 mod fingerprint;
-mod limits;
+pub mod instance;
+pub mod keys;
 mod print;
-mod rules;
+pub mod rules;
 mod scatter;
 mod starts;
 
@@ -14,19 +15,17 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
-pub use arena::Arena;
-pub use body::Body;
-pub use draft::Draft;
-use draft::range;
 use rand::RngExt;
-pub use rules::{Fault, GoalRule, Start, require};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use crate::io::{Source, nearest};
-use crate::rules::crew::Crew;
-use crate::{Configuration, Generator, Purpose, generator};
+use self::body::Body;
+use self::configuration::Configuration;
+use self::draft::{Draft, range};
+use self::instance::Instance;
+use self::keys::Model;
+use crate::io::{Fault, Source, require, typed};
+use crate::seed::{Generator, Purpose, generator};
 
 /// Name, summary and file. Each changes the defaults.
 const PRESETS: &[(&str, &str, &str)] = &[
@@ -84,7 +83,7 @@ struct Checked {
     study: Study,
     fingerprint: String,
     /// With every range at its middle.
-    typical: Arc<Arena>,
+    typical: Arc<Instance>,
     varies: bool,
 }
 
@@ -105,7 +104,7 @@ pub struct Study {
 /// The course's game.
 impl Default for World {
     fn default() -> Self {
-        Self::course().clone()
+        Self::shared_default().clone()
     }
 }
 
@@ -133,20 +132,19 @@ impl World {
     }
 
     /// The same for a document that another program or an earlier release wrote. It can name no file.
-    #[doc(hidden)]
     pub fn stored(name: &str, text: &str) -> Result<Self> {
         Self::parse_in(name, text, None)
     }
 
     fn parse_in(name: &str, text: &str, folder: Option<&Path>) -> Result<Self> {
-        let (source, mut draft) = (Source { name, is_file: true, text }, Draft::of(Self::course()));
+        let (source, mut draft) =
+            (Source { name, is_file: true, text }, Draft::of(Self::shared_default()));
         name.clone_into(&mut draft.name);
         draft.lay(source, &source.parse()?, folder)?;
         draft.finish()
     }
 
     /// The world that a table of keys describes, in any format.
-    #[doc(hidden)]
     pub fn from_keys(name: &str, keys: &impl serde::Serialize) -> Result<Self> {
         Self::stored(name, &toml::to_string(keys)?)
     }
@@ -199,8 +197,9 @@ impl World {
 
     /// Fails if a change of `key`, such as `dogs.speed`, would reach no dog of a team of `dogs`.
     pub fn check_reaches(&self, key: &str, dogs: usize) -> Result<()> {
-        let (kinds, crew) = (&self.0.table["dogs"]["kinds"], Crew::dealt(self.typical(), dogs));
-        let dealt: Vec<_> = (0..dogs).map(|dog| crew.kind(dog).checked_sub(1)).collect();
+        let (kinds, dealt) =
+            (&self.0.table["dogs"]["kinds"], self.typical().deal(&vec![None; dogs]).0);
+        let dealt: Vec<_> = dealt.into_iter().map(|kind| kind.checked_sub(1)).collect();
         match key.trim().split('.').collect::<Vec<_>>()[..] {
             ["dogs", "kinds", index, ..] => anyhow::ensure!(
                 dealt.contains(&index.parse().ok()),
@@ -227,32 +226,31 @@ impl World {
         &self.0.study
     }
 
-    /// Whether its games are the course's, for which there are results from 2013 and a Java simulator.
-    pub fn is_course(&self) -> bool {
-        self == Self::course()
+    /// Whether its games are those of the default world, `trials`.
+    pub fn is_default(&self) -> bool {
+        self == Self::shared_default()
     }
 
-    pub(crate) fn course() -> &'static Self {
-        static COURSE: LazyLock<World> = LazyLock::new(|| {
+    pub(crate) fn shared_default() -> &'static Self {
+        static DEFAULT: LazyLock<World> = LazyLock::new(|| {
             Draft::preset(PRESETS[0].0).and_then(Draft::finish).expect("the presets are tested")
         });
-        &COURSE
+        &DEFAULT
     }
 
-    #[doc(hidden)]
+    /// A short name for its rules.
     pub fn fingerprint(&self) -> &str {
         &self.0.fingerprint
     }
 
-    #[doc(hidden)]
-    pub fn typical(&self) -> &Arena {
+    /// Itself with every range at its middle.
+    pub fn typical(&self) -> &Instance {
         &self.0.typical
     }
 
     /// The names of the recipes that apply to it, in order.
-    #[doc(hidden)]
     pub fn recipes(&self) -> impl Iterator<Item = &'static str> + use<> {
-        (!self.is_course()).then_some("any_world").into_iter().chain(self.typical().traits())
+        (!self.is_default()).then_some("any_world").into_iter().chain(self.typical().traits())
     }
 
     /// Whether its games need a seed of their own.
@@ -267,7 +265,7 @@ impl World {
     }
 
     /// The world as it is in the game of this seed.
-    pub(crate) fn arena(&self, seed: u64) -> Arc<Arena> {
+    pub(crate) fn instance(&self, seed: u64) -> Arc<Instance> {
         let redraws = 0..if self.0.varies { REDRAWS } else { 0 };
         let mut drawn = redraws.filter_map(|redraw| random_draw(&self.0.table, seed, redraw).ok());
         drawn.next().map_or_else(|| Arc::clone(&self.0.typical), Arc::new)
@@ -338,7 +336,7 @@ fn has_range(value: &Value) -> bool {
     }
 }
 
-fn random_draw(table: &Table, seed: u64, redraw: u64) -> Result<Arena, Fault> {
+fn random_draw(table: &Table, seed: u64, redraw: u64) -> Result<Instance, Fault> {
     draw(table, &mut |random| random.random(), &mut generator(seed, Purpose::World, &[redraw]))
 }
 
@@ -347,25 +345,17 @@ fn draw(
     table: &Table,
     part: &mut dyn FnMut(&mut Generator) -> f64,
     random: &mut Generator,
-) -> Result<Arena, Fault> {
+) -> Result<Instance, Fault> {
     let mut values = Value::Table(table.clone());
     fix(&mut values, &mut || part(random));
-    Arena::new(typed("", values)?, random)
-}
-
-fn typed<T: DeserializeOwned>(path: &str, value: Value) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(value).map_err(|error| Fault {
-        key: format!("{path}{}", error.path()).replace('[', ".").replace(']', ""),
-        reason: format!("is not valid: {}", with_hint(error.inner().message())),
-    })
-}
-
-/// Adds the nearest of the names that serde's "unknown field `a`, expected `b` or `c`" lists.
-fn with_hint(message: &str) -> String {
-    let mut names =
-        message.split('`').skip(1).step_by(2).filter(|_| message.starts_with("unknown "));
-    let hint = names.next().and_then(|name| nearest(name, names, |it| it));
-    hint.map_or(message.to_owned(), |name| format!("{message}; did you mean `{name}`?"))
+    let (model, mut keys) = (Model::of(table), values["sheep"].clone());
+    let rules: rules::Rules = typed("", values)?;
+    let bodies = body::bodies(&rules.dogs)?;
+    for key in model.keys.iter().filter(|key| key.fear) {
+        let radius = &mut keys[&key.name["sheep.".len()..]];
+        *radius = radius.as_float().map_or(radius.clone(), |it| (it * bodies[0].fear).into());
+    }
+    Instance::new(rules, bodies, (model.build)(keys)?, random)
 }
 
 fn study(table: &Table) -> Result<Study, Fault> {

@@ -1,14 +1,17 @@
-//! The values of one game's world, with every range drawn, and their limits.
+//! A world's keys as types, with every range drawn, and the limits that span several of them.
+//!
+//! Each field is the key of that name, which `sheepdog world NAME` explains.
+#![expect(missing_docs, reason = "keys.toml explains each key once")]
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::body::DogRules;
-use crate::Point;
-use crate::geometry::Shape;
-use crate::minds::{RuleText, TemperamentText};
-use crate::sheep::Model;
+use crate::geometry::point::Point;
+use crate::geometry::shape::Shape;
+use crate::io::{Fault, require};
+use crate::minds::MindRules;
+use crate::minds::script::{RuleText, TemperamentText};
 
 pub const MAX_FENCES: usize = 32;
 pub const MAX_OBSTACLES: usize = 64;
@@ -19,22 +22,10 @@ pub struct Rules {
     pub field: FieldRules,
     pub goal: GoalRules,
     pub sheep: SheepRules,
-    pub dogs: DogRules,
+    pub dogs: toml::Table,
     pub minds: MindRules,
     pub temperaments: BTreeMap<String, TemperamentText>,
     pub scenarios: BTreeMap<String, Vec<RuleText>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MindRules {
-    pub pace: f64,
-    pub sight: f64,
-    pub hearing: f64,
-    pub knows_way: f64,
-    pub housed: f64,
-    pub buried: f64,
-    pub digging: f64,
-    pub reach: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,40 +84,43 @@ pub enum GoalRule {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SheepRules {
     pub start: Start,
+    /// The model's name and its own keys.
     #[serde(flatten)]
-    pub model: Model,
+    pub model: toml::Table,
 }
 
+/// Where animals start: evenly spaced along a line, or at random in a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", try_from = "toml::Value")]
 pub enum Start {
     Line([f64; 4]),
-    Rectangle([f64; 4]),
-    Circle([f64; 3]),
+    #[serde(untagged)]
+    Area(Shape),
+}
+
+impl TryFrom<toml::Value> for Start {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let line = value.get("line").filter(|_| value.as_table().is_some_and(|it| it.len() == 1));
+        let start = line.cloned().map_or_else(
+            || value.try_into().map(Self::Area),
+            |line| line.try_into().map(Self::Line),
+        );
+        start.map_err(|error| {
+            error.message().replace("expected `rectangle`", "expected `line`, `rectangle`")
+        })
+    }
 }
 
 impl Start {
     /// The shape, or the box around the line.
     pub fn shape(self) -> Shape {
         match self {
-            Self::Line([x0, y0, x1, y1]) => {
-                Shape::Rectangle([x0.min(x1), y0.min(y1), x0.max(x1), y0.max(y1)])
-            }
-            Self::Rectangle(numbers) => Shape::Rectangle(numbers),
-            Self::Circle(numbers) => Shape::Circle(numbers),
+            Self::Line([x0, y0, x1, y1]) => Shape::around([Point::new(x0, y0), Point::new(x1, y1)]),
+            Self::Area(shape) => shape,
         }
     }
-}
-
-/// A key, and what is wrong with it.
-#[derive(Debug)]
-pub struct Fault {
-    pub key: String,
-    pub reason: String,
-}
-
-pub fn require(key: &str, holds: bool, reason: &str) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err(Fault { key: key.to_owned(), reason: reason.to_owned() }) }
 }
 
 impl Rules {
@@ -136,51 +130,44 @@ impl Rules {
 
     /// Checks what spans several numbers. Each one's own range is checked as it is read.
     pub fn check(&self) -> Result<(), Fault> {
-        let FieldRules {
-            fences,
-            obstacles,
-            scattered_obstacles,
-            fires,
-            scattered_fires,
-            buildings,
-            scattered_buildings,
-            ..
-        } = &self.field;
+        let FieldRules { fences, obstacles, fires, buildings, .. } = &self.field;
         require(
             "field.size",
             self.size().is_none_or(|it| it.x > 0.0 && it.y > 0.0),
             "must be above 0",
         )?;
-        require(
-            "field.fences",
-            fences.len() <= MAX_FENCES,
-            &format!("may have at most {MAX_FENCES} entries"),
-        )?;
-        let key = if obstacles.len() > MAX_OBSTACLES {
-            "field.obstacles"
-        } else {
-            "field.scattered_obstacles.count"
-        };
-        let count = obstacles.len() as f64 + scattered_obstacles.count.round();
-        require(
-            key,
-            count <= MAX_OBSTACLES as f64,
-            &format!("makes more than {MAX_OBSTACLES} obstacles in all"),
-        )?;
-        let all = count + fires.len() as f64 + scattered_fires.count.round();
-        let key =
-            if scattered_fires.count > 0.0 { "field.scattered_fires.count" } else { "field.fires" };
-        require(
-            key,
-            all <= MAX_OBSTACLES as f64,
-            &format!("makes more than {MAX_OBSTACLES} fires and obstacles in all"),
-        )?;
-        let all = buildings.len() as f64 + scattered_buildings.count.round();
-        require(
-            "field.scattered_buildings.count",
-            all <= MAX_BUILDINGS as f64,
-            &format!("makes more than {MAX_BUILDINGS} buildings in all"),
-        )?;
+        let mut count = 0.0;
+        for (key, more, most, things) in [
+            ("fences", fences.len() as f64, MAX_FENCES, "fences"),
+            ("buildings", buildings.len() as f64, MAX_BUILDINGS, "buildings"),
+            (
+                "scattered_buildings.count",
+                self.field.scattered_buildings.count,
+                MAX_BUILDINGS,
+                "buildings",
+            ),
+            ("obstacles", obstacles.len() as f64, MAX_OBSTACLES, "obstacles"),
+            (
+                "scattered_obstacles.count",
+                self.field.scattered_obstacles.count,
+                MAX_OBSTACLES,
+                "obstacles",
+            ),
+            ("fires", fires.len() as f64, MAX_OBSTACLES, "fires and obstacles"),
+            (
+                "scattered_fires.count",
+                self.field.scattered_fires.count,
+                MAX_OBSTACLES,
+                "fires and obstacles",
+            ),
+        ] {
+            count = more.round() + if key == things { 0.0 } else { count };
+            require(
+                &format!("field.{key}"),
+                count <= most as f64,
+                &format!("makes more than {most} {things} in all"),
+            )?;
+        }
         for (index, FenceRules { from, to, gate }) in fences.iter().enumerate() {
             let (key, length) = (format!("field.fences.{index}"), from.distance(*to));
             require(&key, length > 0.0, "has no length")?;
@@ -194,19 +181,16 @@ impl Rules {
             }
         }
         check_shape("goal.region", self.goal.region, false)?;
-        check_shape("sheep.start", self.sheep.start.shape(), true)?;
-        self.dogs.check()?;
-        let [reach, closest] = self.sheep.model.fear_radii();
-        require("sheep.run_radius", closest <= reach, "must be at most `sheep.walk_radius`")
+        check_shape("sheep.start", self.sheep.start.shape(), true)
     }
 }
 
 pub fn check_shape(key: &str, shape: Shape, may_be_flat: bool) -> Result<(), Fault> {
     let [least, most] = shape.bounds();
     let narrowest = (most.x - least.x).min(most.y - least.y);
-    let reason = match shape {
-        Shape::Rectangle(_) => "is empty; write [x0, y0, x1, y1] with the lesser corner first",
-        Shape::Circle(_) => "is empty; write [x, y, radius] with a radius above 0",
-    };
-    require(key, narrowest > 0.0 || (may_be_flat && narrowest == 0.0), reason)
+    require(
+        key,
+        narrowest > 0.0 || (may_be_flat && narrowest == 0.0),
+        &format!("is empty; write {}", shape.usage()),
+    )
 }

@@ -1,8 +1,11 @@
-//! Placing obstacles, fires and buildings anew for each game.
+//! Placing obstacles, fires and buildings anew for each game, so that a dog cannot learn one ground by heart.
 
-use super::rules::{Fault, Rules, require};
-use crate::geometry::{Barriers, Shape};
-use crate::{Generator, Point};
+use super::rules::{Rules, Start};
+use crate::geometry::barriers::Barriers;
+use crate::geometry::point::Point;
+use crate::geometry::shape::Shape;
+use crate::io::{Fault, require};
+use crate::seed::Generator;
 
 /// The units that a scattered obstacle keeps from everything else, so that there is a way round it.
 const OBSTACLE_GAP: f64 = 3.0;
@@ -12,11 +15,11 @@ pub const TRIES: usize = 1_000;
 pub fn scatter(
     rules: &mut Rules,
     barriers: &mut Barriers,
-    [least, most]: [Point; 2],
+    ([least, most], dog_start): ([Point; 2], Start),
     unit: f64,
     random: &mut Generator,
 ) -> Result<(), Fault> {
-    let starts = [rules.sheep.start, rules.dogs.start].map(|start| start.shape().centre());
+    let starts = [rules.sheep.start, dog_start].map(|start| start.shape().centre());
     let (field, goal) = (&mut rules.field, rules.goal.region);
     let kinds = [
         ("obstacles", &mut field.scattered_obstacles, &mut field.obstacles, true),

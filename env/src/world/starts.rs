@@ -2,11 +2,14 @@
 
 use rand::{Rng, RngExt};
 
-use super::Arena;
-use super::rules::{Fault, Rules, Start, require};
+use super::instance::Instance;
+use super::rules::{Rules, Start};
 use super::scatter::TRIES;
-use crate::geometry::{Area, Shape};
-use crate::{Generator, Point};
+use crate::geometry::Area;
+use crate::geometry::point::Point;
+use crate::geometry::shape::Shape;
+use crate::io::{Fault, require};
+use crate::seed::Generator;
 
 /// Starts that are tried in any case, and at most, to find the parts of the ground that can be played on.
 const PROBES: [usize; 2] = [24, 4_000];
@@ -37,7 +40,7 @@ impl Start {
     }
 }
 
-impl Arena {
+impl Instance {
     /// The start of the dog that has a `place` (its number, and how many there are) in a team, and is of `kind`.
     pub(crate) fn dog_start(
         &self,

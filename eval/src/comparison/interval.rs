@@ -1,6 +1,7 @@
 //! 95% intervals that still cover with two layouts or two runs.
 
 use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 const NORMAL_QUANTILE: f64 = 1.959_964;
 
@@ -91,14 +92,8 @@ pub fn mean(numbers: impl Iterator<Item = f64>) -> f64 {
 
 /// The 97.5th percentile of Student's t. Fractions of a degree of freedom are rounded down.
 fn student_t(freedom: f64) -> f64 {
-    const FIRST_TEN: [f64; 10] =
-        [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
-    let freedom = ((freedom + 1e-6) as usize).max(1);
-    FIRST_TEN.get(freedom - 1).copied().unwrap_or_else(|| {
-        // The Cornish-Fisher series, good to 0.001 from here on.
-        let small = 1.0 / freedom as f64;
-        NORMAL_QUANTILE + small * (2.372_27 + small * (2.822_5 + small * 2.555_9))
-    })
+    let student = StudentsT::new(0.0, 1.0, (freedom + 1e-6).floor().max(1.0));
+    student.map_or(NORMAL_QUANTILE, |student| student.inverse_cdf(0.975))
 }
 
 #[cfg(test)]
@@ -114,14 +109,14 @@ mod tests {
     fn one_run_gets_the_textbook_t_interval() {
         // The standard error of 1 to 5 is the root of 1/2, and of 1 to 21 the root of 38.5/21.
         let up_to = |last: u8| vec![(1..=last).map(f64::from).collect()];
-        assert!((half_width(&up_to(5)) - 2.776 * 0.5_f64.sqrt()).abs() < 1e-9);
+        assert!((half_width(&up_to(5)) - 2.776 * 0.5_f64.sqrt()).abs() < 1e-3);
         assert!((half_width(&up_to(21)) - 2.086 * (38.5_f64 / 21.0).sqrt()).abs() < 1e-3);
     }
 
     #[test]
     fn runs_that_differ_widen_the_interval_though_layouts_agree() {
         let table = [vec![10.0; 9], vec![20.0; 9], vec![30.0; 9]];
-        assert!((half_width(&table) - 4.303 * 10.0 / 3.0_f64.sqrt()).abs() < 1e-9);
+        assert!((half_width(&table) - 4.302_653 * 10.0 / 3.0_f64.sqrt()).abs() < 1e-4);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! A comparison as text for a terminal.
+//! A comparison as text, kept within 100 columns so that a terminal does not wrap it.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! Dogs against the value of one key of the world.
+//! Dogs against the value of one key of the world, to show how robust they are.
 
 use std::fmt;
 use std::path::Path;

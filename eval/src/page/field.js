@@ -1,7 +1,7 @@
 const TRAIL_TICKS = 45;
 const DOG_COLOURS = ["#ff7a1a", "#3fc1ff", "#ff5fa8", "#ffd23f", "#b48cff", "#ff5147"];
 
-// The reverse of `packed` in recording.rs.
+// The reverse of `packed` in packing.rs.
 function unpack([count, text], width) {
   const bytes = atob(text);
   const numbers = new Int16Array(count * width);
@@ -73,7 +73,7 @@ class FieldView {
 
   drawGround() {
     const { view: [[left, top], side], walls, goal, fences, obstacles, fires, buildings } = this.ground;
-    const whole = { rectangle: [left - 2, top - 2, left + side + 2, top + side + 2] };
+    const whole = [[0, 0], [1, 0], [1, 1], [0, 1]].map(([x, y]) => [left - 2 + x * (side + 4), top - 2 + y * (side + 4)]);
     this.fill("#35512f", () => this.outline(whole));
     this.fill("#5d914e", () => this.outline(walls ?? whole));
     this.pen.save();
@@ -96,10 +96,9 @@ class FieldView {
     this.fill("#f6e3b8", () => fences.flat().forEach((post) => this.circle(post, 0.4)));
   }
 
-  outline({ rectangle, circle }) {
-    if (circle) return this.circle(circle, circle[2]);
-    const [x, y, right, bottom] = rectangle;
-    this.pen.rect(x, y, right - x, bottom - y);
+  outline(corners) {
+    this.line(corners);
+    this.pen.closePath();
   }
 
   drawFear(time) {

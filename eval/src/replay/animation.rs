@@ -1,4 +1,4 @@
-//! A replay as a GIF.
+//! A replay as a GIF, for places that cannot show a web page.
 
 use anyhow::Result;
 use embedded_graphics::mono_font::MonoTextStyle;
@@ -6,10 +6,10 @@ use embedded_graphics::mono_font::iso_8859_1::FONT_9X15_BOLD;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::{Circle, Line, PrimitiveStyle, Rectangle};
 use embedded_graphics::text::{Alignment, Text};
-use sheepdog_env::internal::Shape;
 
 use super::Replay;
 use super::canvas::{Canvas, Ink, UNCHANGED};
+use super::ground::Drawn;
 use super::minds::BURIED;
 use super::recording::{Known, Recording, position};
 
@@ -75,8 +75,9 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
     let dot = |at: sheepdog_env::Point| {
         origin + Point::new(dots(at.x - ground.view.0.x), dots(at.y - ground.view.0.y))
     };
-    let area =
-        |shape: Shape| Rectangle::with_corners(dot(shape.bounds()[0]), dot(shape.bounds()[1]));
+    let area = |Drawn(shape): Drawn| {
+        Rectangle::with_corners(dot(shape.bounds()[0]), dot(shape.bounds()[1]))
+    };
     let grass = ground.walls.map_or(panel, area).intersection(&panel);
     let Ok(()) = canvas.fill_solid(&grass, Ink::Grass);
     let inked = [
@@ -87,14 +88,19 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
     let obstacles =
         inked.into_iter().flat_map(|(shapes, ink)| shapes.iter().map(move |&shape| (shape, ink)));
     for (shape, ink) in [(ground.goal, Ink::Pen)].into_iter().chain(obstacles) {
-        let (area, style, target) =
-            (area(shape), PrimitiveStyle::with_fill(ink), &mut canvas.clipped(&grass));
-        let Ok(()) = match shape {
-            Shape::Rectangle(_) => area.into_styled(style).draw(target),
-            Shape::Circle(_) => Circle::new(area.top_left, area.size.width.min(LARGEST_CIRCLE))
-                .into_styled(style)
-                .draw(target),
+        let step = ground.view.1 / f64::from(FIELD);
+        let is_inside = |dot: &Point| {
+            shape.0.contains(
+                ground.view.0
+                    + sheepdog_env::Point::new(
+                        (dot.x - origin.x).into(),
+                        (dot.y - origin.y).into(),
+                    ) * step,
+            )
         };
+        let Ok(()) = canvas.draw_iter(
+            area(shape).intersection(&grass).points().filter(is_inside).map(|dot| Pixel(dot, ink)),
+        );
     }
     for &[from, to] in &ground.fences {
         let rail =

@@ -1,12 +1,11 @@
-//! One starting position as an SVG picture.
+//! One starting position as an SVG picture, for checking a world file by eye.
 
 use std::fmt::Write;
 
 use anyhow::Result;
-use sheepdog_env::Field;
-use sheepdog_env::internal::Shape;
+use sheepdog_env::{Field, Point, Shape};
 
-use super::ground::Ground;
+use super::ground::{Drawn, Ground};
 
 pub fn svg(field: &Field) -> Result<String> {
     let ground = Ground::of(field);
@@ -15,34 +14,34 @@ pub fn svg(field: &Field) -> Result<String> {
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='720' viewBox='{x} {y} {side} {side}'>\n"
     );
-    let mut draw = |shape: Shape, style: &str| match shape {
-        Shape::Rectangle([x, y, right, bottom]) => {
-            writeln!(
-                svg,
-                "<rect x='{x}' y='{y}' width='{}' height='{}' {style}/>",
-                right - x,
-                bottom - y
-            )
-        }
-        Shape::Circle([x, y, radius]) => {
-            writeln!(svg, "<circle cx='{x}' cy='{y}' r='{radius}' {style}/>")
-        }
+    let mut draw = |Drawn(shape): Drawn, style: &str| {
+        let points: String =
+            shape.outline().iter().map(|at| format!("{:.3},{:.3} ", at.x, at.y)).collect();
+        writeln!(svg, "<polygon points='{points}' {style}/>")
     };
-    let whole = Shape::Rectangle([x, y, x + side, y + side]);
-    draw(whole, "fill='#35512f'")?;
+    let whole = Drawn(Shape::around([Point::new(x, y), Point::new(x + side, y + side)]));
     draw(ground.walls.unwrap_or(whole), "fill='#5d914e'")?;
     draw(ground.goal, "fill='#47733f'")?;
-    ground
-        .walls
-        .map_or(Ok(()), |walls| draw(walls, "fill='none' stroke='#e2c48c' stroke-width='0.4'"))?;
-    ground.obstacles.iter().try_for_each(|&obstacle| draw(obstacle, "fill='#e2c48c'"))?;
-    ground.buildings.iter().try_for_each(|&building| draw(building, "fill='#8a8f86'"))?;
-    ground.fires.iter().try_for_each(|&fire| draw(fire, "fill='#e8442a'"))?;
-    for (animals, radius, style) in
-        [(field.sheep(), 0.6, "fill='#faf8f0'"), (field.dogs(), 1.0, "fill='#ff7a1a'")]
+    for (shapes, colour) in
+        [(&ground.obstacles, "#e2c48c"), (&ground.buildings, "#8a8f86"), (&ground.fires, "#e8442a")]
     {
-        for at in animals.iter().map(|&at| ground.point(at)) {
-            draw(Shape::Circle([at.x, at.y, radius]), style)?;
+        shapes.iter().try_for_each(|&shape| draw(shape, &format!("fill='{colour}'")))?;
+    }
+    // A wide frame hides whatever reaches beyond the walls.
+    if let Some([least, most]) = ground.walls.map(|walls| walls.0.bounds()) {
+        let frame =
+            Drawn(Shape::around([least - Point::new(side, side), most + Point::new(side, side)]));
+        draw(frame, &format!("fill='none' stroke='#35512f' stroke-width='{}'", 2.0 * side))?;
+        draw(
+            Drawn(Shape::around([least, most])),
+            "fill='none' stroke='#e2c48c' stroke-width='0.4'",
+        )?;
+    }
+    for (animals, radius, colour) in
+        [(field.sheep(), 0.6, "#faf8f0"), (field.dogs(), 1.0, "#ff7a1a")]
+    {
+        for Point { x, y } in animals.iter().map(|&at| ground.point(at)) {
+            writeln!(svg, "<circle cx='{x}' cy='{y}' r='{radius}' fill='{colour}'/>")?;
         }
     }
     for [a, b] in &ground.fences {

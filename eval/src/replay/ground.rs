@@ -1,23 +1,34 @@
 //! A game's world as a picture has it: scaled so that the longer side is 100.
 
 use serde::Serialize;
-use sheepdog_env::internal::{Shape, bounds_of};
-use sheepdog_env::{Field, Point};
+use sheepdog_env::{Field, Point, Shape, bounds_of};
 
 pub const SIDE: f64 = 100.0;
 /// The room around the animals in an open field, as a part of the view.
 const OPEN_MARGIN: f64 = 0.04;
 
+/// A shape, which a page gets as its outline.
+#[derive(Clone, Copy)]
+pub struct Drawn(pub Shape);
+
+impl Serialize for Drawn {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(
+            self.0.outline().into_iter().map(|at| [at.x, at.y].map(|it| (it * 1e3).round() / 1e3)),
+        )
+    }
+}
+
 #[derive(Serialize)]
 pub struct Ground {
     /// The corner and the side of the square to show.
     pub view: (Point, f64),
-    pub walls: Option<Shape>,
-    pub goal: Shape,
+    pub walls: Option<Drawn>,
+    pub goal: Drawn,
     pub fences: Vec<[Point; 2]>,
-    pub obstacles: Vec<Shape>,
-    pub fires: Vec<Shape>,
-    pub buildings: Vec<Shape>,
+    pub obstacles: Vec<Drawn>,
+    pub fires: Vec<Drawn>,
+    pub buildings: Vec<Drawn>,
     /// The distances from a dog within which sheep react at all, and most.
     pub fear: [f64; 2],
     #[serde(skip)]
@@ -28,32 +39,26 @@ pub struct Ground {
 
 impl Ground {
     pub fn of(field: &Field) -> Self {
-        let (arena, barriers) = (field.arena(), &field.geometry().barriers);
+        let (instance, barriers) = (field.instance(), &field.geometry().barriers);
         let animals = field.dogs().iter().chain(field.sheep()).copied();
         let [origin, far] = bounds_of(animals.chain(field.geometry().bounds));
         let scale = SIDE / (far.x - origin.x).max(far.y - origin.y);
         let point = |at: Point| (at - origin) * scale;
-        let shape =
-            |shape: Shape| match (shape, shape.bounds().map(|it| point(barriers.confined(it)))) {
-                (Shape::Rectangle(_), [a, b]) => Shape::Rectangle([a.x, a.y, b.x, b.y]),
-                (Shape::Circle([x, y, radius]), _) => {
-                    Shape::Circle([(x - origin.x) * scale, (y - origin.y) * scale, radius * scale])
-                }
-            };
+        let shape = |shape: Shape| Drawn(shape.mapped(origin, scale));
         let mut ground = Self {
             view: (Point::ZERO, SIDE),
-            walls: barriers.size.map(|size| shape(Shape::Rectangle([0.0, 0.0, size.x, size.y]))),
-            goal: shape(arena.rules.goal.region),
+            walls: barriers.size.map(|size| shape(Shape::around([Point::ZERO, size]))),
+            goal: shape(instance.rules.goal.region),
             fences: barriers
                 .fences
                 .iter()
                 .flat_map(|it| it.rails())
                 .map(|it| it.map(point))
                 .collect(),
-            obstacles: arena.rules.field.obstacles.iter().copied().map(shape).collect(),
-            fires: arena.rules.field.fires.iter().copied().map(shape).collect(),
-            buildings: arena.rules.field.buildings.iter().copied().map(shape).collect(),
-            fear: arena.model.fear_radii().map(|radius| radius * scale),
+            obstacles: instance.rules.field.obstacles.iter().copied().map(shape).collect(),
+            fires: instance.rules.field.fires.iter().copied().map(shape).collect(),
+            buildings: instance.rules.field.buildings.iter().copied().map(shape).collect(),
+            fear: instance.model.fear_radii().map(|radius| radius * scale),
             origin,
             scale,
         };

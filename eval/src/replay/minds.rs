@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sheepdog_env::{Field, Message};
 
-use super::recording::packed;
+use super::packing::packed;
 
 /// Later messages are left out, or a browser could not hold the game.
 const MOST_MESSAGES: usize = 50_000;

@@ -5,6 +5,7 @@ mod canvas;
 mod drawing;
 mod ground;
 mod minds;
+mod packing;
 mod recording;
 
 use std::path::Path;
@@ -42,12 +43,9 @@ pub struct Replay {
 
 impl Replay {
     /// Plays and records `trial` for each player. The games are those that `evaluation` scores.
-    pub fn record(evaluation: Evaluation, players: &[Player], trial: &Trial) -> Result<Self> {
-        Self::record_seen_by(evaluation, players, trial, None)
-    }
-
-    /// The same, also showing what dog number `seen_by` (from 0) sees and believes.
-    pub fn record_seen_by(
+    ///
+    /// With `seen_by`, it also shows what the dog of that number (from 0) sees and believes.
+    pub fn record(
         evaluation: Evaluation,
         players: &[Player],
         trial: &Trial,
@@ -59,7 +57,7 @@ impl Replay {
             "the dogs of this game have the ids 1 to {dogs}"
         );
         ensure!(
-            seen_by.is_none() || !trial.field().arena().dogs_see_all(),
+            seen_by.is_none() || !trial.field().instance().dogs_see_all(),
             "the dogs of {} see everything as it is; set `dogs.sight` or `dogs.noise`",
             trial.field().world().name()
         );

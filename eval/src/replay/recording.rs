@@ -1,13 +1,13 @@
-//! One game's positions, and their compact form in a page.
+//! One game's positions, as small whole numbers that a page can hold.
 
 use anyhow::Result;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use sheepdog_agents::Player;
 use sheepdog_env::{Field, Point};
 
 use super::ground::Ground;
 use super::minds::Minds;
+use super::packing::packed;
 use crate::{Evaluation, Outcome, Trial};
 
 /// Positions are kept to one part in this many of the picture's lengths.
@@ -57,7 +57,7 @@ impl Recording {
     ) -> Result<Self> {
         let mut frames: Vec<Vec<i16>> = Vec::new();
         let (mut bodies, mut beliefs) = (Vec::new(), Vec::new());
-        let mut minds = trial.field().arena().has_minds.then(|| Minds::of(trial.field()));
+        let mut minds = trial.field().instance().has_minds.then(|| Minds::of(trial.field()));
         let outcome = evaluation.watch(player, trial, |field, team| {
             if (frames.len() + beliefs.len()) * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
                 return;
@@ -92,7 +92,7 @@ impl Body {
     fn of(field: &Field, dog: usize, ground: &Ground) -> Self {
         let body = field.body(dog);
         Self {
-            kind: (field.arena().bodies.len() > 1).then(|| body.name.clone()),
+            kind: (field.instance().bodies.len() > 1).then(|| body.name.clone()),
             fierceness: field.fierceness(dog),
             sight: body.is_short_sighted().then(|| ground.length(body.sight)),
             stopped_at: None,
@@ -123,34 +123,7 @@ fn rounded(at: Point, ground: &Ground) -> [i16; 2] {
     let (x, y) = (at.x * RESOLUTION, at.y * RESOLUTION);
     let ways = [[x.round(), y.round()], [x.floor(), y.floor()], [x.ceil(), y.ceil()]];
     let ways = ways.map(|way| way.map(|number| number as i16));
-    let is_true = |way: &[i16; 2]| ground.goal.contains(position(way)) == ground.goal.contains(at);
+    let is_true =
+        |way: &[i16; 2]| ground.goal.0.contains(position(way)) == ground.goal.0.contains(at);
     ways.into_iter().find(is_true).unwrap_or(ways[0])
-}
-
-/// Each number's change since the frame before, as a zigzag varint. A 0 is followed by how many
-/// numbers in a row did not change, since most sheep stand still.
-pub fn packed<S: Serializer>(frames: &[Vec<i16>], serializer: S) -> Result<S::Ok, S::Error> {
-    let zeros = vec![0; frames.first().map_or(0, Vec::len)];
-    let pairs = std::iter::once(&zeros).chain(frames).zip(frames);
-    let mut changes = pairs
-        .flat_map(|(before, after)| {
-            before.iter().zip(after).map(|(&old, &new)| i32::from(new) - i32::from(old))
-        })
-        .peekable();
-    let mut bytes = Vec::new();
-    while let Some(change) = changes.next() {
-        push_varint(&mut bytes, (change << 1 ^ change >> 31) as usize);
-        if change == 0 {
-            push_varint(&mut bytes, 1 + std::iter::from_fn(|| changes.next_if_eq(&0)).count());
-        }
-    }
-    (frames.len(), BASE64_STANDARD.encode(bytes)).serialize(serializer)
-}
-
-fn push_varint(bytes: &mut Vec<u8>, mut number: usize) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
 }

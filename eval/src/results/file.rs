@@ -1,4 +1,4 @@
-//! Results as a CSV.
+//! Results as a CSV, for spreadsheets, and for comparing with dogs that played elsewhere.
 
 use std::path::Path;
 
@@ -42,7 +42,6 @@ impl Results {
     }
 
     /// Fails if writing the results of `file` back to it would drop a column.
-    #[doc(hidden)]
     pub fn check_rewritable(file: &Path) -> Result<()> {
         let name = file.display().to_string();
         let table = Table::parse(&name, &read_text(file, FILE_LIMIT_MB)?, &COLUMNS[..REQUIRED])?;

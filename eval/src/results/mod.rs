@@ -1,4 +1,4 @@
-//! One outcome for each trial and dog.
+//! One outcome for each trial and dog, which is all that any figure is worked out from.
 
 mod check;
 mod file;
@@ -147,7 +147,6 @@ impl Results {
     }
 
     /// These results, and those of `other` for any other trial or dog.
-    #[doc(hidden)]
     pub fn or(&self, other: &Self) -> Self {
         let own: HashSet<_> = self.outcomes.iter().map(Outcome::key).collect();
         let more = other.outcomes.iter().filter(|each| !own.contains(&each.key()));
@@ -155,7 +154,6 @@ impl Results {
     }
 
     /// Those whose trial `rename` gives a name for, under that name.
-    #[doc(hidden)]
     pub fn renamed(&self, rename: impl Fn(&str) -> Option<String>) -> Self {
         let renamed =
             |each: &Outcome| Some(Outcome { trial: rename(&each.trial)?, ..each.clone() });

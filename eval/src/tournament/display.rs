@@ -77,7 +77,7 @@ impl Tournament {
 
     fn title(&self) -> String {
         match &self.terms.world {
-            world if world.is_course() => self.plan.name.clone(),
+            world if world.is_default() => self.plan.name.clone(),
             world => format!("{}, in the world {}", self.plan.name, world.label()),
         }
     }

@@ -1,4 +1,4 @@
-//! An S-expression that remembers where each part was typed.
+//! An S-expression that remembers where each part was typed, so that errors can point there.
 
 use std::collections::HashMap;
 use std::fmt;

@@ -135,7 +135,7 @@ impl Layouts {
         let configurations = match suite {
             None => world.study().quick.clone(),
             Some(name) => {
-                let suite = Suite::named_in(world, name, Some(1), 0)?;
+                let suite = Suite::named(world, name, Some(1), 0)?;
                 suite.trials().iter().map(|trial| trial.field().configuration()).collect()
             }
         };

@@ -35,7 +35,7 @@ use crate::{Evaluation, Outcome};
 const FILE_LIMIT_MB: u64 = 16;
 
 /// What decides results besides the file and the dogs. A tournament carries on only on the same.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Terms {
     /// Where the games are played.
     pub world: World,

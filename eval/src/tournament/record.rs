@@ -72,7 +72,7 @@ pub fn played_with(terms: &Terms) -> Form {
         .holding([Form::new("Seed", [seed]), Form::new("MaxTicks", [ticks])])
         .holding(terms.play.map(|play| Form::new("Play", [play])))
         .holding(terms.think_ms.map(|budget| Form::new("ThinkMs", [budget])))
-        .holding((!terms.world.is_course()).then(|| Form::new("World", [terms.world.label()])))
+        .holding((!terms.world.is_default()).then(|| Form::new("World", [terms.world.label()])))
         .holding(terms.suite.as_ref().map(|suite| Form::new("Suite", [suite])))
 }
 

@@ -25,8 +25,7 @@ pub struct Referee<'a> {
 impl Referee<'_> {
     pub fn play(&mut self, needs_winner: bool) -> Result<()> {
         let (game, seed) = (self.game, self.random.random());
-        let suite =
-            Suite::generated_in(self.world, &game.configurations, Some(game.layouts), seed)?;
+        let suite = Suite::generated(self.world, &game.configurations, Some(game.layouts), seed)?;
         self.play_layouts(&suite)?;
         for rule in game.tie_breakers.iter().chain([&TieBreaker::CoinToss]) {
             if !needs_winner || !self.is_level() {
@@ -56,7 +55,7 @@ impl Referee<'_> {
             && (self.is_level() || !first_goal_wins)
             && let Some(next) = configurations.next()
         {
-            let suite = Suite::generated_in(self.world, next, Some(1), self.random.random())?;
+            let suite = Suite::generated(self.world, next, Some(1), self.random.random())?;
             ticks = ticks.saturating_sub(self.play_layouts(&suite)?.max(1));
         }
         self.score.decided_by = (!self.is_level()).then(|| rule.to_owned());

@@ -1,3 +1,5 @@
+//! Tournaments from their files to their winners, with every way to break a tie.
+
 use proptest::prelude::*;
 use sheepdog_agents::baseline;
 
@@ -10,7 +12,18 @@ fn names(count: usize) -> Vec<String> {
 }
 
 fn parse(text: &str, teams: usize) -> Result<Tournament> {
-    Tournament::parse(text, &names(teams), Terms::default())
+    Tournament::parse(text, &names(teams), terms())
+}
+
+fn terms() -> Terms {
+    let world = World::default();
+    Terms {
+        evaluation: Evaluation::for_world(&world),
+        world,
+        suite: None,
+        play: None,
+        think_ms: None,
+    }
 }
 
 fn complaint(text: &str) -> String {
@@ -35,7 +48,7 @@ fn level_final(dogs: [&str; 2], tie_breakers: &str, seed: u64) -> (game::Score, 
         "(Tournament t (Layouts 1 advanced-d1-s1-b0 basic-d1-s3)
            (Round 1 (Game Final (Tiebreakers {tie_breakers}))))"
     );
-    let mut terms = Terms::default();
+    let mut terms = terms();
     (terms.evaluation.seed, terms.evaluation.max_ticks) = (seed, 500);
     let mut tournament = Tournament::parse(&text, &names(2), terms.clone()).unwrap();
     tournament.plan.stages[0].games[0].layouts = 1;
@@ -206,7 +219,7 @@ proptest! {
         names in prop::collection::btree_set("[a-c0-9 ()\";é\\\\.]{0,5}", 8),
         goals in prop::collection::vec([0..3_i64, 0..3], 0..=16),
     ) {
-        let (names, terms): (Vec<_>, _) = (names.into_iter().collect(), Terms::default());
+        let (names, terms): (Vec<_>, _) = (names.into_iter().collect(), terms());
         let mut cup = Tournament::parse(CUP, &names, terms.clone()).unwrap();
         for goals in goals {
             let (stage, game) = cup.next_game().unwrap();

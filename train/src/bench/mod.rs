@@ -1,6 +1,5 @@
 //! Speed measurements. Figures that are compared are timed in turns, so that noise hits both.
 
-mod models;
 mod simulator;
 mod training;
 
@@ -10,8 +9,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
-use sheepdog_agents::Player;
+use sheepdog_agents::{Player, baseline_of};
 use sheepdog_env::World;
+
+/// The flock on which each sheep model is timed.
+const MODEL_SHEEP: usize = 100;
 
 const TURNS: u32 = 5;
 
@@ -21,7 +23,7 @@ pub struct Benchmark {
     threads: usize,
     /// Where stepping and training were timed.
     world: String,
-    sheep_models: Vec<models::Speed>,
+    sheep_models: Vec<simulator::Speed>,
     simulator: Vec<simulator::Speed>,
     growth_with_sheep: Vec<simulator::Growth>,
     stepping: training::Stepping,
@@ -41,13 +43,25 @@ impl Benchmark {
         let threads = rayon::current_num_threads();
         let pools = [pool(1)?, pool(threads)?];
         announce("the simulator");
-        let simulator = simulator::speeds(herder, time)?;
+        let sizes = [(3, 50), (10, 200), (30, 500)].into_iter();
+        let simulator = sizes
+            .map(|it| simulator::speed(herder, &World::default(), it, time))
+            .collect::<Result<_>>()?;
         let growth_with_sheep = simulator::growth(time)?;
         let mut worlds =
             World::presets().map(|(name, _)| World::named(name)).collect::<Result<Vec<_>>>()?;
         worlds.extend((!worlds.contains(world)).then(|| world.clone()));
-        let sheep_models =
-            worlds.iter().map(|it| models::speed(it, time)).collect::<Result<_>>()?;
+        let sheep_models = worlds
+            .iter()
+            .map(|it| {
+                simulator::speed(
+                    &baseline_of(it)?,
+                    it,
+                    (it.study().watch.dogs(), MODEL_SHEEP),
+                    time,
+                )
+            })
+            .collect::<Result<_>>()?;
         announce("the vector environment");
         let stepping = training::stepping(&pools, world, time)?;
         announce("training");
@@ -103,7 +117,7 @@ impl fmt::Display for Benchmark {
         }
         for speed in &self.sheep_models {
             line(
-                &format!("Simulator ticks, {} sheep in {:.24}", models::SHEEP, speed.world),
+                &format!("Simulator ticks, {} sheep in {:.24}", MODEL_SHEEP, speed.world),
                 rate(speed.ticks),
             )?;
             line("  over the plain reference", times(speed.ticks / speed.plain_ticks))?;

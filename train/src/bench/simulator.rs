@@ -1,4 +1,4 @@
-//! The speed of one field.
+//! The speed of one field, beside a plain reference so that machines can be compared.
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -6,19 +6,19 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use sheepdog_agents::Player;
-use sheepdog_env::rules::plain_next_sheep;
-use sheepdog_env::{Action, Configuration, EnvConfig, Field, FieldSpec, Point, Task, VecEnv};
+use sheepdog_env::{Action, Configuration, EnvConfig, Field, FieldSpec, Task, VecEnv, World};
 use sheepdog_eval::Suite;
 
 use super::rates;
 
 const GAMES: usize = 3;
-const MOST_TICKS: u32 = 2_000;
+const MOST_TICKS: u32 = 1_000;
 /// Dogs need 25 ticks to reach the gate, and the flock is still scattered after this many.
 const SCATTERED_TICKS: usize = 60;
 
 #[derive(Serialize)]
 pub struct Speed {
+    pub world: String,
     pub configuration: String,
     pub ticks: f64,
     pub plain_ticks: f64,
@@ -32,62 +32,54 @@ pub struct Growth {
     pub steps_with_5000: f64,
 }
 
-/// A game's start, and every move in it.
-struct Game(Field, Vec<Vec<Point>>);
-
-/// Both simulators replay whole games of `herder`, from scattered sheep to dense clumps.
-pub fn speeds(herder: &Player, time: Duration) -> Result<Vec<Speed>> {
-    let speed = |(dogs, sheep)| {
-        let configuration = Configuration::new(Task::Basic, dogs, sheep)?;
-        let suite = Suite::generated(&[configuration], Some(GAMES), 0)?;
-        let games: Vec<_> = suite
-            .trials()
-            .iter()
-            .map(|trial| record(herder, trial.field()))
-            .collect::<Result<_>>()?;
-        let mut fast = || games.iter().map(replay).sum();
-        let mut plain = || Ok(games.iter().map(replay_plainly).sum());
-        let [ticks, plain_ticks] = rates(time, [&mut fast, &mut plain])?;
-        Ok(Speed { configuration: configuration.to_string(), ticks, plain_ticks })
+/// The simulator and its plain reference both go through whole games of `herder`, from scattered sheep to dense clumps.
+pub fn speed(
+    herder: &Player,
+    world: &World,
+    (dogs, sheep): (usize, usize),
+    time: Duration,
+) -> Result<Speed> {
+    let configuration = Configuration::new(Task::Basic, dogs, sheep)?;
+    let suite = Suite::generated(world, &[configuration], Some(GAMES), 0)?;
+    let games: Vec<_> =
+        suite.trials().iter().map(|trial| record(herder, trial.field())).collect::<Result<_>>()?;
+    let replay = |states: &Vec<Field>| {
+        let mut field = states[0].clone();
+        states[1..].iter().try_for_each(|state| field.step(state.dogs()).map(drop))?;
+        Ok(black_box(field).tick() as usize)
     };
-    [(3, 50), (10, 200), (30, 500)].into_iter().map(speed).collect()
+    let mut fast = || games.iter().map(replay).sum();
+    let mut plain = || {
+        Ok(games
+            .iter()
+            .flatten()
+            .inspect(|state| drop(black_box(state.plain_next_sheep())))
+            .count())
+    };
+    let [ticks, plain_ticks] = rates(time, [&mut fast, &mut plain])?;
+    Ok(Speed { world: world.label(), configuration: configuration.to_string(), ticks, plain_ticks })
 }
 
-fn record(herder: &Player, start: &Field) -> Result<Game> {
-    let (mut team, mut field, mut script) = (herder.team(0), start.clone(), Vec::new());
+/// Every state of a game.
+fn record(herder: &Player, start: &Field) -> Result<Vec<Field>> {
+    let (mut team, mut field, mut states) = (herder.team(0), start.clone(), vec![start.clone()]);
     while !field.is_solved() && field.tick() < MOST_TICKS {
-        let moves = team.moves(&field)?;
-        field.step(moves)?;
-        script.push(moves.to_vec());
+        team.play(&mut field)?;
+        states.push(field.clone());
     }
-    Ok(Game(start.clone(), script))
-}
-
-fn replay(Game(start, script): &Game) -> Result<usize> {
-    let mut field = start.clone();
-    for moves in script {
-        field.step(moves)?;
-    }
-    black_box(field);
-    Ok(script.len())
-}
-
-fn replay_plainly(Game(start, script): &Game) -> usize {
-    let (mut sheep, mut next) = (start.next_sheep().to_vec(), start.sheep().to_vec());
-    for dogs in script {
-        plain_next_sheep(dogs, &sheep, &mut next);
-        std::mem::swap(&mut sheep, &mut next);
-    }
-    black_box(sheep);
-    script.len()
+    Ok(states)
 }
 
 pub fn growth(time: Duration) -> Result<Vec<Growth>> {
+    let world = World::default();
     let growth = |dogs| {
-        let actions = vec![Action::Spot { candidate: 0, angle: 0, distance: 0 }; dogs];
+        let actions = vec![Action::spot([0, 0, 0]); dogs];
         let game = |sheep| {
-            let mut env =
-                VecEnv::new(EnvConfig::default(), vec![FieldSpec::new(dogs, sheep..=sheep)?], 0)?;
+            let mut env = VecEnv::new(
+                EnvConfig::for_world(&world),
+                vec![FieldSpec::new(&world, dogs, sheep..=sheep)?],
+                0,
+            )?;
             (0..SCATTERED_TICKS).try_for_each(|_| env.step(&actions))?;
             Ok(SCATTERED_TICKS)
         };

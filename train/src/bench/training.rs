@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use burn::tensor::{Device, Tensor};
 use rayon::ThreadPool;
 use serde::Serialize;
-use sheepdog_agents::internal::{Batch, Choice, Network, NetworkSpec, Role};
+use sheepdog_agents::network::{Batch, Choice, Network, NetworkSpec, Role};
 use sheepdog_env::{Action, Observation, VecEnv, World, built_in_observation};
 
 use super::rates;
@@ -69,7 +69,7 @@ impl Herding {
             mix::fields(&config.world, &config.mix, config.env.rows)?,
             0,
         )?;
-        let actions = vec![Action::Spot { candidate: 0, angle: 0, distance: 0 }; env.rows()];
+        let actions = vec![Action::spot([0, 0, 0]); env.rows()];
         let mut herding = Self(env, actions);
         (0..WARM_UP_TICKS).try_for_each(|_| herding.step().map(drop))?;
         Ok(herding)

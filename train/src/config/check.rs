@@ -1,21 +1,16 @@
-//! The limits on every setting.
+//! The limits on every setting, so that a mistake is named before any work is done.
 
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use sheepdog_env::rules::{MAX_DOGS, MAX_SHEEP};
+use sheepdog_env::io::{Fault, require};
+use sheepdog_env::{MAX_DOGS, MAX_SHEEP, built_in_observation, built_in_observations};
 
 use super::layer::MAX_ENTRIES;
 use super::{Config, Games};
 
 const MAX_STEPS: u64 = 1_000_000_000_000_000;
 const MAX_ROWS: usize = 100_000_000;
-
-/// A key, and what it should have been.
-pub struct Fault {
-    pub key: String,
-    pub wanted: String,
-}
 
 type Checked = Result<(), Fault>;
 
@@ -26,8 +21,8 @@ pub fn check(config: &Config) -> Checked {
     require("steps", has_end, "must be at least 1, unless `seconds` is set")?;
     within("env.rows", config.env.rows, 1..=MAX_ROWS)?;
     within("env.max_ticks", config.env.max_ticks, 1..=1_000_000)?;
-    let is_known = sheepdog_env::built_in_observation(&config.env.observation).is_some();
-    require("env.observation", is_known, "must be \"v1\", \"v2\", \"v3\" or \"v4\"")?;
+    let is_known = built_in_observation(&config.env.observation).is_some();
+    require("env.observation", is_known, &format!("must be one of {}", built_in_observations()))?;
     let is_near = (1e-3..=1e3).contains(&config.scale().unit_factor);
     require(
         "env.unit",
@@ -37,8 +32,8 @@ pub fn check(config: &Config) -> Checked {
     within("env.action_repeat", config.env.action_repeat, 0..=1_000)?;
     mix_and_curriculum(config)?;
     reward(config)?;
-    if let Some((part, wanted)) = config.network.sizes().fault() {
-        return Err(Fault { key: format!("network.{part}"), wanted });
+    if let Some((part, reason)) = config.network.sizes().fault() {
+        return Err(Fault { key: format!("network.{part}"), reason });
     }
     ppo(config)?;
     within("run.evaluate_every", config.run.evaluate_every, 1..=MAX_STEPS)?;
@@ -71,7 +66,7 @@ fn mix_and_curriculum(config: &Config) -> Checked {
 
 fn games(config: &Config, entry: &str, games: &Games) -> Checked {
     let fault =
-        |error| Fault { key: format!("{entry}.vary"), wanted: format!("is not valid: {error:#}") };
+        |error| Fault { key: format!("{entry}.vary"), reason: format!("is not valid: {error:#}") };
     games.world(&config.world).map_err(fault)?;
     let ranges = [
         ("dogs", games.dogs, MAX_DOGS),
@@ -121,8 +116,4 @@ fn ppo(config: &Config) -> Checked {
 fn within<T: PartialOrd + Debug>(key: &str, value: T, range: RangeInclusive<T>) -> Checked {
     let wanted = format!("must be from {:?} to {:?}, not {value:?}", range.start(), range.end());
     require(key, range.contains(&value), &wanted)
-}
-
-fn require(key: &str, holds: bool, wanted: &str) -> Checked {
-    if holds { Ok(()) } else { Err(Fault { key: key.to_owned(), wanted: wanted.to_owned() }) }
 }

@@ -38,7 +38,7 @@ pub fn for_length(asked: &Config, world: &World, earlier_steps: u64, defaults: &
     let steps = if asked.steps > 0 { asked.steps } else { (asked.seconds * STEPS_A_SECOND) as u64 };
     let mut lines =
         vec![format!("run.evaluate_every = {}", (steps / EVALUATIONS).max(LEAST_INTERVAL))];
-    if !world.is_course() {
+    if !world.is_default() {
         return lines.remove(0);
     }
     let usual = defaults["steps"].as_integer().unwrap_or(1) as f64;

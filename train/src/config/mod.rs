@@ -8,9 +8,8 @@ mod settings;
 
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;
-use sheepdog_agents::internal::Sizes;
-use sheepdog_env::internal::Draft;
-use sheepdog_env::{ActionKind, Configuration, Scale, Task, TreeReward, World};
+use sheepdog_agents::network::Sizes;
+use sheepdog_env::{ActionKind, Configuration, Draft, Scale, Task, TreeReward, World};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {

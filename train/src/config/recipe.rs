@@ -1,8 +1,7 @@
-//! The defaults that follow from a world.
+//! The defaults that follow from a world, so that training in a new one needs no settings.
 
 use anyhow::Result;
-use sheepdog_env::rules::{MAX_DOGS, MAX_SHEEP};
-use sheepdog_env::{Configuration, Task, TreeReward, World};
+use sheepdog_env::{Configuration, MAX_DOGS, MAX_SHEEP, Task, TreeReward, World};
 use toml::Table;
 
 /// A training game is cut off after this many steps.
@@ -24,7 +23,7 @@ pub fn for_world(world: &World) -> Result<Vec<String>> {
     let own = world.recipes().filter_map(|name| recipes.get(name)).map(toml::to_string);
     let mut pieces = own.collect::<Result<Vec<_>, _>>()?;
     pieces.push(format!("[reward]\n{}", toml::to_string(&TreeReward::for_world(world))?));
-    if !world.is_course() {
+    if !world.is_default() {
         let max_ticks = world.max_ticks().min(GAME_STEPS * world.typical().action_repeat());
         pieces.push(format!(
             "env = {{ max_ticks = {max_ticks}, observation = '{}' }}",

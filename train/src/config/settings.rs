@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use sheepdog_agents::baseline_of;
-use sheepdog_env::internal::Draft;
-use sheepdog_env::io::{Source, assignment, read_text};
-use sheepdog_env::{Configuration, Task, World};
+use sheepdog_env::io::{Layer, Origins, Source, assignment, read_text, typed};
+use sheepdog_env::{Configuration, Draft, Task, World};
 use toml::de::DeValue;
 use toml::{Table, Value};
 
-use super::check::{Fault, check};
-use super::layer::{Layer, Origins, WORLD};
+use super::check::check;
+use super::layer::{WORLD, lay};
 use super::{Config, length, recipe};
 
 const FILE_LIMIT_MB: u64 = 1;
@@ -173,33 +172,26 @@ impl Settings {
 
     /// The checked config that these changes give, after `pieces` have changed the defaults.
     fn over(&self, pieces: &[String], world: World) -> Result<Config> {
-        let (mut table, mut origins): (Table, _) = (Self::DEFAULTS.parse()?, Origins::new());
+        let (mut table, mut origins): (Table, _) = (Self::DEFAULTS.parse()?, Origins::default());
         table.insert("curriculum".into(), Value::Array(Vec::new()));
         let recipe = pieces.iter().fold(Self::new(), |all, it| all.text("the defaults", it));
         for change in recipe.changes.iter().chain(&self.changes) {
             change.read(|source, folder| {
-                let earlier = origins.len();
-                Layer { source, origins: &mut origins }.lay_over(&mut table)?;
+                let earlier = origins.0.len();
+                lay(&mut Layer { source, origins: &mut origins }, &mut table)?;
                 if let Value::String(init) = &mut table["init"]
                     && !init.is_empty()
-                    && origins[earlier..].iter().any(|(key, _)| key == "init")
+                    && origins.0[earlier..].iter().any(|(key, _)| key == "init")
                 {
                     *init = folder.join(&init).display().to_string();
                 }
                 Ok(())
             })?;
         }
-        let config = serde_path_to_error::deserialize(table).map_err(|error| Fault {
-            key: error.path().to_string().replace('[', ".").replace(']', ""),
-            wanted: format!("is not valid: {}", error.inner().message()),
-        });
-        let checked = config
-            .map(|config| Config { world, ..config })
-            .and_then(|config| check(&config).map(|()| config));
-        checked.map_err(|Fault { key, wanted }| match origin_of(&key, &origins) {
-            Some(place) => anyhow!("{place}: `{key}` {wanted}"),
-            None => anyhow!("`{key}` {wanted}"),
-        })
+        let config = typed("", table.into()).map(|config| Config { world, ..config });
+        config
+            .and_then(|config| check(&config).map(|()| config))
+            .map_err(|fault| origins.blame(fault))
     }
 }
 
@@ -214,12 +206,6 @@ impl Change {
             }
         }
     }
-}
-
-/// The last place that set `key`, or else the entry that holds it.
-fn origin_of<'a>(key: &str, origins: &'a Origins) -> Option<&'a str> {
-    let own = origins.iter().rev().find(|(set, _)| set == key);
-    own.map(|(_, place)| place.as_str()).or_else(|| origin_of(key.rsplit_once('.')?.0, origins))
 }
 
 #[cfg(test)]

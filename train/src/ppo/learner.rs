@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::internal::NetworkSpec;
+use sheepdog_agents::network::NetworkSpec;
 use sheepdog_env::{EnvConfig, Generator, Purpose, Snapshot, VecEnv, generator};
 
 use super::loss::{Loss, Totals};

@@ -3,14 +3,18 @@
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::internal::Assessment;
+use sheepdog_agents::network::Prediction;
 
 use super::advantage::{Moments, Sample};
 
 /// Errors of the critic beyond this are penalised linearly.
 const HUBER: f32 = 1.0;
 
-/// The loss of one minibatch: `policy + value_weight * value - entropy_weight * entropy`.
+/// The loss of one minibatch, where r = π(a | s) / π_old(a | s) and A is the standardised advantage:
+///
+/// max(−A r, −A clamp(r, 1 − clip, 1 + clip)) + value_weight × huber(V − target) − entropy_weight × H
+///
+/// Since ∂r / ∂log π = r, the first term's gradient is −A r wherever it is not clipped.
 #[derive(Clone, Copy)]
 pub struct Loss {
     pub clip: f32,
@@ -45,7 +49,7 @@ impl AddAssign for Totals {
 impl Loss {
     /// The gradient of one sample's loss with respect to what the network says of it `now`. The loss's
     /// terms are added to `totals`.
-    pub fn gradient(&self, sample: &Sample, now: Assessment, totals: &mut Totals) -> Assessment {
+    pub fn gradient(&self, sample: &Sample, now: Prediction, totals: &mut Totals) -> Prediction {
         let log_ratio = now.log_probability - sample.decision.log_probability;
         let ratio = log_ratio.exp();
         let acts = f32::from(!sample.is_stopped);
@@ -64,7 +68,7 @@ impl Loss {
             kl: (ratio - 1.0 - log_ratio).into(),
             clipped: ((ratio - 1.0).abs() > self.clip).into(),
         };
-        Assessment {
+        Prediction {
             log_probability: if unclipped >= clipped { unclipped } else { 0.0 },
             entropy: -acts * self.entropy_weight,
             value: self.value_weight * bounded,
@@ -97,7 +101,7 @@ mod tests {
                 advantage: 0.5,
                 is_stopped,
             };
-            let now = Assessment { log_probability: 0.0, entropy: 1.0, value: 0.0 };
+            let now = Prediction { log_probability: 0.0, entropy: 1.0, value: 0.0 };
             let of = loss.gradient(&sample, now, &mut Totals::default());
             [of.log_probability, of.entropy, of.value].map(|it| it != 0.0)
         });

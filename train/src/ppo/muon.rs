@@ -1,6 +1,6 @@
 //! Muon's orthogonalisation of a step (Jordan et al., 2024).
 
-use sheepdog_agents::internal::kernel::{Matrix, affine, transposed_product};
+use sheepdog_agents::network::kernel::{Matrix, affine, transposed_product};
 
 /// Newton-Schulz steps x ↦ ax + bx³ + cx⁵. Each is the polynomial closest to 1 over the range that the one
 /// before leaves, and together they take 0.01..1 into 0.72..1.28.

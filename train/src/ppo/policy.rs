@@ -1,9 +1,9 @@
-//! All that PPO asks of a network. Implement these two traits to train another one.
+//! All that PPO asks of a network, so that the algorithm can be tested on one whose right answer is known.
 
 use std::ops::Range;
 
 use burn::tensor::Device;
-use sheepdog_agents::internal::{Assessment, Batch, Choice, Network, NetworkSpec};
+use sheepdog_agents::network::{Batch, Choice, Network, NetworkSpec, Prediction};
 use sheepdog_env::{Action, Generator};
 
 /// A network's shape. Its weights are one flat vector.
@@ -25,12 +25,12 @@ pub trait ActorCritic: Sync {
     fn values(&self, batch: &Batch) -> Vec<f32>;
 
     /// `[weights]`: the gradient of a loss summed over rows, given that of each row's term with
-    /// respect to the assessment of its action.
+    /// respect to the prediction of its action.
     fn gradient(
         &self,
         batch: &Batch,
         actions: &[Action],
-        loss_gradient: impl FnMut(usize, Assessment) -> Assessment,
+        loss_gradient: impl FnMut(usize, Prediction) -> Prediction,
     ) -> Vec<f32>;
 }
 
@@ -72,7 +72,7 @@ impl ActorCritic for Network {
         &self,
         batch: &Batch,
         actions: &[Action],
-        loss_gradient: impl FnMut(usize, Assessment) -> Assessment,
+        loss_gradient: impl FnMut(usize, Prediction) -> Prediction,
     ) -> Vec<f32> {
         Network::gradient(self, batch, actions, loss_gradient)
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use ndarray::{ArrayView2, Axis};
 use rand::seq::SliceRandom;
-use sheepdog_agents::internal::Batch;
+use sheepdog_agents::network::Batch;
 use sheepdog_env::{Generator, VecEnv};
 
 use super::advantage::{self, Ending, Sample};

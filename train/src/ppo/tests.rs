@@ -1,8 +1,11 @@
+//! PPO's gradients against plain ones, and its learning of a task whose answer is known.
+
 use burn::tensor::Device;
 use rand::RngExt;
-use sheepdog_agents::internal::{Assessment, Batch, Network, NetworkSpec};
+use sheepdog_agents::network::{Batch, Network, NetworkSpec, Prediction};
 use sheepdog_env::{
-    Action, EnvConfig, FieldSpec, Generator, ObservationV1, Purpose, VecEnv, generator,
+    Action, EnvConfig, FieldSpec, Generator, Purpose, VecEnv, World, built_in_observation,
+    generator,
 };
 
 use super::advantage::Moments;
@@ -22,14 +25,15 @@ fn played(settings: Settings, max_ticks: u32) -> (Shard, Config, NetworkSpec, Ve
         .set("network={sheep=[6,5],context=7,head=[8],critic=[4]}")
         .config()
         .unwrap();
-    let spec = network_spec(&config, &ObservationV1);
+    let spec = network_spec(&config, &*built_in_observation("v1").unwrap());
     let mut weights = spec.random_weights(0);
     for layer in spec.layers().into_iter().filter(|layer| !layer.is_hidden()) {
         weights[layer.weight].iter_mut().for_each(|weight| *weight *= 40.0);
     }
-    let mut env = EnvConfig::default();
+    let mut env = EnvConfig::for_world(&World::default());
     (env.max_ticks, env.with_state) = (max_ticks, spec.row.state > 0);
-    let env = VecEnv::new(env, vec![FieldSpec::new(3, 30..=30).unwrap()], 0).unwrap();
+    let env =
+        VecEnv::new(env, vec![FieldSpec::new(&World::default(), 3, 30..=30).unwrap()], 0).unwrap();
     let mut shard = Shard::new(env, generator(0, Purpose::Play, &[]), 2);
     shard.collect(&Network::new(&spec, &weights, &Device::flex()), &config.ppo).unwrap();
     shard.shuffle();
@@ -108,8 +112,8 @@ impl Architecture for Coin {
 }
 
 impl Coin {
-    const WAIT: Action = Action::Spot { candidate: 0, angle: 0, distance: 6 };
-    const PUSH: Action = Action::Spot { candidate: 0, angle: 0, distance: 0 };
+    const WAIT: Action = Action::spot([0, 0, 6]);
+    const PUSH: Action = Action::spot([0, 0, 0]);
 
     fn log_probability(&self, action: Action) -> f32 {
         if action == Self::WAIT { self.0.ln() } else { (1.0 - self.0).ln() }
@@ -137,10 +141,10 @@ impl ActorCritic for Coin {
         &self,
         _: &Batch,
         actions: &[Action],
-        mut loss_gradient: impl FnMut(usize, Assessment) -> Assessment,
+        mut loss_gradient: impl FnMut(usize, Prediction) -> Prediction,
     ) -> Vec<f32> {
         let of_row = |(row, &action): (usize, &Action)| {
-            let now = Assessment {
+            let now = Prediction {
                 log_probability: self.log_probability(action),
                 entropy: 0.0,
                 value: 0.0,
@@ -159,9 +163,15 @@ fn another_network_learns_through_the_same_ppo() {
         .set("ppo={rollout_ticks=16,minibatch=256,learning_rate=0.05,lambda=0}")
         .config()
         .unwrap();
-    let mut learner =
-        Learner::new(&config, 0, &EnvConfig::default(), Coin(0.0), Ranks::ALONE, Engine::cpu())
-            .unwrap();
+    let mut learner = Learner::new(
+        &config,
+        0,
+        &EnvConfig::for_world(&World::default()),
+        Coin(0.0),
+        Ranks::ALONE,
+        Engine::cpu(),
+    )
+    .unwrap();
     let mut optimizer = Optimizer::new(vec![0.0]);
     for _ in 0..25 {
         learner.iterate(&mut optimizer, 1.0).unwrap();

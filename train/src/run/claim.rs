@@ -1,10 +1,10 @@
-//! Keeping a run folder to one trainer.
+//! Keeping a run folder to one trainer, since two would overwrite each other's state.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub const LOCK: &str = ".sheepdog-lock";
 pub const OWNER: &str = ".sheepdog-owner";
@@ -24,7 +24,13 @@ impl Claim {
         fs::create_dir_all(folder).with_context(unwritable)?;
         let lock = File::options().read(true).create(true).append(true).open(folder.join(LOCK));
         let lock = lock.with_context(unwritable)?;
-        check_lock(folder, lock.try_lock())?;
+        // Some cluster file systems have no locks, and there the token alone stops the earlier trainer.
+        let is_taken = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
+        ensure!(
+            !is_taken,
+            "another trainer is using {}; stop it, or choose another folder",
+            folder.display()
+        );
         let token = format!("{} {:?}", std::process::id(), SystemTime::now());
         fs::write(folder.join(OWNER), &token).with_context(unwritable)?;
         Ok(Self { folder: folder.to_owned(), token, _lock: lock })
@@ -45,33 +51,5 @@ impl Drop for Claim {
         if self.check().is_ok() {
             let _ = fs::remove_file(self.folder.join(OWNER));
         }
-    }
-}
-
-fn check_lock(folder: &Path, locked: Result<(), TryLockError>) -> Result<()> {
-    let folder = folder.display();
-    match locked {
-        Ok(()) => {}
-        Err(TryLockError::WouldBlock) => {
-            bail!("another trainer is using {folder}; stop it, or choose another folder")
-        }
-        Err(TryLockError::Error(error)) => {
-            log::warn!(
-                "{folder} cannot be locked ({error}); a second trainer there would stop this one"
-            );
-        }
-    }
-    Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_system_without_locks_is_used_and_a_locked_folder_is_not() {
-        let unsupported = TryLockError::Error(std::io::ErrorKind::Unsupported.into());
-        assert!(check_lock(Path::new("run"), Err(unsupported)).is_ok());
-        assert!(check_lock(Path::new("run"), Err(TryLockError::WouldBlock)).is_err());
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sheepdog_env::io::{read_text, write_atomically};
-use sheepdog_eval::internal::{Row, Table};
+use sheepdog_eval::{Row, Table, logged};
 
 use super::state::Status;
 use super::tensorboard;
@@ -23,7 +23,6 @@ pub struct Figures<'a> {
     pub updates: u64,
     /// Present if the dog was just evaluated.
     pub skill: Option<Skill>,
-    pub baseline: &'a str,
 }
 
 const LIMIT_MB: u64 = 4_096;
@@ -49,9 +48,8 @@ const COLUMNS: &[Column] = &[
     ("train/learning_rate", |f| Some(f.ppo.learning_rate * f.annealing)),
     ("train/clip_range", |f| Some(f.ppo.clip)),
     ("train/n_updates", |f| Some(f.updates as f64)),
-    ("eval/ratio_to_snowball", |f| Some(f.skill.filter(|_| f.baseline == "snowball")?.ratio)),
-    ("eval/success_rate", |f| Some(f.skill?.success_rate)),
     ("eval/ratio_to_baseline", |f| Some(f.skill?.ratio)),
+    ("eval/success_rate", |f| Some(f.skill?.success_rate)),
 ];
 
 impl Figures<'_> {
@@ -133,12 +131,13 @@ fn line(row: &[Option<f64>]) -> String {
 fn read_back(path: &Path, tags: &[&str]) -> Result<(Vec<Vec<Option<f64>>>, bool)> {
     let text = read_text(path, LIMIT_MB)?;
     let header = text.lines().next().unwrap_or_default();
-    let is_ours = tags.join(",").starts_with(header);
+    let is_ours =
+        header.split(',').all(|it| tags.contains(&&*it.replace("to_snowball", "to_baseline")));
     // A kill may have cut the last line short. An editor may only have dropped its end of line.
     let (earlier, last) = text.rsplit_once('\n').unwrap_or((&text, ""));
     let is_cut = is_ours && last.matches(',').count() < header.matches(',').count();
     let table = Table::parse("", if is_cut { earlier } else { &text }, &tags[..1])?;
-    let figures = |row: Row<'_>| tags.iter().map(|tag| row.number(tag)).collect::<Vec<_>>();
+    let figures = |row: Row<'_>| tags.iter().map(|tag| logged(&row, tag)).collect::<Vec<_>>();
     let is_read =
         |row: Row<'_>| tags.iter().all(|it| row.get(it).is_empty() || row.number(it).is_some());
     Ok((table.rows().map(figures).collect(), is_ours && table.rows().all(is_read)))

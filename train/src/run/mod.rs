@@ -1,4 +1,4 @@
-//! What a run keeps on disk.
+//! What a run keeps on disk, so that it can be stopped at any moment and carried on.
 
 mod claim;
 mod folder;

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sheepdog_agents::internal::{NetworkSpec, floats, one_key_file, read_one_key_file};
+use sheepdog_agents::network::NetworkSpec;
+use sheepdog_agents::tensor_file::{floats, one_key_file, read_one_key_file};
 
 use crate::Skill;
 use crate::ppo::{Optimizer, SavedShards};

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use sheepdog_env::{ObservationV1, RowShape};
 
 use super::{Dense, policy};
 use crate::LearnedDog;
@@ -39,13 +38,12 @@ const RESERVED: &str = "_ abstract assert boolean break byte case catch char cla
 pub fn write(dog: &LearnedDog, folder: &Path) -> Result<()> {
     let (header, world) = (dog.header(), dog.world()?);
     ensure!(
-        world.is_course() && header.scale.is_none(),
+        world.is_default() && header.scale.is_none(),
         "the course's Java simulator plays only the world `trials` in its own units, and this dog is of `{}`; export it as ONNX",
         world.label()
     );
     ensure!(
-        header.observation == "v1"
-            && header.network.row == RowShape::new(&ObservationV1, header.network.row.state > 0),
+        header.observation == "v1" && dog.player("", crate::Play::Greedy).is_ok(),
         "only dogs of the observation `v1` can be exported to Java, and this one has `{}`",
         header.observation
     );

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::leftovers::Scratch;
 use super::process::printable;
-use crate::dog::Unplayable;
+use crate::controllers::Unplayable;
 use sheepdog_env::io::read_limited;
 
 const OUR_SOURCES: [(&str, &str); 3] = [

@@ -1,0 +1,14 @@
+//! One game in play: its state and its tick. Bodies, the objective and starts each have one file that knows of them.
+
+pub mod body;
+pub mod crew;
+pub mod field;
+pub mod habit;
+pub mod knowledge;
+pub mod minds;
+pub mod objective;
+mod saved;
+mod start;
+#[cfg(test)]
+mod tests;
+pub mod track;

@@ -1,0 +1,187 @@
+//! What dogs earn. Finishing is far too rare to learn from, so they are paid for the fall in a cost of the work left.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::field::Field;
+use crate::game::minds::Deeds;
+use crate::survey::scene::Scene;
+use crate::survey::work::Work;
+use crate::world::World;
+
+/// A measure of the work left in a field, and how its fall is shared out as rewards (potential-based shaping).
+pub trait Reward: Send + Sync {
+    /// The work left. A solved field counts as 0, whatever this says.
+    fn cost(&self, field: &Field, scene: &Scene) -> f64;
+
+    /// Writes each dog's reward for the tick just played, over which the cost fell by `fall`.
+    fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]);
+
+    /// What dog number `dog` gets besides, for its own `deeds` on that tick.
+    fn for_deeds(&self, _field: &Field, _dog: usize, _deeds: Deeds) -> f64 {
+        0.0
+    }
+}
+
+/// The default reward: the shrinking of the strays' spanning tree, which teaches dogs to merge them.
+///
+/// A metre here is one [unit](Field::unit), and a tick one step. Costs per sheep fade as the flock
+/// grows, with w = min(1, `small_flock` / sheep to move).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TreeReward {
+    /// The reward for one metre.
+    pub scale: f64,
+    /// What each tick costs each dog.
+    pub tick: f64,
+    /// The cost of a metre of the spanning tree.
+    pub tree: f64,
+    /// The cost of a square metre of the strays' convex hull, with very many sheep for each dog.
+    pub area: f64,
+    /// The cost of each metre between a stray and the gate, times w.
+    pub distance: f64,
+    /// The cost of a stray that has yet to cross, times the root of w.
+    pub stray: f64,
+    /// The cost of a white sheep that slipped through.
+    pub white: f64,
+    /// The cost of each metre that a white sheep at home is nearer the gate than 8.
+    pub white_at_risk: f64,
+    /// The cost of each tick that the last stray still needs, for each dog after the first.
+    pub straggler: f64,
+    /// The reward of a large team's dog for each metre that it brings the rearmost strays in.
+    pub haste: f64,
+    /// The part of a dog's reward that is for its own work rather than the team's.
+    pub own: f64,
+    /// Costs per sheep are whole up to this many sheep.
+    pub small_flock: f64,
+    /// The cost of the square of each stray's distance to the gate, times w.
+    pub square: f64,
+    /// The reward for each metre that a short-sighted dog closes in on its place to search.
+    pub search: f64,
+    /// The part of the team, highest ids first, that gets all of that. The others get a tenth, and so learn to guard.
+    pub searchers: f64,
+    /// The reward for digging one sheep out.
+    pub rescue: f64,
+    /// The reward for each metre that a sheep walks towards the goal at the dog's request.
+    pub guide: f64,
+}
+
+impl Default for TreeReward {
+    fn default() -> Self {
+        Self {
+            scale: 0.02,
+            tick: 0.5,
+            tree: 1.0,
+            area: 0.15,
+            distance: 0.2,
+            stray: 0.6,
+            white: 2.4,
+            white_at_risk: 0.12,
+            straggler: 0.1,
+            haste: 1.5,
+            own: 0.35,
+            small_flock: 10.0,
+            square: 0.0,
+            search: 0.0,
+            searchers: 1.0,
+            rescue: 0.0,
+            guide: 0.0,
+        }
+    }
+}
+
+const GUARDS_SEARCH: f64 = 0.1;
+/// The hull counts half at this many sheep for each dog.
+const DENSE_FLOCK: f64 = 80.0;
+/// Dogs this close together share the credit for their work, or they would all chase one group.
+/// They share the blame too, or each would wait for another to take a risk.
+const COMPANY: f32 = 4.0;
+/// The reward for haste falls by a factor of e for each this many metres that a dog's strays are ahead.
+const LEAD: f32 = 20.0;
+/// It counts half when each dog's share of the tree is this part of the rearmost stray's way.
+const LIGHT_LOAD: f32 = 1.0 / 3.0;
+
+impl TreeReward {
+    /// The weights that training uses in `world`.
+    pub fn for_world(world: &World) -> Self {
+        let recipes: toml::Table =
+            include_str!("recipes.toml").parse().expect("the recipes are tested");
+        let changes = world.recipes().filter_map(|name| recipes.get(name)?.as_table().cloned());
+        toml::Table::from_iter(changes.flatten()).try_into().expect("the recipes are tested")
+    }
+
+    /// The quantities that the keys of the cost multiply, with all their factors, so that the cost is the sum of the products.
+    pub fn terms(&self, field: &Field, scene: &Scene) -> [(&'static str, f64); 8] {
+        let (work, [weight, density]) = (scene.work(), self.factors(field));
+        [
+            ("tree", work.tree.into()),
+            ("area", density * f64::from(work.area)),
+            ("distance", weight * f64::from(work.to_gate)),
+            ("square", weight * f64::from(work.squares)),
+            ("stray", weight.sqrt() * f64::from(work.to_cross)),
+            ("white", work.slipped.into()),
+            ("white_at_risk", work.at_risk.into()),
+            ("straggler", stragglers(field, scene)),
+        ]
+    }
+
+    /// What a sheep's own costs count for, and what the hull does.
+    fn factors(&self, field: &Field) -> [f64; 2] {
+        let sheep = field.configuration().sheep_to_move().max(1) as f64;
+        let density = 1.0 / (1.0 + (DENSE_FLOCK * field.dogs().len() as f64 / sheep).powi(2));
+        [(self.small_flock / sheep).min(1.0), density]
+    }
+
+    fn price(&self, work: Work, field: &Field) -> f64 {
+        let [weight, density] = self.factors(field);
+        self.tree * f64::from(work.tree)
+            + self.area * density * f64::from(work.area)
+            + self.distance * weight * f64::from(work.to_gate)
+            + self.square * weight * f64::from(work.squares)
+            + self.stray * weight.sqrt() * f64::from(work.to_cross)
+            + self.white * f64::from(work.slipped)
+            + self.white_at_risk * f64::from(work.at_risk)
+    }
+}
+
+fn stragglers(field: &Field, scene: &Scene) -> f64 {
+    let dogs = field.dogs().len() as f64;
+    if dogs > 1.0 { (dogs - 1.0) * scene.last_stray_ticks() } else { 0.0 }
+}
+
+impl Reward for TreeReward {
+    fn for_deeds(&self, field: &Field, dog: usize, Deeds { searched, dug, led }: Deeds) -> f64 {
+        let is_searcher = (dog as f64 + 0.5) >= (1.0 - self.searchers) * field.dogs().len() as f64;
+        let search = self.search * if is_searcher { 1.0 } else { GUARDS_SEARCH };
+        self.scale * (search * searched + self.rescue * dug + self.guide * led)
+    }
+
+    fn cost(&self, field: &Field, scene: &Scene) -> f64 {
+        self.price(scene.work(), field) + self.straggler * stragglers(field, scene)
+    }
+
+    fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {
+        if let ([alone], true) = (&mut *rewards, self.own == 0.0 || scene.is_exact(field)) {
+            *alone = (self.scale * (fall - self.tick)) as f32;
+            return;
+        }
+        let dogs = rewards.len() as f64;
+        for (own, &done) in rewards.iter_mut().zip(scene.work_done(field)) {
+            *own = self.price(done, field) as f32;
+        }
+        // With few strays for each dog, the game lasts as long as the rearmost one's way home.
+        let rears = &scene.credit.rears;
+        let rearmost = rears.iter().map(|rear| rear.to_gate).fold(1.0, f32::max);
+        let load = scene.work().tree / dogs as f32 / (LIGHT_LOAD * rearmost);
+        let haste = self.haste / f64::from(1.0 + load * load);
+        for (dog, (reward, rear)) in rewards.iter_mut().zip(rears).enumerate() {
+            let company = scene.dogs.crowd(scene.dog_sites[dog], COMPANY).count.max(1.0);
+            let own = f64::from(*reward / company);
+            let urgency = ((rear.to_gate - rearmost) / LEAD).exp() / company.sqrt();
+            // The rear jumps when a sheep crosses the gate, and no sheep runs faster than this.
+            let brought_in = rear.fall.clamp(-scene.speeds.sheep, scene.speeds.sheep);
+            let shared = self.own * own + (1.0 - self.own) * fall / dogs - self.tick;
+            *reward = (self.scale * (shared + haste * f64::from(urgency * brought_in))) as f32;
+        }
+    }
+}

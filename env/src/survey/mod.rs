@@ -1,0 +1,11 @@
+//! What all dogs would work out alike about a field. Observations and rewards both need it, so it is worked out once a step.
+
+pub mod candidates;
+pub mod cloud;
+pub mod frame;
+mod outline;
+pub mod scene;
+pub mod site;
+mod team;
+mod tree;
+pub mod work;

@@ -1,0 +1,203 @@
+//! A world as it is drawn for one game, with all that follows from its keys worked out once.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use super::body::Body;
+use super::rules::Rules;
+use super::scatter::scatter;
+use super::starts::Pasture;
+use crate::geometry::Geometry;
+use crate::geometry::barriers::Barriers;
+use crate::geometry::fence::Fence;
+use crate::geometry::point::Point;
+use crate::geometry::shape::{Shape, bounds_of};
+use crate::io::{Fault, require};
+use crate::minds::Setting;
+use crate::minds::script::Script;
+use crate::seed::Generator;
+use crate::sheep::SheepModel;
+
+/// A gate wider than this many units is an open gap, which sheep need not take in the middle.
+const WIDEST_GATE: f64 = 6.0;
+/// Sheep that wander are herded this many of their steps beyond an open edge of the goal.
+const MARGIN_STEPS: f64 = 20.0;
+/// Observations are f32, and must still resolve a small part of a unit.
+const MOST_UNITS: f64 = 1e5;
+const MOST_REPEAT: f64 = 50.0;
+/// Restless sheep take steps of their own that are this part of a driven one's.
+const RESTLESS: f64 = 0.5;
+/// The size of the shelter, against the goal's.
+const SHELTER: f64 = 0.7;
+/// A wandering sheep spreads like a random walk with steps of this many times its pace.
+const WANDERING: f64 = 2.5;
+/// Anything within this many units of a gate stands in it.
+const IN_GATE: f64 = 1e-3;
+
+/// A [`World`](super::World) with its ranges drawn and its obstacles scattered.
+#[derive(Debug)]
+pub struct Instance {
+    /// With all that is scattered among the fixed shapes of its kind.
+    pub rules: Rules,
+    /// With the dogs' `fear` applied.
+    pub model: Arc<dyn SheepModel>,
+    /// The ground.
+    pub geometry: Geometry,
+    /// The standard dog, then each kind.
+    pub bodies: Vec<Body>,
+    /// What sheep with minds know of it.
+    pub minds: Setting,
+    /// Whether any sheep has a temperament or is buried.
+    pub has_minds: bool,
+    pub(crate) level: Level,
+    pub(crate) pastures: Vec<Pasture>,
+    action_repeat: u32,
+}
+
+impl Instance {
+    pub(crate) fn new(
+        mut rules: Rules,
+        bodies: Vec<Body>,
+        model: Arc<dyn SheepModel>,
+        random: &mut Generator,
+    ) -> Result<Self, Fault> {
+        rules.check()?;
+        model.check()?;
+        let (unit, mut barriers) = (model.unit(), barriers(&rules, model.unit()));
+        let is_sound = [unit, model.speed()].iter().all(|it| it.is_finite() && *it > 0.0);
+        require("sheep.model", is_sound, "gives sheep that no dog can drive")?;
+        let starts = bodies.iter().map(|body| body.start.shape());
+        let shapes: Vec<_> = starts.chain([rules.goal.region, rules.sheep.start.shape()]).collect();
+        let corners = shapes.iter().chain(&barriers.obstacles).flat_map(Shape::bounds);
+        let content = bounds_of(corners.chain(barriers.fences.iter().flat_map(|fence| fence.ends)));
+        let bounds = rules.size().map_or(content, |size| [Point::ZERO, size]);
+        let too_wide =
+            format!("spans over {MOST_UNITS} times the {unit} at which its sheep are driven");
+        require("field.size", bounds[0].distance(bounds[1]) < MOST_UNITS * unit, &too_wide)?;
+
+        scatter(&mut rules, &mut barriers, (bounds, bodies[0].start), unit, random)?;
+        let (home, margin) =
+            (rules.sheep.start.shape().centre(), MARGIN_STEPS * model.restlessness());
+        let [least, most] = rules.goal.region.bounds().map(|corner| barriers.confined(corner));
+        require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
+        let geometry = Geometry::new(barriers, rules.goal.region, bounds, home, unit, margin);
+        let fastest = bodies[0].speed.max(model.speed());
+        let action_repeat = (unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32;
+        let script = Script::new(&rules.scenarios, &rules.temperaments)?;
+        let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
+        let minds = Setting {
+            script,
+            rules: rules.minds.clone(),
+            fires: rules.field.fires.clone(),
+            buildings: rules.field.buildings.clone(),
+            shelter: rules.goal.region.cut_to([least, most]).scaled(SHELTER),
+        };
+        let (level, pastures) = (Level::new(), Vec::new());
+        let instance = Self {
+            rules,
+            model,
+            geometry,
+            bodies,
+            minds,
+            has_minds,
+            level,
+            pastures,
+            action_repeat,
+        };
+        Ok(Self { pastures: instance.find_pastures(random)?, ..instance })
+    }
+
+    /// The kind of each dog: `requests` are granted in order of id while the kinds last, and the rest are dealt.
+    /// Also counts those refused.
+    pub(crate) fn deal(&self, requests: &[Option<&str>]) -> (Vec<usize>, usize) {
+        let bodies = &self.bodies;
+        let mut left: Vec<_> = bodies.iter().map(|body| body.most).collect();
+        let mut take = |wanted: &dyn Fn(usize) -> bool| {
+            let kind = (0..bodies.len()).find(|&kind| wanted(kind) && left[kind] > 0)?;
+            left[kind] -= 1;
+            Some(kind)
+        };
+        let granted: Vec<_> = requests
+            .iter()
+            .map(|name| name.map(|name| take(&|kind| bodies[kind].name == name)))
+            .collect();
+        let kinds =
+            granted.iter().map(|own| own.unwrap_or_else(|| take(&|kind| kind > 0)).unwrap_or(0));
+        (kinds.collect(), granted.iter().filter(|own| **own == Some(None)).count())
+    }
+
+    /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit.
+    pub fn action_repeat(&self) -> u32 {
+        self.action_repeat
+    }
+
+    /// Whether every dog knows where everyone is.
+    pub fn dogs_see_all(&self) -> bool {
+        !self.has_minds && self.bodies.iter().all(Body::sees_all)
+    }
+
+    /// Whether its dogs differ, miss things or break down.
+    pub fn has_flawed_dogs(&self) -> bool {
+        self.bodies.len() > 1 || !self.dogs_see_all() || self.bodies[0].failure > 0.0
+    }
+
+    /// The names of the ways in which it differs from the default game, in the order in which their recipes apply.
+    pub fn traits(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let (is_restless, is_centre) =
+            (self.has_restless_sheep(), self.rules.goal.rule == super::rules::GoalRule::Centre);
+        let all = [
+            ("centre_goal", is_centre),
+            ("restless_sheep", is_restless && !is_centre),
+            ("flawed_dogs", self.has_flawed_dogs()),
+            ("guarded_goal", is_restless && self.bodies[0].is_short_sighted()),
+            ("minds", self.has_minds),
+        ];
+        all.into_iter().filter_map(|(name, holds)| holds.then_some(name))
+    }
+
+    /// Whether a sheep's step may differ from its forecast.
+    #[inline]
+    pub fn is_uncertain(&self) -> bool {
+        self.has_minds || self.model.is_noisy()
+    }
+
+    /// The typical step of the random walk by which a sheep that is left alone gets lost.
+    pub fn restlessness(&self) -> f64 {
+        let is_wilful = !self.minds.script.temperaments.is_empty();
+        self.model.restlessness().max(if is_wilful {
+            WANDERING * self.rules.minds.pace
+        } else {
+            0.0
+        })
+    }
+
+    /// Whether sheep stray so much by themselves that they leave an open goal again.
+    pub fn has_restless_sheep(&self) -> bool {
+        self.model.restlessness() > RESTLESS * self.model.speed()
+    }
+}
+
+fn barriers(rules: &Rules, unit: f64) -> Barriers {
+    let walls = rules.size().map(|size| Shape::Rectangle([0.0, 0.0, size.x, size.y]));
+    let mut fences: Vec<Fence> = Vec::new();
+    for it in &rules.field.fences {
+        let fence = Fence::new(it.from, it.to, it.gate, walls.as_ref());
+        if fences.iter().all(|known| known.rails() != fence.rails()) {
+            fences.push(fence);
+        }
+    }
+    let mut barriers = Barriers::new(rules.size(), fences);
+    barriers.add_obstacles(rules.field.obstacles.iter().chain(&rules.field.fires).copied());
+    // Ways lead through the middle of a gate, so one that is wide or partly covered is taken as a gap between two fences.
+    let parts = barriers.fences.iter().enumerate().flat_map(|(number, fence)| {
+        let is_wide = fence.gate().is_some_and(|(_, width)| width > WIDEST_GATE * unit);
+        let rail = |[from, to]: [Point; 2]| Fence::new(from, to, 0.0, walls.as_ref());
+        match is_wide || barriers.crowd_gate(number, IN_GATE * unit) {
+            true => fence.rails().into_iter().map(rail).collect(),
+            false => vec![fence.clone()],
+        }
+    });
+    barriers.fences = parts.collect();
+    barriers
+}
