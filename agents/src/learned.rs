@@ -165,6 +165,7 @@ impl LearnedDog {
                 seed,
                 samplers: Vec::new(),
                 shape: RowShape::new(&*observation, false),
+                is_plain: observation.extras().plain,
             };
             Observing::new(chooser, Arc::clone(&observation), dog.header.scale.unwrap_or_default())
         }))
@@ -273,6 +274,15 @@ struct Policy {
     seed: u64,
     samplers: Vec<Sampler>,
     shape: RowShape,
+    is_plain: bool,
+}
+
+/// One that an exported dog can set up in a line.
+fn portable_generator(seed: u64, dog: usize) -> Generator {
+    Generator::new(
+        (u128::from(seed) << 32 | (dog as u128 + 1))
+            .wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645),
+    )
 }
 
 /// Whether and how one dog draws its actions.
@@ -283,16 +293,23 @@ struct Sampler {
 }
 
 impl Chooser for Policy {
-    fn look(&mut self, index: usize, dog: usize, scene: &Scene) {
+    fn look(&mut self, index: usize, dog: usize, field: &Field, scene: &Scene) {
         if index == self.samplers.len() {
             self.samplers.push(Sampler {
                 stall: Stall::default(),
                 samples: false,
-                random: dog_generator(self.seed, dog),
+                random: if self.is_plain {
+                    portable_generator(self.seed, dog)
+                } else {
+                    dog_generator(self.seed, dog)
+                },
             });
         }
         let sampler = &mut self.samplers[index];
         sampler.samples = match self.play {
+            Play::Restless if self.is_plain => {
+                sampler.stall.update_with(scene.plain_work(field) as f32, scene)
+            }
             Play::Restless => sampler.stall.update(scene),
             Play::Greedy => false,
             Play::Sampled => true,

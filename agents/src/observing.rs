@@ -12,7 +12,7 @@ use crate::player::Player;
 /// What turns observations into actions, for the dogs of one game.
 pub(crate) trait Chooser: Send {
     /// Sees the scene of `dog`, which is the `index`-th of those that it plays.
-    fn look(&mut self, _index: usize, _dog: usize, _scene: &Scene) {}
+    fn look(&mut self, _index: usize, _dog: usize, _field: &Field, _scene: &Scene) {}
 
     /// An action for each of `dogs`, whose `rows` lie end to end.
     fn choose(&mut self, game: &Field, dogs: &[usize], rows: &[f32]) -> Result<Vec<Action>>;
@@ -32,8 +32,8 @@ impl<C> Observing<C> {
     pub fn new(chooser: C, observation: Arc<dyn Observation>, scale: Scale) -> Self {
         Self {
             chooser,
+            scene: Scene::with_scale(scale).light(observation.extras().plain),
             observation,
-            scene: Scene::with_scale(scale),
             ticks_left: 0,
             viewpoints: Vec::new(),
             rows: Vec::new(),
@@ -63,7 +63,7 @@ impl<C: Chooser> Controller for Observing<C> {
                 self.scene.survey(seen.by(dog));
             }
             self.viewpoints[index].observe(seen.by(dog), &self.scene, &*self.observation, row);
-            self.chooser.look(index, dog, &self.scene);
+            self.chooser.look(index, dog, seen.by(dog), &self.scene);
         }
         let actions = self.chooser.choose(seen.game, dogs, &self.rows)?;
         ensure!(

@@ -19,7 +19,16 @@ pub struct Stall {
 impl Stall {
     /// Looks at one more tick, and says whether the work left has long been at no new low.
     pub fn update(&mut self, scene: &Scene) -> bool {
-        let work = scene.work().tree + scene.strays().len() as f32;
+        self.update_with(scene.work().tree + scene.strays().len() as f32, scene)
+    }
+
+    /// The same with another measure of the `work`.
+    pub fn update_with(&mut self, work: f32, scene: &Scene) -> bool {
+        // Sheep that leave the goal again are a new task.
+        if work == 0.0 && scene.missing() == 0 {
+            *self = Self::default();
+            return false;
+        }
         // Finding sheep adds to the work that a dog knows of, and is progress too.
         let has_found = scene.missing() < self.least_missing;
         if has_found || self.least_work.is_none_or(|least| work < least - PROGRESS) {

@@ -42,8 +42,10 @@ pub use game::field::Field;
 pub use game::habit::Habit;
 pub use game::minds::Deeds;
 pub use geometry::barriers::Barriers;
+pub use geometry::edges::Edge;
 pub use geometry::fence::Fence;
 pub use geometry::goal::Goal;
+pub use geometry::map::{Map, Way};
 pub use geometry::point::Point;
 pub use geometry::route::Leg;
 pub use geometry::shape::{Shape, bounds_of};
@@ -57,7 +59,9 @@ pub use gym::viewpoint::Viewpoint;
 pub use minds::message::{Message, Place};
 pub use minds::{MindRules, Setting};
 pub use observation::state::{STATE_SIZE, global_state};
-pub use observation::{Observation, RowShape, View, built_in_observation, built_in_observations};
+pub use observation::{
+    Observation, RowShape, View, built_in_observation, built_in_observations, observation_rank,
+};
 pub use perception::Beliefs;
 pub use perception::belief::Belief;
 pub use perception::search::GOLDEN;

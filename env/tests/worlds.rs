@@ -148,7 +148,7 @@ proptest! {
             prop_assert!(field.step(&moves).unwrap() == 0 || tick % 4 == 0);
             let dogs = before.dogs().iter().zip(field.dogs());
             for (&from, &to) in dogs.chain(before.sheep().iter().zip(field.sheep())) {
-                prop_assert!(barriers.size.is_none_or(|size| Shape::Rectangle([0.0, 0.0, size.x, size.y]).contains(to)));
+                prop_assert!(barriers.walls.is_none_or(|walls| Shape::around(walls).contains(to)));
                 prop_assert!(!rails.iter().any(|&rail| cross([from, to], rail)));
                 let mut path = (0..=16).map(|part| from + (to - from) * (f64::from(part) / 16.0));
                 prop_assert!(!path.any(|at| barriers.obstacles.iter().any(|it| it.encloses(at))));

@@ -21,7 +21,10 @@ pub fn baseline_to_beat(trials: &[Trial]) -> Result<Player> {
     // The ticks in all and whether every game was finished. It gives up at `budget` ticks.
     let race = |player: &Player, budget: u64| {
         probes.iter().try_fold((0, true), |(spent, all_finished), trial| {
-            let max_ticks = budget.saturating_sub(spent).clamp(1, world.max_ticks().into()) as u32;
+            let max_ticks = budget
+                .saturating_sub(spent)
+                .saturating_add(trial.field().instance().hold().into())
+                .clamp(1, world.max_ticks().into()) as u32;
             let outcome = Evaluation { max_ticks, seed: 0 }.play(player, trial)?;
             anyhow::Ok((spent + u64::from(outcome.ticks), all_finished && outcome.finished))
         })

@@ -18,6 +18,7 @@
 mod baseline;
 mod columns;
 mod comparison;
+mod conduct;
 mod json_lines;
 mod page;
 mod replay;
@@ -31,6 +32,7 @@ mod trial;
 
 pub use baseline::baseline_to_beat;
 pub use comparison::{Comparison, Estimate, Method, Overall, Variation};
+pub use conduct::Conduct;
 pub use replay::{Replay, draw_world};
 pub use report::{Report, logged};
 pub use results::{Journal, Outcome, Results};

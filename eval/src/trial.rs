@@ -10,7 +10,7 @@ use sheepdog_agents::{Forfeit, Player, Team};
 use sheepdog_env::io::fingerprint;
 use sheepdog_env::{Field, Purpose, World, generator};
 
-use crate::{Outcome, Results, Suite};
+use crate::{Conduct, Outcome, Results, Suite};
 
 /// A named starting position.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,10 +130,13 @@ impl Evaluation {
         let (mut field, mut illegal_moves) = (trial.field.clone(), 0);
         let kinds = team.choose_kinds(&mut field);
         watch(&field, &team);
+        let (mut conduct, mut earlier) = (Conduct::new(&field), field.dogs().to_vec());
         let played = kinds.and_then(|refused| {
             illegal_moves += refused as u64;
             while !field.is_solved() && field.tick() < self.max_ticks {
                 illegal_moves += team.play(&mut field)? as u64;
+                conduct.add(&earlier, &field);
+                earlier.copy_from_slice(field.dogs());
                 watch(&field, &team);
             }
             Ok(())
@@ -143,7 +146,19 @@ impl Evaluation {
             played.err().map(|error| error.downcast().map_err(|error| error.context(failed())));
         let forfeit = forfeit.transpose()?.map(|Forfeit(reason)| reason);
         Ok(Outcome {
-            ticks: if forfeit.is_some() { self.max_ticks } else { field.tick() },
+            ticks: if forfeit.is_some() { self.max_ticks } else { field.settling_tick() },
+            conduct: Some(conduct.rounded()),
+            seconds: field.world().tick_seconds().map(|tick| {
+                (tick
+                    * 1e6
+                    * f64::from(if forfeit.is_some() {
+                        self.max_ticks
+                    } else {
+                        field.settling_tick()
+                    }))
+                .round()
+                    / 1e6
+            }),
             late_moves: team.fouls().late_moves,
             unreadable_replies: team.fouls().unreadable_replies,
             forfeit,

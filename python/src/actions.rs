@@ -56,7 +56,9 @@ pub fn from_row(row: ArrayView1<'_, f32>, stride: f32) -> Action {
 
 pub fn to_row(action: Action, stride: f32) -> Vec<f32> {
     match action {
-        Action::Spot { .. } => action.choices().into_iter().flatten().map(f32::from).collect(),
+        Action::Spot { .. } | Action::Velocity { .. } => {
+            action.choices().into_iter().flatten().map(f32::from).collect()
+        }
         Action::Move { dx, dy } => {
             let longest = stride.max(dx.abs()).max(dy.abs());
             vec![dx / longest, dy / longest]

@@ -134,7 +134,7 @@ impl Game {
             &rules.field.buildings,
             &[rules.goal.region],
         ];
-        let region = |at: Point| match self.field.geometry().barriers.in_field(at) {
+        let region = |at: Point| match self.field.geometry().barriers.in_walls(at) {
             true => {
                 1 + layers
                     .iter()

@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::device::Engine;
 use crate::ppo::{Diverged, Learner};
 use crate::run::{Best, Figures, Metrics, RunFolder, State};
-use crate::validation::{Validation, advice};
+use crate::validation::{TIMID_ADVICE, Validation, advice};
 use crate::{Ranks, Skill};
 
 /// A stage that waits for a result is measured at least this often in a run.
@@ -77,6 +77,7 @@ pub struct Trainer {
     /// Made when first needed.
     validation: Option<Validation>,
     stage_validation: Option<Validation>,
+    was_timid: bool,
 }
 
 impl Trainer {
@@ -105,6 +106,7 @@ impl Trainer {
             learner,
             validation: None,
             stage_validation: None,
+            was_timid: false,
         };
         trainer.save_derived()?;
         Ok(trainer)
@@ -249,7 +251,10 @@ impl Trainer {
     /// Measures the dog on the mix, whatever the stage, so that all evaluations can be compared.
     fn evaluate(&mut self) -> Result<Skill> {
         let validation = self.validation.take().map_or_else(|| self.start_validation(), Ok)?;
-        let skill = self.measure(&validation, &self.latest_dog())?;
+        let (skill, is_timid) = self.measure(&validation, &self.latest_dog())?;
+        if is_timid && !std::mem::replace(&mut self.was_timid, true) && self.ranks.leads() {
+            log::warn!("{TIMID_ADVICE}");
+        }
         self.validation = Some(validation);
         let status = &mut self.state.status;
         (status.skill, status.skill_steps) = (Some(skill), Some(status.steps));
@@ -270,7 +275,8 @@ impl Trainer {
         if let Some(steps) =
             status.best.map(|best| best.steps).or(status.is_fine_tune().then_some(0))
         {
-            let skill = self.measure(&validation, &self.dog(&self.state.best_weights, steps))?;
+            let (skill, _) =
+                self.measure(&validation, &self.dog(&self.state.best_weights, steps))?;
             self.state.status.best = Some(Best { steps, skill });
         }
         Ok(validation)
@@ -311,12 +317,12 @@ impl Trainer {
             .stage_validation
             .take()
             .map_or_else(|| self.validation_of(status.stage, None), Ok)?;
-        let is_reached = self.measure(&games, &self.latest_dog())?.ratio <= stage.until_ratio;
+        let is_reached = self.measure(&games, &self.latest_dog())?.0.ratio <= stage.until_ratio;
         self.stage_validation = Some(games);
         Ok(is_reached)
     }
 
-    fn measure(&self, validation: &Validation, dog: &LearnedDog) -> Result<Skill> {
+    fn measure(&self, validation: &Validation, dog: &LearnedDog) -> Result<(Skill, bool)> {
         let observation = self.env.observation.clone();
         validation.measure(&dog.player_observing("the dog", Play::Greedy, observation)?)
     }

@@ -7,7 +7,9 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail, ensure};
 use sheepdog_agents::network::NetworkSpec;
 use sheepdog_agents::{LearnedDog, Origin};
-use sheepdog_env::{ActionKind, EnvConfig, Observation, Reward, RowShape, built_in_observation};
+use sheepdog_env::{
+    ActionKind, EnvConfig, Observation, Reward, RowShape, built_in_observation, observation_rank,
+};
 
 use crate::config::{Config, CriticView};
 use crate::device::Engine;
@@ -200,6 +202,12 @@ impl Training {
             Some(dog) => {
                 let header = dog.header();
                 let is_same = header.observation == observation.name();
+                ensure!(
+                    is_same || ![observation.name(), &header.observation].contains(&"plain"),
+                    "the dog to start from has the observation `{}`, which shares no features with `{}`; train from random weights",
+                    header.observation,
+                    observation.name()
+                );
                 let own = if is_same {
                     Some(observation.clone())
                 } else {
@@ -333,9 +341,12 @@ fn network_settings(dog: &LearnedDog) -> Result<Settings> {
 /// The settings that give a dog's own scale in the world of `config`, and its observation if that shows more.
 fn view_settings(dog: &LearnedDog, config: &Config) -> Settings {
     let (header, mut settings) = (dog.header(), Settings::new());
-    if built_in_observation(&header.observation).is_some()
-        && header.observation > config.env.observation
-    {
+    // `plain` shares no features with the others, so a dog keeps to its own side.
+    let ([own, needed], plain) = (
+        [&header.observation, &config.env.observation].map(|it| observation_rank(it)),
+        observation_rank("plain"),
+    );
+    if own > needed || (own.is_some() && needed == plain) {
         settings = settings.set(format!("env.observation={}", header.observation));
     }
     let Some(scale) = header.scale else { return settings };

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheepdog_agents::{Player, baseline};
 use sheepdog_env::{Field, Purpose, World, generator};
-use sheepdog_eval::{Evaluation, Trial, baseline_to_beat};
+use sheepdog_eval::{Evaluation, Outcome, Trial, baseline_to_beat};
 
 use crate::config::MixEntry;
 use crate::{Ranks, mix};
@@ -21,6 +21,15 @@ pub struct Skill {
     pub ratio: f64,
     /// The part of the layouts that it finished within that limit.
     pub success_rate: f64,
+}
+
+/// A dog is timid if it finishes less than this part of its games, and frightens sheep for less than this part of the baseline's time.
+const TIMID: f64 = 0.25;
+pub const TIMID_ADVICE: &str = "the dog is learning to avoid the sheep: it seldom comes near them, and finishes few games. Raise `reward.approach` (try 0.1), or lower `reward.tick`";
+
+/// The part of a game for which the average sheep was afraid.
+fn fear(outcome: &Outcome) -> f64 {
+    outcome.conduct.as_ref().map_or(0.0, |it| it.afraid / f64::from(outcome.ticks.max(1)))
 }
 
 /// What to try, if `best` is no better than the baseline.
@@ -46,7 +55,7 @@ pub fn advice(best: Skill, baseline: &str) -> Option<String> {
 /// one mix can be compared.
 pub struct Validation {
     /// This rank's part of them.
-    trials: Vec<(Trial, u32)>,
+    trials: Vec<(Trial, Outcome)>,
     pub baseline: String,
     ranks: Ranks,
 }
@@ -70,25 +79,36 @@ impl Validation {
         let name = named.map_or_else(choose, Ok)?;
         let player = baseline(&name).with_context(|| format!("there is no baseline {name:?}"))?;
         let trials = trials.par_drain(ranks.part(trials.len())).map(|trial| {
-            let ticks = Evaluation::for_world(world).play(&player, &trial)?.ticks.max(1);
-            Ok((trial, ticks))
+            Evaluation::for_world(world).play(&player, &trial).map(|outcome| (trial, outcome))
         });
         Ok(Self { trials: trials.collect::<Result<_>>()?, baseline: name, ranks })
     }
 
-    pub fn measure(&self, player: &Player) -> Result<Skill> {
-        let play = |(trial, par): &(Trial, u32)| {
+    /// Also says whether the dog is timid.
+    pub fn measure(&self, player: &Player) -> Result<(Skill, bool)> {
+        let play = |(trial, baseline): &(Trial, Outcome)| {
+            let par = baseline.ticks.max(1);
             let mut evaluation = Evaluation::for_world(trial.field().world());
-            evaluation.max_ticks = evaluation.max_ticks.min(par * ALLOWANCE);
+            evaluation.max_ticks =
+                evaluation.max_ticks.min(par * ALLOWANCE + trial.field().instance().hold());
             let outcome = evaluation.play(player, trial)?;
             let ticks = if outcome.finished { outcome.ticks.max(1) } else { par * ALLOWANCE };
-            Ok(((f64::from(ticks) / f64::from(*par)).ln(), outcome.finished))
+            Ok((
+                (f64::from(ticks) / f64::from(par)).ln(),
+                outcome.finished,
+                fear(&outcome) - TIMID * fear(baseline),
+            ))
         };
         let own = self.trials.par_iter().with_max_len(1).map(play).collect::<Result<_>>()?;
         let all = self.ranks.gather(own)?;
-        let logs: f64 = all.iter().map(|(log, _)| log).sum();
+        let logs: f64 = all.iter().map(|(log, ..)| log).sum();
         let (finished, count) =
-            (all.iter().filter(|(_, finished)| *finished).count(), all.len() as f64);
-        Ok(Skill { ratio: (logs / count).exp(), success_rate: finished as f64 / count })
+            (all.iter().filter(|(_, finished, _)| *finished).count(), all.len() as f64);
+        let skill = Skill { ratio: (logs / count).exp(), success_rate: finished as f64 / count };
+        Ok((
+            skill,
+            skill.success_rate < TIMID
+                && all.iter().map(|(.., boldness)| boldness).sum::<f64>() < 0.0,
+        ))
     }
 }

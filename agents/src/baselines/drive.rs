@@ -91,7 +91,7 @@ impl<'a> Driver<'a> {
         };
         // Without noise, a team that has stalled this long may be in a loop.
         let may_loop = self.roster.stalled > PATIENCE * field.instance().action_repeat()
-            && !field.instance().is_uncertain();
+            && !(field.instance().has_minds || field.instance().model.is_noisy());
         let position = if may_loop && self.random.random_bool(WHIMSY) {
             stand(self.random.random_range(-1.5..1.5), self.random.random_range(0.1..RUN_RADIUS))
         } else if let Some(near) = self.mixed_company(stray) {
@@ -111,6 +111,9 @@ impl<'a> Driver<'a> {
         let (field, unit, dog) = (self.field, self.field.unit(), self.field.dogs()[self.dog]);
         if let Some(place) = field.place_to_search() {
             return field.run_towards(self.dog, place).into();
+        }
+        if field.needs_no_herding() || field.instance().is_physical() {
+            return field.stand_clear(self.dog).into();
         }
         let geometry = field.geometry();
         if geometry.goal.is_open() && geometry.goal.region.encloses(dog) {

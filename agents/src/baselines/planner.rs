@@ -117,7 +117,7 @@ impl Round {
             PER_LINK * link + (link + cell.to_gate - centre.to_gate)
         });
         let start = if self.centres.is_empty() { dog } else { Place::hub(field) };
-        let dog_pace = field.instance().bodies[0].speed / field.instance().model.speed();
+        let dog_pace = field.instance().bodies[0].speed / field.instance().sheep_speed();
         detours.fold(start.path_to(cell) / dog_pace + cell.to_gate, f64::min)
     }
 }

@@ -6,7 +6,6 @@ mod onnx;
 use std::path::Path;
 
 use anyhow::Result;
-use sheepdog_env::ActionKind;
 
 use crate::LearnedDog;
 use crate::network::model::angle_blend;
@@ -41,7 +40,7 @@ fn policy(dog: &LearnedDog) -> Vec<Dense> {
         let mut weight = dog.weights()[layer.weight.clone()].to_vec();
         let mut bias = dog.weights()[layer.bias.clone()].to_vec();
         bias.resize(layer.outputs, 0.0);
-        if layer.role == Role::Action && spec.action == ActionKind::Spot {
+        if layer.role == Role::Action && spec.action.picks() {
             let blended = |row: &[f32]| blended(row, angle_blend(spec.requests));
             (weight, bias) =
                 (weight.chunks(layer.outputs).flat_map(blended).collect(), blended(&bias));

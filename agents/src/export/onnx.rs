@@ -141,7 +141,9 @@ impl Builder<'_> {
         let summary = self.join(&[&dog, &mean, &nearest]);
         let context = self.stack(Role::Context, &summary);
         match kind {
-            ActionKind::Spot => self.spot([&slots, &filled, &sheep, &context]),
+            ActionKind::Spot | ActionKind::Velocity => {
+                self.spot([&slots, &filled, &sheep, &context])
+            }
             ActionKind::Move => self.raw_move(&slots, &context),
         }
     }

@@ -43,16 +43,16 @@ pub struct Distribution<'a>(Kind<'a>);
 
 #[expect(clippy::large_enum_variant, reason = "it lives on the stack for one row")]
 enum Kind<'a> {
-    Spot([Categorical<'a>; 3]),
+    Pick([Categorical<'a>; 3], ActionKind),
     Move([Gaussian; 2]),
 }
 
 impl<'a> Distribution<'a> {
     pub fn new(kind: ActionKind, scores: &'a [f32], outputs: &'a [f32]) -> Self {
         Self(match kind {
-            ActionKind::Spot => {
+            ActionKind::Spot | ActionKind::Velocity => {
                 let (angles, distances) = outputs.split_at(Action::ANGLES.len());
-                Kind::Spot([scores, angles, distances].map(Categorical::new))
+                Kind::Pick([scores, angles, distances].map(Categorical::new), kind)
             }
             ActionKind::Move => Kind::Move(
                 [0, 2].map(|at| Gaussian { mean: outputs[at], raw_log_std: outputs[at + 1] }),
@@ -63,7 +63,8 @@ impl<'a> Distribution<'a> {
     /// Draws the rest of an action whose candidate is picked.
     pub(super) fn complete(&self, candidate: usize, mut random: Option<&mut Generator>) -> Action {
         match &self.0 {
-            Kind::Spot([_, angles, distances]) => Action::spot(
+            Kind::Pick([_, angles, distances], kind) => Action::chosen(
+                *kind,
                 [candidate, angles.choose(random.as_deref_mut()), distances.choose(random)]
                     .map(|it| it as u8),
             ),
@@ -75,7 +76,7 @@ impl<'a> Distribution<'a> {
 
     pub fn log_probability(&self, action: Action) -> f32 {
         match (&self.0, action, action.choices()) {
-            (Kind::Spot([a, b, c]), _, Some([candidate, angle, distance])) => {
+            (Kind::Pick([a, b, c], _), _, Some([candidate, angle, distance])) => {
                 a.log_of(candidate.into()) + b.log_of(angle.into()) + c.log_of(distance.into())
             }
             (Kind::Move([x, y]), Action::Move { dx, dy }, _) => {
@@ -87,7 +88,7 @@ impl<'a> Distribution<'a> {
 
     pub fn entropy(&self) -> f32 {
         match &self.0 {
-            Kind::Spot(parts) => parts.iter().map(Categorical::entropy).sum(),
+            Kind::Pick(parts, _) => parts.iter().map(Categorical::entropy).sum(),
             Kind::Move(axes) => axes.iter().map(|axis| axis.log_std() + LOG_ROOT_TAU + 0.5).sum(),
         }
     }
@@ -101,7 +102,7 @@ impl<'a> Distribution<'a> {
         outputs: &mut [f32],
     ) {
         match (&self.0, action, action.choices()) {
-            (Kind::Spot([a, b, c]), _, Some([candidate, angle, distance])) => {
+            (Kind::Pick([a, b, c], _), _, Some([candidate, angle, distance])) => {
                 let (angles, distances) = outputs.split_at_mut(Action::ANGLES.len());
                 a.gradient(candidate.into(), weights, scores);
                 b.gradient(angle.into(), weights, angles);

@@ -50,6 +50,8 @@ pub struct Network {
     angle_blend: Option<Tensor<2>>,
     critic: Vec<Weights>,
     value: Weights,
+    #[module(skip)]
+    kind: ActionKind,
 }
 
 /// What the network made of a batch, before any sheep is picked.
@@ -94,10 +96,13 @@ impl Network {
             query: stack(Role::Query).pop(),
             head: stack(Role::Head),
             action: stack(Role::Action).remove(0),
-            angle_blend: (spec.action == ActionKind::Spot)
+            angle_blend: spec
+                .action
+                .picks()
                 .then(|| matrix(angle_blend(spec.requests), spec.action_outputs())),
             critic: stack(Role::Critic),
             value: stack(Role::Value).remove(0),
+            kind: spec.action,
         }
     }
 
@@ -134,7 +139,7 @@ impl Network {
         for (row, &action) in actions.iter().enumerate() {
             let (candidates, own) = (encoding.scores_of(row), row * width..(row + 1) * width);
             let distribution =
-                Distribution::new(self.kind(), &scores[candidates.clone()], &outputs[own.clone()]);
+                Distribution::new(self.kind, &scores[candidates.clone()], &outputs[own.clone()]);
             let (log_probability, entropy) =
                 (distribution.log_probability(action), distribution.entropy());
             let of =
@@ -152,10 +157,6 @@ impl Network {
         let terms =
             terms.filter_map(|(tensor, gradient)| Some(WeightedSum(gradient).apply([tensor?])));
         learning.flatten(terms.reduce(Tensor::add).expect("there is a value").backward())
-    }
-
-    fn kind(&self) -> ActionKind {
-        if self.query.is_some() { ActionKind::Spot } else { ActionKind::Move }
     }
 
     /// `numbers` where the weights are. On the CPU nothing is copied.
@@ -189,7 +190,7 @@ impl Encoding<'_> {
 
         let outputs = outputs.chunks(outputs.len() / picks.len()).enumerate();
         let decisions = outputs.map(|(row, outputs)| {
-            let distribution = Distribution::new(self.network.kind(), scores_of(row), outputs);
+            let distribution = Distribution::new(self.network.kind, scores_of(row), outputs);
             let action = distribution.complete(picks[row], choice.of(row));
             (action, distribution.log_probability(action))
         });
@@ -236,10 +237,7 @@ impl Encoding<'_> {
 }
 
 fn slot_of(action: Action) -> usize {
-    match action {
-        Action::Spot { candidate, .. } => candidate.into(),
-        Action::Move { .. } => 0,
-    }
+    action.choices().map_or(0, |[candidate, ..]| candidate.into())
 }
 
 fn linear(weights: Tensor<2>, input: Tensor<2>) -> Tensor<2> {

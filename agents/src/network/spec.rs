@@ -122,7 +122,9 @@ impl NetworkSpec {
     /// The numbers that the action layer puts out for one dog.
     pub fn action_outputs(&self) -> usize {
         match self.action {
-            ActionKind::Spot => Action::ANGLES.len() + Action::distance_count(self.requests),
+            ActionKind::Spot | ActionKind::Velocity => {
+                Action::ANGLES.len() + Action::distance_count(self.requests)
+            }
             // The mean and the log of the standard deviation, along x and y.
             ActionKind::Move => 4,
         }
@@ -147,7 +149,7 @@ impl NetworkSpec {
         };
         let sheep = stack(Role::Sheep, row.slot, &sizes.sheep);
         let context = stack(Role::Context, row.dog + 2 * sheep, &[sizes.context]);
-        if self.action == ActionKind::Spot {
+        if self.action.picks() {
             stack(Role::Query, context, &[sheep]);
         }
         let head = stack(Role::Head, row.slot + context, &sizes.head);

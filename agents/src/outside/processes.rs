@@ -127,16 +127,25 @@ fn describe(field: &Field) -> Result<serde_json::Value> {
 
 fn view(
     game: &Field,
-    Sighting { dogs, sheep, stopped, buried, heard, .. }: Sighting,
+    Sighting { dogs, sheep, headings, stopped, buried, heard, .. }: Sighting,
 ) -> Result<Arc<[u8]>> {
     let with_kinds = 0..if game.instance().bodies.len() > 1 { dogs.len() } else { 0 };
     let kinds = with_kinds.map(|dog| game.kind(dog).to_owned()).collect();
     let stopped = stopped.into_iter().map(|dog| dog + 1).collect();
     let buried = buried.into_iter().map(|sheep| game.id_of_sheep(sheep)).collect();
     let heard = heard.iter().map(ToString::to_string).collect();
-    Ok(Message::View(View { tick: game.tick(), dogs, sheep, stopped, kinds, buried, heard })
-        .line()?
-        .into())
+    Ok(Message::View(View {
+        tick: game.tick(),
+        dogs,
+        sheep,
+        headings,
+        stopped,
+        kinds,
+        buried,
+        heard,
+    })
+    .line()?
+    .into())
 }
 
 impl Controller for Processes {

@@ -54,6 +54,9 @@ pub struct View {
     pub dogs: Vec<Option<Point>>,
     /// The same.
     pub sheep: Vec<Option<Point>>,
+    /// By dog, in radians from x towards y, if any has wheels. Null for one without, or out of sight.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub headings: Vec<Option<f64>>,
     /// The ids of the dogs in sight that have broken down.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stopped: Vec<usize>,

@@ -105,19 +105,22 @@ fn checked(
     field: &Field,
     dog: usize,
 ) -> Result<Vec<Option<Point>>> {
-    let barriers = &field.geometry().barriers;
-    let size = barriers.size.unwrap_or(Point::ZERO);
+    let barriers = &field.instance().barriers;
+    let [low, high] = barriers.walls.unwrap_or_default();
+    let size = high - low;
     let margin = OUTSIDE * size.x.max(size.y) + DEVIATIONS * field.body(dog).noise;
     for (number, at) in
         (1..).zip(&mut positions).filter_map(|(number, at)| Some((number, at.as_mut()?)))
     {
         ensure!(
             barriers.confined(*at).distance(*at) <= margin,
-            "{animal} {number} at ({:?}, {:?}) is far outside the field; x must be from 0 to {} and y from 0 to {}",
+            "{animal} {number} at ({:?}, {:?}) is far outside the field; x must be from {} to {} and y from {} to {}",
             at.x,
             at.y,
-            size.x,
-            size.y
+            low.x,
+            high.x,
+            low.y,
+            high.y
         );
         // The 2013 simulator lets an animal stand on a fence, and counts it as across.
         if let Some(fence) = barriers.fences.iter().find(|fence| fence.touches(*at)) {

@@ -110,7 +110,7 @@ impl Search {
 }
 
 impl Chooser for Search {
-    fn look(&mut self, index: usize, _: usize, scene: &Scene) {
+    fn look(&mut self, index: usize, _: usize, _: &Field, scene: &Scene) {
         if index == 0 {
             self.is_stalled = self.stall.update(scene);
         }

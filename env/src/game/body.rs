@@ -1,42 +1,244 @@
-//! What a dog's wanted move becomes. Today a dog is a point, which goes wherever it may.
+//! What a dog's wanted move becomes. A point goes wherever it may; a body does what its wheels and its momentum allow.
+//!
+//! A body never takes a step after which it could not brake in time, so no two ever overlap.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
 
 use super::field::Field;
+use super::pilot::{Limit, within};
+use crate::geometry::edges::Edge;
+use crate::geometry::grid::Grid;
 use crate::geometry::moves::Mover;
 use crate::geometry::point::Point;
+use crate::world::body::Body;
+
+/// How often a step that is not safe is halved, before the dog brakes.
+const HALVINGS: i32 = 5;
+/// The parts of its gap to another sheep, and to a dog, that a sheep may close in a tick.
+const SHARES: [f64; 2] = [0.25, 0.5];
+
+/// How a dog with a body is moving.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Motion {
+    /// In radians from x towards y.
+    pub heading: f64,
+    step: Point,
+    /// The steps that it has asked for, and that are still delayed.
+    commands: VecDeque<Point>,
+}
+
+impl Body {
+    /// The part of what its wheels can do that `step` asks for, and the heading after it.
+    fn drive(&self, step: Point, heading: f64) -> (f64, f64) {
+        if !self.has_wheels() {
+            return (step.length() / self.speed, heading);
+        }
+        let (ahead, turn) = self.wheel_speeds(step, heading);
+        (ahead.abs() / self.speed + turn.abs() / self.turn, heading + turn)
+    }
+
+    /// The axle's advance and the turn, both in one tick, that move a wheeled dog's position by `step`.
+    pub fn wheel_speeds(&self, step: Point, heading: f64) -> (f64, f64) {
+        let ahead = Point::at_angle(heading);
+        (ahead.dot(step), ahead.cross(step) / self.lookahead)
+    }
+
+    /// `step`, shortened to what its wheels can do.
+    pub fn drivable(&self, step: Point, heading: f64) -> Point {
+        step / self.drive(step, heading).0.max(1.0)
+    }
+
+    fn braked(&self, step: Point) -> Point {
+        if step.length() <= self.acceleration {
+            Point::ZERO
+        } else {
+            step - step.cut(self.acceleration)
+        }
+    }
+
+    /// The ground that it covers by taking `step` and then braking, if its wheels can do that.
+    fn sweep(&self, from: Point, mut step: Point, mut heading: f64) -> Option<Edge> {
+        let mut to = from;
+        while step != Point::ZERO {
+            let (effort, turned) = self.drive(step, heading);
+            (to, step, heading) =
+                ((effort <= 1.0 + 1e-9).then_some(to + step)?, self.braked(step), turned);
+        }
+        Some(Edge { from, to, radius: self.radius })
+    }
+}
 
 impl Field {
     /// The next position of dog number `dog` on the shortest way to `target`. The move is always legal.
     pub fn run_towards(&self, dog: usize, target: Point) -> Point {
-        self.mover(dog).run_towards(target)
+        if self.instance.is_physical() {
+            self.pilot(dog).run_towards(target)
+        } else {
+            self.mover(dog).run_towards(target)
+        }
     }
 
     /// The same for a `spot` from which to push the sheep at `sheep`, moved to where the dog can stand.
     pub fn run_to_spot(&self, dog: usize, sheep: Point, spot: Point) -> Point {
-        self.mover(dog).run_to_spot(sheep, spot)
+        if self.instance.is_physical() {
+            self.pilot(dog).run_to_spot(sheep, spot)
+        } else {
+            self.mover(dog).run_to_spot(sheep, spot)
+        }
     }
 
     /// The same for a raw `step`, which is cut to its speed and slides along whatever it meets.
     pub fn run_along(&self, dog: usize, step: Point) -> Point {
-        self.mover(dog).step(step)
+        if self.instance.is_physical() {
+            self.pilot(dog).step(step)
+        } else {
+            self.mover(dog).step(step)
+        }
     }
 
+    /// The same for a dog with nothing to do, which leaves the goal and the sheep's range of fear.
+    pub fn stand_clear(&self, dog: usize) -> Point {
+        self.pilot(dog).stand_clear()
+    }
+
+    /// The heading of dog number `dog` in radians from x towards y, if it has wheels.
+    pub fn heading(&self, dog: usize) -> Option<f64> {
+        self.crew.motions.get(dog).filter(|_| self.body(dog).has_wheels()).map(|it| it.heading)
+    }
+
+    /// Only for points, whose ground is the sheep's.
     #[inline]
     fn mover(&self, dog: usize) -> Mover<'_> {
         Mover { geometry: self.geometry(), position: self.dogs[dog], speed: self.speed(dog) }
     }
 
-    /// Moves each dog that is at work to where it asks to be. Returns how many asked for what they may not.
+    /// Sets dogs with bodies at rest, facing the goal.
+    pub(crate) fn start_motions(&mut self) {
+        let centre = self.geometry().goal.centre;
+        let at_rest = |&at: &Point| Motion {
+            heading: (centre.y - at.y).atan2(centre.x - at.x),
+            step: Point::ZERO,
+            commands: VecDeque::new(),
+        };
+        self.crew.motions =
+            self.dogs.iter().filter(|_| self.instance.has_bodies).map(at_rest).collect();
+    }
+
+    /// Moves each dog that is at work as it asks. Returns how many asked for what they may not.
     pub(super) fn move_dogs(&mut self, moves: &[Point]) -> usize {
         let mut illegal = 0;
         for (dog, &wanted) in moves.iter().enumerate() {
-            if self.has_stopped(dog) {
-                continue;
-            } else if self.mover(dog).may_move_to(wanted) {
-                self.dogs[dog] = wanted;
-            } else {
-                illegal += 1;
+            let (at, barriers) = (self.dogs[dog], &self.instance.barriers);
+            let is_legal = at.distance(wanted) <= self.speed(dog)
+                && barriers.is_free(wanted)
+                && barriers.is_clear(at, wanted);
+            illegal += usize::from(!is_legal && !self.has_stopped(dog));
+            let wanted = if is_legal && !self.has_stopped(dog) { wanted } else { at };
+            match self.crew.motions.get_mut(dog) {
+                Some(motion) => motion.commands.push_back(wanted - at),
+                None => self.dogs[dog] = wanted,
             }
         }
         illegal
+    }
+
+    /// Carries out the dogs' commands, and then the sheep's `steps`, which become their positions.
+    pub(super) fn move_bodies(&mut self, steps: &mut [Point]) {
+        let (count, sheep_radius) = (self.dogs.len(), self.instance.rules.sheep.radius);
+        let sheep = self.sheep.iter().map(|&at| Edge { from: at, to: at, radius: sheep_radius });
+        let mut claims: Vec<_> = (0..count).map(|dog| self.claim(dog)).chain(sheep).collect();
+        let reach = self.instance.body_reach();
+        let mut grid = Grid::new(claims.len(), reach);
+        claims.iter().for_each(|claim| grid.add(claim.from));
+        let near = |number: usize, claims: &[Edge], into: &mut Vec<(usize, Edge)>| {
+            let own = claims[number];
+            into.clear();
+            grid.near(own.from).for_each(|it| {
+                let offset = claims[it].from - own.from;
+                if offset.dot(offset) < reach * reach && it != number && claims[it].radius + own.radius > 0.0 {
+                    into.push((it, claims[it]));
+                }
+            });
+        };
+        let (mut others, mut limits) = (Vec::new(), Vec::new());
+        for dog in 0..count {
+            near(dog, &claims, &mut others);
+            self.move_body(dog, &others);
+            claims[dog] = self.claim(dog);
+        }
+        for (sheep, step) in steps.iter_mut().enumerate() {
+            let (at, barriers) = (self.sheep[sheep], &self.geometry().barriers);
+            let wanted = self.instance.sheep_move(at, *step);
+            near(count + sheep, &claims, &mut others);
+            if others.is_empty() {
+                *step = wanted;
+                continue;
+            }
+            limits.clear();
+            limits.extend(others.iter().map(|(number, other)| {
+                limit(at, sheep_radius, other, SHARES[usize::from(*number < count)])
+            }));
+            let to = at + within(wanted - at, &limits, wanted.distance(at));
+            *step = if barriers.is_free(to) && barriers.is_clear(at, to) { to } else { at };
+        }
+    }
+
+    /// The ground that dog number `dog` needs in order to stop.
+    fn claim(&self, dog: usize) -> Edge {
+        let (body, at, motion) = (self.body(dog), self.dogs[dog], &self.crew.motions[dog]);
+        body.sweep(at, body.braked(motion.step), motion.heading).unwrap_or(Edge {
+            from: at,
+            to: at,
+            radius: body.radius,
+        })
+    }
+
+    fn move_body(&mut self, dog: usize, others: &[(usize, Edge)]) {
+        let kind = self.crew.kind(dog);
+        let (body, barriers) = (&self.instance.bodies[kind], &self.instance.dog_map(kind).barriers);
+        let (at, Motion { heading, step: last, commands }) =
+            (self.dogs[dog], &mut self.crew.motions[dog]);
+        let command = if commands.len() > body.delay {
+            commands.pop_front().unwrap_or_default()
+        } else {
+            Point::ZERO
+        };
+        let possible =
+            |step: Point| *last + (body.drivable(step, *heading) - *last).cut(body.acceleration);
+        let is_safe = |step: &Point| {
+            body.sweep(at, *step, *heading).is_some_and(|sweep| {
+                barriers.in_walls(sweep.to)
+                    && barriers.is_clear(at, sweep.to)
+                    && !others.iter().any(|(_, other)| other.blocks(&sweep))
+            })
+        };
+        let braked = body.braked(*last);
+        let step = Some(possible(command)).filter(is_safe).or_else(|| {
+            let mut limits: Vec<_> =
+                others.iter().map(|(_, other)| limit(at, body.radius, other, SHARES[1])).collect();
+            barriers.sides_near(at, 2.0 * body.speed, |normal, gap| {
+                limits.push(Limit { normal, limit: SHARES[1] * gap })
+            });
+            let apart = possible(within(command, &limits, body.speed));
+            (0..HALVINGS)
+                .map(|halvings| braked + (apart - braked) * 0.5_f64.powi(halvings))
+                .find(is_safe)
+        });
+        *last = step.unwrap_or(braked);
+        (self.dogs[dog], *heading) = (
+            barriers.confined(at + *last),
+            body.drive(*last, *heading).1.rem_euclid(std::f64::consts::TAU),
+        );
+    }
+}
+
+/// What lets a body at `at` close a `share` of its gap to `other`.
+fn limit(at: Point, radius: f64, other: &Edge, share: f64) -> Limit {
+    let offset = other.nearest(at) - at;
+    Limit {
+        normal: offset.direction(),
+        limit: share * (offset.length() - radius - other.radius).max(0.0),
     }
 }

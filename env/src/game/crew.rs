@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::body::Motion;
 use super::field::Field;
 use crate::world::body::Body;
 use crate::world::instance::Instance;
@@ -25,6 +26,8 @@ pub struct Crew {
     #[serde(rename = "remoteness")]
     pub inverse_fear: Vec<f64>,
     pub status: Vec<Status>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub motions: Vec<Motion>,
 }
 
 impl Crew {
@@ -39,7 +42,7 @@ impl Crew {
     fn asked(instance: &Instance, requests: &[Option<&str>]) -> (Self, usize) {
         let (bodies, (kinds, refused)) = (&instance.bodies, instance.deal(requests));
         let inverse_fear = kinds.iter().map(|&kind| bodies[0].fear / bodies[kind].fear).collect();
-        (Self { kinds, inverse_fear, status: Vec::new() }, refused)
+        (Self { kinds, inverse_fear, ..Self::default() }, refused)
     }
 
     pub fn kind(&self, dog: usize) -> usize {
@@ -55,6 +58,7 @@ impl Crew {
         let lengths = [self.kinds.len(), self.inverse_fear.len(), self.status.len()];
         ensure!(
             lengths.iter().all(|&length| length == 0 || length == dogs)
+                && self.motions.len() == if instance.has_bodies { dogs } else { 0 }
                 && self.kinds.iter().all(|&kind| kind < instance.bodies.len()),
             "the kinds of dog are not those of this game"
         );
@@ -84,7 +88,13 @@ impl Field {
         ensure!(given == dogs, "{given} kinds were given for {dogs} dogs; give one for each dog");
         let (crew, refused) = Crew::asked(&self.instance, requests);
         if self.instance.bodies.len() > 1 {
-            self.crew = crew;
+            let dealt = std::mem::replace(&mut self.crew, crew);
+            // A larger body may not fit where the dog stands.
+            if self.check_room().is_err() {
+                self.crew = dealt;
+                return Ok(requests.iter().flatten().count());
+            }
+            self.start_motions();
             self.foresee();
         }
         Ok(refused)

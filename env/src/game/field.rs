@@ -33,6 +33,8 @@ pub struct Field {
     pub(crate) sheep: Vec<Point>,
     pub(crate) earlier_sheep: Vec<Point>,
     pub(crate) tick: u32,
+    /// With a hold: the tick since which the goal has held without a break.
+    pub(crate) held_since: Option<u32>,
     pub(crate) instance: Arc<Instance>,
     /// Kept only for sheep with noise or minds.
     pub(crate) drifts: Vec<Point>,
@@ -50,7 +52,8 @@ impl PartialEq for Field {
         (&self.world, self.seed, &self.random) == (&other.world, other.seed, &other.random)
             && (self.task, self.tick, &self.dogs, &self.sheep)
                 == (other.task, other.tick, &other.dogs, &other.sheep)
-            && (&self.minds, &self.states) == (&other.minds, &other.states)
+            && (&self.minds, &self.states, self.held_since)
+                == (&other.minds, &other.states, other.held_since)
             && (&self.next_sheep, &self.crew, &self.knowledge)
                 == (&other.next_sheep, &other.crew, &other.knowledge)
     }
@@ -81,9 +84,15 @@ impl Field {
             self.next_sheep.copy_from_slice(&self.drifts);
             self.instance.model.step(&mut self.next_sheep, &mut self.random);
             self.think();
-            for (next, &at) in self.next_sheep.iter_mut().zip(&self.sheep) {
-                *next = self.instance.geometry.barriers.bounce(at, *next);
+            let mut steps = std::mem::take(&mut self.next_sheep);
+            match self.instance.has_bodies {
+                true => self.move_bodies(&mut steps),
+                false => steps
+                    .iter_mut()
+                    .zip(&self.sheep)
+                    .for_each(|(next, &at)| *next = self.instance.sheep_move(at, *next)),
             }
+            self.next_sheep = steps;
         }
         std::mem::swap(&mut self.earlier_sheep, &mut self.sheep);
         std::mem::swap(&mut self.sheep, &mut self.next_sheep);
@@ -91,6 +100,7 @@ impl Field {
         let mut states = std::mem::take(&mut self.states);
         self.instance.model.update(self.herd(), &mut states);
         self.states = states;
+        self.count_hold();
         self.foresee();
         illegal
     }
@@ -111,7 +121,7 @@ impl Field {
         self.instance.model.forecast(&mut steps);
         for (sheep, (next, &at)) in steps.iter_mut().zip(&self.sheep).enumerate() {
             let is_buried = self.minds.is_some() && self.is_buried(sheep);
-            *next = if is_buried { at } else { self.geometry().barriers.bounce(at, *next) };
+            *next = if is_buried { at } else { self.instance.sheep_move(at, *next) };
         }
         steps
     }
@@ -179,6 +189,35 @@ impl Field {
         &self.next_sheep
     }
 
+    /// Where its closest dog alone would push sheep number `sheep` in this tick, and that dog. It needs no model but [`Instance::pushes`].
+    pub(crate) fn pushed(&self, sheep: usize) -> (Point, usize) {
+        let (at, pushes) = (self.sheep[sheep], self.instance.pushes());
+        let squared = |dog: usize| {
+            (at - self.dogs[dog]).dot(at - self.dogs[dog]) / self.fierceness(dog).powi(2)
+        };
+        let closest =
+            self.dogs_at_work().map(|dog| (squared(dog), dog)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let (squared, dog) = closest.unwrap_or((f64::INFINITY, 0));
+        let part = squared.sqrt() / self.instance.model.fear_radii()[0];
+        let Some(&push) = pushes.get((part * pushes.len() as f64 + 1e-6) as usize) else {
+            return (at, dog);
+        };
+        let barriers = &self.instance.sheep_map().barriers;
+        let to = barriers.confined(at + (at - self.dogs[dog]).unit() * push);
+        (if barriers.is_clear(at, to) { to } else { at }, dog)
+    }
+
+    /// The part of the sheep that have a dog within their range of fear.
+    pub fn share_afraid(&self) -> f64 {
+        let fear = self.instance.model.fear_radii()[0];
+        let is_afraid = |&&at: &&Point| {
+            self.herd().threats().any(|(dog, inverse_fear)| {
+                (at - dog).dot(at - dog) * inverse_fear.powi(2) < fear * fear
+            })
+        };
+        self.sheep.iter().filter(is_afraid).count() as f64 / self.sheep.len() as f64
+    }
+
     /// The number of ticks played.
     pub fn tick(&self) -> u32 {
         self.tick
@@ -195,7 +234,7 @@ impl Field {
         &self.instance
     }
 
-    /// Its ground.
+    /// Its ground, as the centre of a sheep has it.
     #[inline]
     pub fn geometry(&self) -> &Geometry {
         &self.instance.geometry

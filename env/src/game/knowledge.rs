@@ -63,6 +63,12 @@ impl Field {
         self.last_seen(sheep).is_none()
     }
 
+    /// The numbers of the sheep that are not missing.
+    #[inline]
+    pub fn known_sheep(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.sheep.len()).filter(|&sheep| !self.is_missing(sheep))
+    }
+
     /// The standard deviation of a sheep's believed position, along each axis.
     pub fn uncertainty(&self, sheep: usize) -> f64 {
         self.knowledge.tracks.get(sheep).map_or(0.0, |track| track.variance.sqrt())

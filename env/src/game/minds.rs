@@ -25,6 +25,12 @@ pub struct Deeds {
     pub dug: f64,
     /// How far towards the goal sheep walked at its request.
     pub led: f64,
+    /// How far it closed in on the point a unit behind the nearest stray.
+    #[serde(skip)]
+    pub approached: f64,
+    /// How far it set out to travel.
+    #[serde(skip)]
+    pub travelled: f64,
 }
 
 /// A guided sheep is sent this part of its sight ahead, so that it still sees the place after a step back.

@@ -7,6 +7,7 @@ pub mod habit;
 pub mod knowledge;
 pub mod minds;
 pub mod objective;
+pub mod pilot;
 mod saved;
 mod start;
 #[cfg(test)]

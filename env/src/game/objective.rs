@@ -6,8 +6,37 @@ use crate::geometry::route::Leg;
 use crate::world::rules::GoalRule;
 
 impl Field {
-    /// Whether the goal holds.
+    /// Whether the goal holds, and has for as long as `goal.hold` asks.
     pub fn is_solved(&self) -> bool {
+        match self.instance.hold() {
+            0 => self.is_gathered(),
+            hold => self.held_ticks() >= hold,
+        }
+    }
+
+    /// The ticks in a row for which the goal has held, this one included, in a world with a hold.
+    pub fn held_ticks(&self) -> u32 {
+        self.held_since.map_or(0, |since| self.tick.saturating_sub(since) + 1)
+    }
+
+    /// The ticks that a result gives: those before the hold if the game is won, and else all.
+    pub fn settling_tick(&self) -> u32 {
+        self.held_since.filter(|_| self.is_solved()).unwrap_or(self.tick)
+    }
+
+    pub(super) fn count_hold(&mut self) {
+        let holds = self.instance.hold() > 0 && self.is_gathered();
+        self.held_since = holds.then(|| self.held_since.unwrap_or(self.tick));
+    }
+
+    /// Whether every sheep is known to be where it belongs, so that dogs should [stand clear](Self::stand_clear).
+    pub fn needs_no_herding(&self) -> bool {
+        (0..self.sheep.len())
+            .all(|sheep| !self.is_stray(sheep, self.sheep[sheep]) && !self.is_missing(sheep))
+    }
+
+    /// Whether the goal holds at this tick.
+    pub fn is_gathered(&self) -> bool {
         let (black, white) = self.sheep.split_at(self.configuration().sheep_to_move());
         let region = &self.geometry().goal.region;
         let are_in = match self.instance.rules.goal.rule {

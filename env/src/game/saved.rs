@@ -34,6 +34,8 @@ pub struct SavedField {
     noise_seed: Option<u64>,
     #[serde(default)]
     states: Vec<f64>,
+    #[serde(default)]
+    held_since: Option<u32>,
 }
 
 impl From<Field> for SavedField {
@@ -59,6 +61,7 @@ impl From<Field> for SavedField {
             sheep,
             tick,
             earlier_sheep: Some(field.earlier_sheep),
+            held_since: field.held_since,
             world,
             crew,
             minds,
@@ -79,7 +82,8 @@ impl TryFrom<SavedField> for Field {
             field.random = random;
         }
         (field.tick, field.crew, field.minds) = (tick, crew, minds);
-        (field.noise_seed, field.states) = (saved.noise_seed, saved.states);
+        (field.noise_seed, field.states, field.held_since) =
+            (saved.noise_seed, saved.states, saved.held_since);
         let earlier_sheep = earlier_sheep.unwrap_or_else(|| sheep.clone());
         field.holding(task, dogs, sheep, earlier_sheep)
     }

@@ -1,6 +1,6 @@
 //! How a game starts: drawn from its world, or with everyone placed. Both are checked here, so that a tick need not be.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rand::{Rng, RngExt};
 
 use super::crew::Crew;
@@ -11,6 +11,7 @@ use crate::seed::{Purpose, generator};
 use crate::world::World;
 use crate::world::configuration::{Configuration, Task};
 use crate::world::instance::Instance;
+use crate::world::starts::Crowd;
 
 /// Draws of a world that are tried for one in which a layout's animals stand clear.
 const PLACINGS: u64 = 100;
@@ -51,7 +52,11 @@ impl Field {
         Self::fitted(world, task, &sheep, seed, |instance| {
             let (crew, random) =
                 (Crew::dealt(instance, dogs), &mut generator(seed, Purpose::World, &[]));
-            (0..dogs).map(|dog| instance.dog_start(crew.kind(dog), (dog, dogs), random)).collect()
+            let mut crowd = Crowd::new(instance, dogs + sheep.len());
+            sheep.iter().for_each(|&at| crowd.add(at, instance.rules.sheep.radius));
+            (0..dogs)
+                .map(|dog| instance.dog_start(crew.kind(dog), (dog, dogs), &mut crowd, random))
+                .collect()
         })
     }
 
@@ -97,10 +102,38 @@ impl Field {
         Ok(())
     }
 
-    /// Fails if this game, as it was drawn, has sheep to move and yet is over before it begins.
+    /// Fails if two bodies overlap, or a body and a barrier.
+    pub(super) fn check_room(&self) -> Result<()> {
+        let instance = &self.instance;
+        let dogs = self.dogs.iter().enumerate().map(|(dog, &at)| {
+            ("dog", dog, at, self.body(dog).radius, instance.dog_barriers(self.crew.kind(dog)))
+        });
+        let sheep = self.sheep.iter().enumerate().map(|(it, &at)| {
+            ("sheep", it, at, instance.rules.sheep.radius, &instance.geometry.barriers)
+        });
+        let mut crowd = Crowd::new(instance, self.dogs.len() + self.sheep.len());
+        for (animal, number, at, radius, barriers) in
+            dogs.chain(sheep).take_while(|_| instance.has_bodies)
+        {
+            crowd.add(at, radius);
+            let other =
+                if crowd.is_full { "another body" } else { "a wall, a fence or an obstacle" };
+            ensure!(
+                !crowd.is_full && barriers.is_free(at),
+                "{animal} {} at ({:?}, {:?}) is too close to {other}",
+                number + 1,
+                at.x,
+                at.y
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if this game, as it was drawn, had no room for all bodies, or has sheep to move and yet is over before it begins.
     pub fn check_unsolved(&self) -> Result<()> {
+        self.check_room().with_context(|| format!("the starts of the world {} have no room for {}; widen `dogs.start` or `sheep.start`", self.world.name(), self.configuration()))?;
         ensure!(
-            !self.is_solved() || self.configuration().sheep_to_move() == 0,
+            !self.is_gathered() || self.configuration().sheep_to_move() == 0,
             "in the world {}, games of {} are won before they begin; move `sheep.start` away from \
          `goal.region`, or ask more of the goal",
             self.world.name(),
@@ -121,7 +154,11 @@ impl Field {
             let dogs = dogs(&field.instance);
             field.crew = Crew::dealt(&field.instance, dogs.len());
             field.states = field.instance.model.first_state().repeat(sheep.len());
+            field.dogs.clone_from(&dogs);
+            field.start_motions();
             let mut field = field.holding(task, dogs, sheep.to_vec(), sheep.to_vec())?;
+            field.check_room()?;
+            field.count_hold();
             field.wake();
             field.foresee();
             Ok(field)
@@ -146,6 +183,7 @@ impl Field {
             sheep,
             earlier_sheep,
             tick,
+            held_since: None,
             instance,
             drifts,
             next_sheep,
@@ -191,19 +229,27 @@ impl Field {
         let (dogs, sheep) = (configuration.dogs(), configuration.sheep());
         self.crew = Crew::dealt(&self.instance, dogs);
         self.dogs.clear();
-        self.dogs.extend(
-            (0..dogs).map(|dog| self.instance.dog_start(self.crew.kind(dog), (dog, dogs), random)),
-        );
+        let mut crowd = Crowd::new(&self.instance, dogs);
+        self.dogs.extend((0..dogs).map(|dog| {
+            self.instance.dog_start(self.crew.kind(dog), (dog, dogs), &mut crowd, random)
+        }));
         for _ in 0..FLOCKS {
+            let mut crowd = Crowd::new(&self.instance, dogs + sheep);
+            (0..dogs).for_each(|dog| crowd.add(self.dogs[dog], self.body(dog).radius));
             self.sheep.clear();
             self.sheep.extend(
-                (0..sheep).map(|it| self.instance.sheep_start(&self.dogs, (it, sheep), random)),
+                (0..sheep).map(|it| {
+                    self.instance.sheep_start(&self.dogs, (it, sheep), &mut crowd, random)
+                }),
             );
             self.house(random);
-            if !self.is_solved() || configuration.sheep_to_move() == 0 {
+            if !self.is_gathered() || configuration.sheep_to_move() == 0 {
                 break;
             }
         }
+        self.held_since = None;
+        self.count_hold();
+        self.start_motions();
         self.earlier_sheep.clone_from(&self.sheep);
         self.states = self.instance.model.first_state().repeat(sheep);
         // Drawn last, so that worlds that differ only in their dogs' flaws have the same layouts.
@@ -224,19 +270,19 @@ impl Field {
     }
 
     fn check_positions(&self, animal: &str, positions: &[Point]) -> Result<()> {
-        let barriers = &self.geometry().barriers;
+        let barriers = &self.instance.barriers;
         let is_fine = |at: Point| barriers.is_free(at) && self.geometry().is_in_range(at);
         let Some((number, &at)) = (1..).zip(positions).find(|(_, at)| !is_fine(**at)) else {
             return Ok(());
         };
-        let trouble = match barriers.size {
-            Some(size) if !barriers.in_field(at) => {
+        let trouble = match barriers.walls {
+            Some([low, high]) if !barriers.in_walls(at) => {
                 format!(
-                    "outside the field; x must be from 0 to {} and y from 0 to {}",
-                    size.x, size.y
+                    "outside the field; x must be from {} to {} and y from {} to {}",
+                    low.x, high.x, low.y, high.y
                 )
             }
-            _ if !barriers.in_field(at) => "not finite".to_owned(),
+            _ if !barriers.in_walls(at) => "not finite".to_owned(),
             _ if barriers.is_free(at) => {
                 format!("over {RANGE} units from the goal; check its unit of length")
             }

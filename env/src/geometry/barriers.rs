@@ -1,29 +1,91 @@
 //! Walls, fences and obstacles, and what they do to a step.
 
+use super::edges::{Edge, Edges};
 use super::fence::Fence;
 use super::gaps::Piece;
 use super::index::Index;
 use super::point::Point;
 use super::shape::{SIDES, Shape};
 
+/// In units.
+const SKIN: f64 = 1e-3;
 /// So few are quicker to try than to look up.
 const FEW_OBSTACLES: usize = 6;
 
 /// All that animals cannot pass.
 #[derive(Clone, Debug)]
 pub struct Barriers {
-    /// The far corner of the walls, which start at the origin.
-    pub size: Option<Point>,
+    /// The least and the greatest corner of the walls.
+    pub walls: Option<[Point; 2]>,
     /// A wide or partly covered gate is a gap between two of these.
     pub fences: Vec<Fence>,
     /// With the fires.
     pub obstacles: Vec<Shape>,
     index: Index,
+    /// How far a body's centre stays from fences and obstacles. The walls have been moved in by that.
+    pub(crate) margin: f64,
+    /// A length too small to matter, and far above any rounding.
+    pub skin: f64,
+    /// With a margin, all fences and obstacles.
+    edges: Edges,
 }
 
 impl Barriers {
-    pub(crate) fn new(size: Option<Point>, fences: Vec<Fence>) -> Self {
-        Self { size, fences, obstacles: Vec::new(), index: Index::default() }
+    pub(crate) fn new(walls: Option<[Point; 2]>, fences: Vec<Fence>, unit: f64) -> Self {
+        let (obstacles, index, edges) = Default::default();
+        Self { walls, fences, obstacles, index, margin: 0.0, skin: SKIN * unit, edges }
+    }
+
+    /// What is in the way of the centre of a body of `radius`. A gate becomes the gap between two fences.
+    pub(crate) fn thickened(&self, radius: f64) -> Self {
+        let (margin, inward) = (radius + self.skin, Point::new(radius, radius));
+        let rails: Vec<_> = self.fences.iter().flat_map(Fence::rails).collect();
+        let edges = rails.iter().map(|&[from, to]| Edge { from, to, radius: margin });
+        let edges = Edges::new(
+            edges.chain(self.obstacles.iter().flat_map(|it| it.edges(margin))).collect(),
+        );
+        let fences = rails.into_iter().map(|[from, to]| Fence::new(from, to, 0.0, None)).collect();
+        Self {
+            walls: self.walls.map(|[low, high]| [low + inward, high - inward]),
+            fences,
+            margin,
+            edges,
+            ..self.clone()
+        }
+    }
+
+    /// The edges of thickened barriers.
+    pub fn edges(&self) -> &[Edge] {
+        self.edges.all()
+    }
+
+    /// Calls `side` with the direction of each wall and edge within `reach` of `point`, and the gap to it.
+    #[inline]
+    pub(crate) fn sides_near(&self, point: Point, reach: f64, mut side: impl FnMut(Point, f64)) {
+        let gaps = self.walls.iter().flat_map(|[low, high]| {
+            [point.x - low.x, point.y - low.y, high.x - point.x, high.y - point.y]
+        });
+        SIDES
+            .into_iter()
+            .zip(gaps)
+            .filter(|it| it.1 < reach)
+            .for_each(|(normal, gap)| side(normal, gap));
+        self.edges.any_near(point, point, reach, &mut |edge| {
+            let offset = edge.nearest(point) - point;
+            if offset.length() - edge.radius < reach {
+                side(offset.direction(), offset.length() - edge.radius);
+            }
+            false
+        });
+    }
+
+    /// `point`, moved within the walls and out of the edge that it is deepest in.
+    pub(crate) fn in_reach(&self, point: Point) -> Point {
+        let (point, mut deepest) = (self.confined(point), (Point::ZERO, 0.0));
+        self.sides_near(point, 0.0, |normal, gap| {
+            deepest = if gap < deepest.1 { (normal, gap) } else { deepest }
+        });
+        point + deepest.0 * (deepest.1 - self.skin)
     }
 
     pub(crate) fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
@@ -32,9 +94,8 @@ impl Barriers {
     }
 
     /// The ends of each wall.
-    pub fn walls(&self) -> Vec<[Point; 2]> {
-        let corners =
-            self.size.map(|size| Shape::Rectangle([0.0, 0.0, size.x, size.y]).corners(0.0));
+    pub fn wall_ends(&self) -> Vec<[Point; 2]> {
+        let corners = self.walls.map(|walls| Shape::around(walls).corners(0.0));
         let corners = corners.unwrap_or_default();
         (0..corners.len()).map(|at| [corners[at].0, corners[(at + 1) % corners.len()].0]).collect()
     }
@@ -54,16 +115,18 @@ impl Barriers {
         let rails = others.clone().map(|(_, it)| Piece::Rail(it.ends));
         let mut pieces = rails.chain(self.obstacles.iter().copied().map(Piece::Solid));
         let gate = Piece::Rail([low, high]);
-        !(self.in_field(low) && self.in_field(high))
+        !(self.in_walls(low) && self.in_walls(high))
             || self.separate_but_for([Some(fence), None], low, high)
             || pieces.any(|piece| comes_near(piece, gate) || comes_near(gate, piece))
     }
 
     /// Whether `point` is within the walls or on them. False if it is not finite.
     #[inline]
-    pub fn in_field(&self, point: Point) -> bool {
-        match self.size {
-            Some(size) => (0.0..=size.x).contains(&point.x) && (0.0..=size.y).contains(&point.y),
+    pub fn in_walls(&self, point: Point) -> bool {
+        match self.walls {
+            Some([low, high]) => {
+                (low.x..=high.x).contains(&point.x) && (low.y..=high.y).contains(&point.y)
+            }
             None => point.x.is_finite() && point.y.is_finite(),
         }
     }
@@ -71,9 +134,10 @@ impl Barriers {
     /// Whether an animal may stand at `point`.
     #[inline]
     pub fn is_free(&self, point: Point) -> bool {
-        self.in_field(point)
+        self.in_walls(point)
             && !self.fences.iter().any(|fence| fence.touches(point))
             && !self.obstacles.iter().any(|obstacle| obstacle.contains(point))
+            && (self.edges.is_empty() || !self.edges.cover(point))
     }
 
     /// Whether the straight path meets no fence or obstacle. It may pass through gates.
@@ -98,6 +162,9 @@ impl Barriers {
 
     #[inline]
     fn obstruct(&self, from: Point, to: Point) -> bool {
+        if self.margin > 0.0 {
+            return self.edges.block(from, to);
+        }
         let meets = |at: usize| self.obstacles[at].entry(from, to).is_some();
         match self.obstacles.len() {
             few @ ..=FEW_OBSTACLES => (0..few).any(meets),
@@ -116,8 +183,10 @@ impl Barriers {
     /// The nearest point of any of those or of a wall.
     pub fn nearest_with_walls(&self, point: Point) -> Option<Point> {
         let Point { x, y } = point;
-        let walls =
-            self.size.into_iter().flat_map(|size| [(0.0, y), (x, 0.0), (size.x, y), (x, size.y)]);
+        let walls = self
+            .walls
+            .into_iter()
+            .flat_map(|[low, high]| [(low.x, y), (x, low.y), (high.x, y), (x, high.y)]);
         let all = walls.map(|(x, y)| Point::new(x, y)).chain(self.nearest(point).map(|it| it.0));
         all.min_by(|a, b| (*a - point).dot(*a - point).total_cmp(&(*b - point).dot(*b - point)))
     }
@@ -125,8 +194,8 @@ impl Barriers {
     /// The point within the walls that is nearest to `point`.
     #[inline]
     pub fn confined(&self, point: Point) -> Point {
-        self.size.map_or(point, |size| {
-            Point::new(point.x.clamp(0.0, size.x), point.y.clamp(0.0, size.y))
+        self.walls.map_or(point, |[low, high]| {
+            Point::new(point.x.clamp(low.x, high.x), point.y.clamp(low.y, high.y))
         })
     }
 
@@ -160,10 +229,11 @@ impl Barriers {
         // Most steps stay well on one side of every fence, which one product shows, and far from any obstacle.
         let is_aside = |fence: &Fence| fence.across(from) * fence.across(to) > 0.0;
         let reach = 2.0 * (step.x.abs() + step.y.abs());
-        let is_plain = self.fences.iter().all(is_aside)
+        let is_plain = self.edges.is_empty()
+            && self.fences.iter().all(is_aside)
             && self.obstacles.len() <= FEW_OBSTACLES
             && !self.obstacles.iter().any(|obstacle| obstacle.is_within(reach, from));
-        if is_plain && self.in_field(to) { to } else { self.bounce_near(from, to) }
+        if is_plain && self.in_walls(to) { to } else { self.bounce_near(from, to) }
     }
 
     fn bounce_near(&self, from: Point, to: Point) -> Point {
@@ -179,11 +249,17 @@ impl Barriers {
             let (part, normal) = obstacle.entry(from, to)?;
             Some((part, to - normal * (2.0 * (1.0 - part) * (to - from).dot(normal))))
         });
-        let first = fences.chain(obstacles).min_by(|a, b| a.0.total_cmp(&b.0));
+        let mut first = fences.chain(obstacles).min_by(|a, b| a.0.total_cmp(&b.0));
+        if self.edges.block(from, to) {
+            self.sides_near(from, from.distance(to), |normal, gap| {
+                let (closing, part) = ((to - from).dot(normal), first.map_or(1.0, |it| it.0));
+                if gap < part * closing {
+                    first = Some((gap / closing, to - normal * (2.0 * (closing - gap))));
+                }
+            });
+        }
         let to = first.map_or(to, |(_, reflected)| reflected);
-        let mirror = |at: f64, wall: f64| if at > wall { 2.0 * wall - at } else { at.abs() };
-        let to =
-            self.size.map_or(to, |size| Point::new(mirror(to.x, size.x), mirror(to.y, size.y)));
+        let to = self.confined(to) * 2.0 - to;
         if self.is_free(to) && self.is_clear(from, to) { to } else { from }
     }
 }

@@ -45,14 +45,24 @@ pub fn ways_through(barriers: &Barriers, unit: f64) -> Vec<Point> {
         barriers.fences.iter().map(|fence| fence.rails().into_iter().map(Piece::Rail).collect());
     let solids = barriers.obstacles.iter().map(|&shape| vec![Piece::Solid(shape)]);
     let own: Vec<Vec<Piece>> = rails.chain(solids).collect();
-    let walls: Vec<_> = barriers.walls().into_iter().map(Piece::Rail).collect();
+    let walls: Vec<_> = barriers.wall_ends().into_iter().map(Piece::Rail).collect();
     let mut points: Vec<Point> = Vec::new();
     for (number, pieces) in own.iter().enumerate() {
         let others = own.iter().enumerate().filter(|&(other, _)| other != number);
         let others = others.flat_map(|(_, pieces)| pieces).chain(&walls);
         for (tip, radius) in pieces.iter().flat_map(|piece| piece.tips()) {
             for facing in others.clone().map(|other| other.nearest(tip)) {
-                let (gap, out) = (facing.distance(tip) - radius, (facing - tip).unit());
+                // A wall has been moved in by the margin already.
+                let margins = if barriers.in_walls(facing + (facing - tip).unit() * barriers.skin) {
+                    2.0
+                } else {
+                    1.0
+                };
+                let radius = radius + barriers.margin;
+                let (gap, out) = (
+                    facing.distance(tip) - radius - (margins - 1.0) * barriers.margin,
+                    (facing - tip).unit(),
+                );
                 let widest = STANDING_OUT[0] * unit + STANDING_OUT[1] * radius;
                 let middle = tip + out * (radius + gap / 2.0);
                 let is_new = || points.iter().all(|known| known.distance(middle) > gap / 8.0);

@@ -39,7 +39,7 @@ impl Goal {
             margin.min((most.x - least.x).min(most.y - least.y) / 4.0)
         };
         let inset = open.each_ref().map(|side| if side.is_empty() { 0.0 } else { margin });
-        let walls = barriers.size.map(|size| [0.0, 0.0, size.x, size.y]);
+        let walls = barriers.walls.map(|[low, high]| [low.x, low.y, high.x, high.y]);
         let (region, core) = (shape.inset([0.0; 4], walls), shape.inset(inset, walls));
         let spaced = |side: &Vec<(Point, Point)>| {
             let stride = side.len().div_ceil(WAYS_PER_SIDE).max(1);

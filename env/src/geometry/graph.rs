@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 
 use super::barriers::Barriers;
+use super::gaps::ways_through;
+use super::goal::Goal;
 use super::point::Point;
 
 /// In units. A corner that has no room at one clearance tries the next.
@@ -34,16 +36,27 @@ pub struct Paths {
 }
 
 impl Graph {
-    /// `more` are further points to be nodes.
-    pub fn new(barriers: &Barriers, unit: f64, more: impl Iterator<Item = Point>) -> Self {
+    pub fn around(barriers: &Barriers, goal: &Goal, unit: f64) -> Self {
+        // Where barriers hide the nearest point of the goal's edge, these still lead over it.
+        let has_barriers = !(barriers.fences.is_empty() && barriers.obstacles.is_empty());
+        let openings = goal.openings.iter().filter(|_| has_barriers);
+        let over = openings.flat_map(|&(at, out)| {
+            [goal.core.nearest(at) - out * unit / 2.0, at + out * unit / 2.0]
+        });
+        let more = over.chain(ways_through(barriers, unit));
         let gates = barriers.fences.iter().enumerate().filter_map(|(index, fence)| {
             Some(Node { at: fence.gate()?.0, outward: fence.normal, gate: Some(index) })
         });
         let mut nodes: Vec<_> = gates.filter(|node| barriers.is_free(node.at)).collect();
         let corners = CLEARANCES.map(|clearance| {
-            let of_fences = barriers.fences.iter().flat_map(|it| it.corners(clearance * unit));
-            let of_obstacles =
-                barriers.obstacles.iter().flat_map(|it| it.corners(clearance * unit));
+            let of_fences = barriers
+                .fences
+                .iter()
+                .flat_map(|it| it.corners(clearance * unit + barriers.margin));
+            let of_obstacles = barriers
+                .obstacles
+                .iter()
+                .flat_map(|it| it.corners(clearance * unit + barriers.margin));
             of_fences.chain(of_obstacles).collect::<Vec<_>>()
         });
         for (index, &(tightest, outward)) in corners[CLEARANCES.len() - 1].iter().enumerate() {
@@ -68,6 +81,16 @@ impl Graph {
             }
         }
         Self { distances: vec![OnceLock::new(); nodes.len()], nodes, links }
+    }
+
+    /// The pairs of nodes that are linked.
+    pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
+        let all = self
+            .links
+            .iter()
+            .enumerate()
+            .flat_map(|(node, links)| links.iter().map(move |link| [node, link.0]));
+        all.filter(|[a, b]| a < b)
     }
 
     /// The nodes to which there is a way from `point`.

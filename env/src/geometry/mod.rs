@@ -1,11 +1,14 @@
 //! The one place that knows of fences: what is legal, where a step bounces, and which way leads where.
 
 pub mod barriers;
+pub mod edges;
 pub mod fence;
 mod gaps;
 pub mod goal;
 mod graph;
+pub mod grid;
 mod index;
+pub mod map;
 pub mod moves;
 pub mod point;
 pub mod route;
@@ -82,13 +85,7 @@ impl Geometry {
         margin: f64,
     ) -> Self {
         let goal = Goal::new(goal, &barriers, unit, margin);
-        // Where barriers hide the nearest point of the edge, these still lead over it.
-        let has_barriers = !(barriers.fences.is_empty() && barriers.obstacles.is_empty());
-        let openings = goal.openings.iter().filter(|_| has_barriers);
-        let over = openings.flat_map(|&(at, out)| {
-            [goal.core.nearest(at) - out * unit / 2.0, at + out * unit / 2.0]
-        });
-        let graph = Graph::new(&barriers, unit, over.chain(gaps::ways_through(&barriers, unit)));
+        let graph = Graph::around(&barriers, &goal, unit);
         let axis = Some((home - goal.centre).unit()).filter(|axis| *axis != Point::ZERO);
         let chart = Chart { origin: goal.centre, axis: axis.unwrap_or(Point::new(1.0, 0.0)) };
         let (has_one_entrance, has_one_way, flows) = Default::default();

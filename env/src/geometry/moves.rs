@@ -41,7 +41,7 @@ impl Mover<'_> {
     /// both of them is moved to their side: going round would take longer than it could save.
     pub fn run_to_spot(self, sheep: Point, spot: Point) -> Point {
         let barriers = &self.geometry.barriers;
-        let mut spot = if barriers.in_field(spot) { spot } else { self.drawn_in(sheep, spot) };
+        let mut spot = if barriers.in_walls(spot) { spot } else { self.drawn_in(sheep, spot) };
         for fence in &barriers.fences {
             if fence.separates(spot, sheep) && fence.blocks(self.position, spot) {
                 spot = fence.on_side_of(sheep, spot, self.clearance());

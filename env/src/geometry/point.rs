@@ -49,6 +49,39 @@ impl Point {
         if length > 0.0 { self / length } else { Self::ZERO }
     }
 
+    /// The same direction at length 1, or along x if there is none.
+    #[inline]
+    pub fn direction(self) -> Self {
+        if self == Self::ZERO { Self::new(1.0, 0.0) } else { self.unit() }
+    }
+
+    /// The unit vector at `angle` radians from x towards y.
+    pub fn at_angle(angle: f64) -> Self {
+        Self::new(angle.cos(), angle.sin())
+    }
+
+    /// The cross product, which is positive if `other` points to the left.
+    #[inline]
+    pub fn cross(self, other: Self) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// Itself, shortened to at most `longest`.
+    #[inline]
+    pub fn cut(self, longest: f64) -> Self {
+        if self.dot(self) > longest * longest { self * (longest / self.length()) } else { self }
+    }
+
+    /// The lesser of each coordinate.
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y))
+    }
+
+    /// The greater of each.
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y))
+    }
+
     /// The mean of some points.
     pub fn mean(points: &[Self]) -> Self {
         points.iter().fold(Self::ZERO, |sum, &point| sum + point) / points.len() as f64

@@ -8,7 +8,7 @@ use super::graph::Paths;
 use super::point::Point;
 
 /// Sheep are aimed this many units beyond a gate or an edge, so that they go through it.
-const BEYOND: f64 = 0.5;
+pub const BEYOND: f64 = 0.5;
 /// Cells along each side of the grid that remembers which node to head for.
 const GRID: usize = 48;
 const UNKNOWN: u16 = u16::MAX;

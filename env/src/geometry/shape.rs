@@ -3,6 +3,7 @@
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
+use super::edges::Edge;
 use super::point::Point;
 
 /// A part of the plane.
@@ -169,6 +170,28 @@ impl Shape {
         }
     }
 
+    /// The point of its edge that is nearest to `point`, from inside too.
+    pub fn nearest_on_edge(&self, point: Point) -> Point {
+        let exits = || {
+            self.exits(point)
+                .into_iter()
+                .map(|(at, _)| at)
+                .min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))
+        };
+        self.contains(point).then(exits).flatten().unwrap_or_else(|| self.nearest(point))
+    }
+
+    /// Edges that cover its outline, `margin` thick on each side.
+    pub(crate) fn edges(&self, margin: f64) -> Vec<Edge> {
+        let tips = self.tips();
+        let edge = |at: usize| Edge {
+            from: tips[at].0,
+            to: tips[(at + 1) % tips.len()].0,
+            radius: tips[at].1 + margin,
+        };
+        (0..tips.len()).map(edge).collect()
+    }
+
     /// How far `point` is from it.
     #[inline]
     pub fn distance(&self, point: Point) -> f64 {
@@ -275,10 +298,5 @@ fn squared_distance(point: Point, x: f64, y: f64) -> f64 {
 /// The least and the greatest corner of the box around `points`.
 pub fn bounds_of(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
     let empty = [f64::INFINITY, f64::NEG_INFINITY].map(|far| Point::new(far, far));
-    points.into_iter().fold(empty, |[least, most], at| {
-        [
-            Point::new(least.x.min(at.x), least.y.min(at.y)),
-            Point::new(most.x.max(at.x), most.y.max(at.y)),
-        ]
-    })
+    points.into_iter().fold(empty, |[least, most], at| [least.min(at), most.max(at)])
 }

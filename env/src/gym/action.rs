@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::survey::candidates::MAX_CANDIDATES;
 
-/// The two kinds of [`Action`]. A network has a head for one of them.
+/// The kinds of [`Action`]. A network has a head for one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ActionKind {
@@ -14,6 +14,15 @@ pub enum ActionKind {
     Spot,
     /// A raw move.
     Move,
+    /// Pick a sheep and a raw velocity.
+    Velocity,
+}
+
+impl ActionKind {
+    /// Whether its actions name a candidate.
+    pub fn picks(self) -> bool {
+        self != Self::Move
+    }
 }
 
 /// One dog's choice for one step. Every valid action becomes a legal move.
@@ -29,6 +38,15 @@ pub enum Action {
         distance: u8,
         /// Whether to ask the sheep to go to its [next stop](crate::Field::next_stop) too, as observation `v4` allows.
         request: bool,
+    },
+    /// Run straight, with no spot and no way round the sheep.
+    Velocity {
+        /// As for a spot.
+        candidate: u8,
+        /// An index into [`Action::ANGLES`], from the line of sight to that sheep. Positive ones lead behind it.
+        angle: u8,
+        /// An index into [`Action::SPEEDS`].
+        speed: u8,
     },
     /// Move by this many [units](crate::Field::unit) along the field's axes, cut to the dog's speed and by the fences.
     Move {
@@ -49,6 +67,22 @@ impl Action {
     pub const DISTANCES: &[Option<f64>] =
         &[Some(0.7), Some(0.25), Some(1.4), Some(1.95), Some(2.3), Some(6.0), None];
 
+    /// Those of the observation `plain` where a dog and a sheep can touch, and so cannot stand as close.
+    pub const BODY_DISTANCES: &[Option<f64>] =
+        &[Some(0.7), Some(0.9), Some(1.15), Some(1.5), Some(2.2), Some(3.5), None];
+    /// Parts of the dog's speed.
+    pub const SPEEDS: &[f64] = &[1.0, 0.75, 0.5, 0.35, 0.2, 0.1, 0.0];
+
+    /// The action of `kind` that a network's three choices mean.
+    pub const fn chosen(kind: ActionKind, choices: [u8; 3]) -> Self {
+        match (kind, choices) {
+            (ActionKind::Velocity, [candidate, angle, speed]) => {
+                Self::Velocity { candidate, angle, speed }
+            }
+            _ => Self::spot(choices),
+        }
+    }
+
     /// The spot that a network's three choices mean. The last is a distance, and then each again with a request.
     pub const fn spot([candidate, angle, last]: [u8; 3]) -> Self {
         let (spots, request) = (Self::DISTANCES.len() as u8, last >= Self::DISTANCES.len() as u8);
@@ -62,8 +96,13 @@ impl Action {
 
     /// Those three choices again, unless it is a raw move.
     pub fn choices(self) -> Option<[u8; 3]> {
-        let Self::Spot { candidate, angle, distance, request } = self else { return None };
-        Some([candidate, angle, distance + u8::from(request) * Self::DISTANCES.len() as u8])
+        match self {
+            Self::Spot { candidate, angle, distance, request } => {
+                Some([candidate, angle, distance + u8::from(request) * Self::DISTANCES.len() as u8])
+            }
+            Self::Velocity { candidate, angle, speed } => Some([candidate, angle, speed]),
+            Self::Move { .. } => None,
+        }
     }
 
     /// How many values the last of them has.
@@ -85,6 +124,9 @@ impl Action {
                         "{name} must be below {count}, not {index}"
                     );
                 }
+            }
+            Self::Velocity { candidate, angle, speed } => {
+                Self::Spot { candidate, angle, distance: speed, request: false }.check(false)?
             }
             Self::Move { dx, dy } => {
                 ensure!(dx.is_finite() && dy.is_finite(), "the move ({dx}, {dy}) is not finite");

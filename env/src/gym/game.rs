@@ -19,6 +19,8 @@ pub struct Game {
     pub(super) beliefs: Beliefs,
     pub(super) viewpoints: Vec<Viewpoint>,
     moves: Vec<Point>,
+    /// By dog: where it began the last step, and how far it travelled in it.
+    pub(super) trips: Vec<(Point, f64)>,
 }
 
 impl Game {
@@ -27,7 +29,21 @@ impl Game {
         let mut beliefs = Beliefs::default();
         beliefs.update(&field);
         let viewpoints = (0..field.dogs().len()).map(Viewpoint::new).collect();
-        Self { moves: field.dogs().to_vec(), field, beliefs, viewpoints }
+        Self {
+            moves: field.dogs().to_vec(),
+            trips: vec![(Point::ZERO, 0.0); field.dogs().len()],
+            field,
+            beliefs,
+            viewpoints,
+        }
+    }
+
+    /// For each dog, whether its next action does nothing.
+    pub(super) fn idle(&self) -> impl Iterator<Item = bool> {
+        let is_idle = |(dog, it): (usize, &Viewpoint)| {
+            self.field.has_stopped(dog) || it.is_idle(self.beliefs.field(dog, &self.field))
+        };
+        self.viewpoints.iter().enumerate().map(is_idle)
     }
 
     /// Makes the dogs start afresh, after the field has.
@@ -69,6 +85,7 @@ impl Game {
     /// Plays the dogs' valid `actions` on what they last observed, for `ticks` or until the goal holds.
     pub fn step(&mut self, actions: &[Action], ticks: u32) {
         for (dog, viewpoint) in self.viewpoints.iter_mut().enumerate() {
+            self.trips[dog] = (self.field.dogs()[dog], 0.0);
             self.moves[dog] =
                 viewpoint.carry_out(self.beliefs.field(dog, &self.field), actions[dog]);
             if let Some((sheep, place)) = viewpoint.request() {
@@ -90,6 +107,9 @@ impl Game {
     }
 
     fn advance(&mut self) {
+        for ((trip, at), wanted) in self.trips.iter_mut().zip(self.field.dogs()).zip(&self.moves) {
+            trip.1 += at.distance(*wanted);
+        }
         self.field.advance(&self.moves);
         self.beliefs.update(&self.field);
     }

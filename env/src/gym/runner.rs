@@ -195,7 +195,7 @@ impl Runner {
 
         self.ended = (finished || timed_out).then(|| Episode {
             configuration: self.game.field.configuration(),
-            ticks: self.game.field.tick(),
+            ticks: self.game.field.settling_tick(),
             finished,
             score: self.game.field.score(),
             reward: std::mem::take(&mut self.reward_so_far),
@@ -216,7 +216,17 @@ impl Runner {
             let minds = self.game.field.minds.as_mut();
             let Deeds { dug, led, .. } =
                 minds.map(|it| std::mem::take(&mut it.deeds[dog])).unwrap_or_default();
-            let deeds = Deeds { searched: searched / unit, dug, led: led / unit };
+            let ((start, travelled), end) = (self.game.trips[dog], self.game.field.dogs[dog]);
+            let approached = self.game.viewpoints[dog]
+                .behind_nearest()
+                .map_or(0.0, |spot| spot.distance(start) - spot.distance(end));
+            let deeds = Deeds {
+                searched: searched / unit,
+                dug,
+                led: led / unit,
+                approached: approached / unit,
+                travelled: travelled / unit,
+            };
             rewards[dog] += config.reward.for_deeds(&self.game.field, dog, deeds) as f32;
         }
     }

@@ -174,9 +174,9 @@ impl VecEnv {
         self.truncated.view()
     }
 
-    /// For each row, whether its dog has broken down, so that its next action does nothing.
+    /// For each row, whether its dog has broken down or has no stray to pick, so that its next action does nothing.
     pub fn stopped(&self) -> impl Iterator<Item = bool> {
-        self.fields().flat_map(|field| (0..field.dogs().len()).map(|dog| field.has_stopped(dog)))
+        self.runners().flat_map(|runner| runner.game.idle())
     }
 
     /// The games that the last step ended, in field order.
@@ -224,7 +224,9 @@ impl VecEnv {
                 (dogs, sheep) = (dogs.max(runner.spec.dogs()), sheep.max(runner.spec.most_sheep()));
                 block.push(runner);
             }
-            let scene = Scene::with_capacity(self.config.scale, dogs, sheep);
+            let is_light =
+                self.config.observation.extras().plain && !self.config.reward.needs_full_survey();
+            let scene = Scene::with_capacity(self.config.scale, dogs, sheep).light(is_light);
             self.blocks.push(Block { runners: block, scene, first_row });
         }
         self.rewards.fill(0.0);

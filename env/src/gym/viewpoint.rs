@@ -22,7 +22,7 @@ pub struct Viewpoint {
     /// The ticks of the step that it last looked at.
     repeat: u32,
     plan: Plan,
-    may_ask: bool,
+    extras: Extras,
     request: Option<(usize, Place)>,
 }
 
@@ -38,6 +38,8 @@ enum Plan {
     Step(Point),
     /// Run to wherever the place to search is.
     Search,
+    /// There was no stray to pick.
+    StandClear,
 }
 
 impl Viewpoint {
@@ -49,7 +51,7 @@ impl Viewpoint {
             candidates: Candidates::new(),
             repeat: 1,
             plan: Plan::Wait,
-            may_ask: false,
+            extras: Extras::default(),
             request: None,
         }
     }
@@ -71,7 +73,7 @@ impl Viewpoint {
     }
 
     fn find_candidates(&mut self, field: &Field, scene: &Scene, extras: Extras) {
-        (self.repeat, self.may_ask) = (scene.repeat(field), extras.requests);
+        (self.repeat, self.extras) = (scene.repeat(field), extras);
         choose(field, scene, self.dog, self.previous, extras, &mut self.candidates);
     }
 
@@ -99,7 +101,7 @@ impl Viewpoint {
 
     /// The legal move that `action` means in the field last looked at.
     pub fn act(&mut self, field: &Field, action: Action) -> Result<Point> {
-        action.check(self.may_ask)?;
+        action.check(self.extras.requests)?;
         ensure!(!self.candidates.is_empty(), "a dog must look before it acts");
         Ok(self.carry_out(field, action))
     }
@@ -127,18 +129,26 @@ impl Viewpoint {
             }
         }
         let [candidate, angle, distance] = best.1;
-        let request =
-            self.may_ask && self.candidates.get(usize::from(candidate)).map(|it| it.sheep) == asks;
+        let request = self.extras.requests
+            && self.candidates.get(usize::from(candidate)).map(|it| it.sheep) == asks;
         Action::Spot { candidate, angle, distance, request }
     }
 
     /// The legal move on a later tick of the same step, in a world with an action repeat.
     pub fn carry_on(&self, field: &Field) -> Point {
+        let is_plain = self.extras.plain;
         match self.plan {
+            Plan::StandClear => field.stand_clear(self.dog),
+            _ if field.needs_no_herding() => field.stand_clear(self.dog),
             Plan::Wait => field.dogs()[self.dog],
             Plan::Search => field
                 .run_towards(self.dog, field.place_to_search().unwrap_or(field.dogs()[self.dog])),
             Plan::Follow { sheep, .. } if field.is_missing(sheep) => field.dogs()[self.dog],
+            Plan::Follow { sheep, offset } if is_plain => {
+                let (sheep, _) = field.pushed(sheep);
+                field.pilot(self.dog).run_to_spot(sheep, sheep + offset)
+            }
+            Plan::Step(step) if is_plain => field.pilot(self.dog).step(step),
             Plan::Follow { sheep, offset } => {
                 let sheep = field.next_sheep()[sheep];
                 field.run_to_spot(self.dog, sheep, sheep + offset)
@@ -147,27 +157,54 @@ impl Viewpoint {
         }
     }
 
+    /// Whether it has no stray to pick, and so stands clear whatever its action.
+    pub(super) fn is_idle(&self, field: &Field) -> bool {
+        let has_none = self.candidates.first().is_some_and(|it| it.stray.is_none() && !it.is_place);
+        has_none
+            && (self.extras.plain || field.instance().is_physical() || field.needs_no_herding())
+    }
+
+    /// The point a unit behind the nearest stray, when it last looked.
+    pub(super) fn behind_nearest(&self) -> Option<Point> {
+        let Candidate { frame, .. } = self.candidates.first().filter(|it| it.stray.is_some())?;
+        Some(frame.origin - frame.forward * frame.unit)
+    }
+
     pub(super) fn carry_out(&mut self, field: &Field, action: Action) -> Point {
         self.request = None;
+        let slot = action.choices().map_or(0, |[slot, ..]| usize::from(slot));
+        let Candidate { sheep, frame, is_place, .. } =
+            *self.candidates.get(slot).unwrap_or(&self.candidates[0]);
         self.plan = match action {
-            Action::Spot { candidate, angle, distance, request } => {
-                let picked = self.candidates.get(usize::from(candidate));
-                let Candidate { sheep, frame, is_place, .. } =
-                    *picked.unwrap_or(&self.candidates[0]);
+            _ if self.is_idle(field) => Plan::StandClear,
+            Action::Velocity { angle, speed, .. } => {
+                self.previous = Some(sheep).filter(|_| !is_place);
+                let ahead = (frame.origin - field.dogs()[self.dog]).direction();
+                let (sin, cos) = Action::ANGLES[usize::from(angle)].to_radians().sin_cos();
+                let aside = ahead.perpendicular() * -frame.forward.cross(frame.sideways);
+                Plan::Step(
+                    (ahead * cos + aside * sin)
+                        * (Action::SPEEDS[usize::from(speed)] * field.speed(self.dog)),
+                )
+            }
+            Action::Spot { angle, distance, request, .. } => {
+                let can_touch =
+                    self.extras.plain && field.instance().contact(field.body(self.dog)) > 0.0;
                 self.previous = Some(sheep).filter(|_| !is_place);
                 let (sin, cos) = Action::ANGLES[usize::from(angle)].to_radians().sin_cos();
                 let behind = frame.sideways * sin - frame.forward * cos;
                 let unit = frame.unit * field.fierceness(self.dog);
                 self.request = (request && !is_place).then(|| (sheep, field.next_stop(sheep)));
-                match Action::DISTANCES[usize::from(distance)] {
+                match (if can_touch { Action::BODY_DISTANCES } else { Action::DISTANCES })
+                    [usize::from(distance)]
+                {
                     _ if is_place => Plan::Search,
                     Some(units) => Plan::Follow { sheep, offset: behind * (units * unit) },
                     None => Plan::Wait,
                 }
             }
             Action::Move { dx, dy } => {
-                let unit = self.candidates[0].frame.unit;
-                Plan::Step(Point::new(dx.into(), dy.into()) * unit / f64::from(self.repeat))
+                Plan::Step(Point::new(dx.into(), dy.into()) * frame.unit / f64::from(self.repeat))
             }
         };
         self.carry_on(field)

@@ -67,7 +67,7 @@ fn sheep(view: View<'_>, candidate: &Candidate) -> SheepFeatures {
     });
     SheepFeatures {
         handy: flag(candidate.is_handy()),
-        velocity: squash(frame.turn(last_step), field.instance().model.speed() as f32),
+        velocity: squash(frame.turn(last_step), field.instance().sheep_speed() as f32),
         in_goal: flag(geometry.goal.region.contains(frame.origin)),
         centre: squash(frame.locate(*centre), 3.0),
         centre_forward: [centre_forward.x as f32, centre_forward.y as f32],

@@ -202,11 +202,12 @@ impl Subject<'_> {
         let barriers = &self.view.field.geometry().barriers;
         let to_fence =
             barriers.nearest(origin).map_or(FAR, |(_, distance)| (distance / unit) as f32);
-        let room = |at: f64, size: f64| {
-            (size / 2.0 / unit) as f32 - (((at - size / 2.0) / unit) as f32).abs()
+        let room = |at: f64, low: f64, high: f64| {
+            ((high - low) / 2.0 / unit) as f32 - (((at - (low + high) / 2.0) / unit) as f32).abs()
         };
-        let to_wall =
-            barriers.size.map_or(FAR, |size| room(origin.x, size.x).min(room(origin.y, size.y)));
+        let to_wall = barriers.walls.map_or(FAR, |[low, high]| {
+            room(origin.x, low.x, high.x).min(room(origin.y, low.y, high.y))
+        });
         let is_open = self.leg.away == Point::ZERO;
         Ground {
             to_gate: to_gate / 50.0,

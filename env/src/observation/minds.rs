@@ -43,7 +43,7 @@ fn dog(view: View<'_>) -> DogFeatures {
     };
     DogFeatures {
         pace: many(
-            (field.instance().rules.minds.pace / field.instance().model.speed()) as f32,
+            (field.instance().rules.minds.pace / field.instance().sheep_speed()) as f32,
             0.5,
         ),
         buried: many(count(&|sheep| field.is_buried(sheep)), 1.0),

@@ -4,6 +4,7 @@ mod flock;
 pub mod group;
 mod herding;
 mod minds;
+mod plain;
 mod senses;
 pub mod state;
 
@@ -77,12 +78,24 @@ const GROUPS: [Group; 4] = [herding::FEATURES, flock::FEATURES, senses::FEATURES
 
 /// One with the first `count` groups, each of which also brings a kind of candidate.
 const fn first_groups(name: &'static str, count: usize) -> Listed {
-    let extras = Extras { handy: count > 1, place: count > 2, requests: count > 3 };
+    let extras = Extras { handy: count > 1, place: count > 2, requests: count > 3, plain: false };
     Listed { name, groups: GROUPS.split_at(count).0, extras }
 }
 
-const BUILT_IN: [Listed; 4] =
-    [first_groups("v1", 1), first_groups("v2", 2), first_groups("v3", 3), first_groups("v4", 4)];
+const PLAIN: Listed = Listed {
+    name: "plain",
+    groups: &[plain::FEATURES],
+    extras: Extras { handy: false, place: false, requests: false, plain: true },
+};
+
+/// Each can play in the worlds of those before it.
+const BUILT_IN: [Listed; 5] = [
+    first_groups("v1", 1),
+    first_groups("v2", 2),
+    PLAIN,
+    first_groups("v3", 3),
+    first_groups("v4", 4),
+];
 
 impl Observation for Listed {
     fn name(&self) -> &str {
@@ -125,6 +138,11 @@ pub fn built_in_observation(name: &str) -> Option<Arc<dyn Observation>> {
     Some(Arc::new(BUILT_IN.into_iter().find(|observation| observation.name == name)?))
 }
 
+/// Orders the names of those by how demanding the worlds are that they serve.
+pub fn observation_rank(name: &str) -> Option<usize> {
+    BUILT_IN.iter().position(|observation| observation.name == name)
+}
+
 /// The names of those, for a message.
 pub fn built_in_observations() -> String {
     BUILT_IN.map(|it| format!("{:?}", it.name)).join(", ")
@@ -135,6 +153,7 @@ impl World {
     pub fn observation(&self) -> &'static str {
         match self.typical() {
             instance if instance.has_minds => "v4",
+            instance if instance.is_physical() && instance.suits_plain() => "plain",
             instance if instance.has_flawed_dogs() => "v3",
             _ if self.is_default() => "v1",
             _ => "v2",

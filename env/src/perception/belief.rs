@@ -77,9 +77,10 @@ impl Belief {
         (field.seed, field.noise_seed, field.random) = (0, None, generator(0, Purpose::Play, &[]));
         field.drifts.clear();
         field.states = game.instance.model.first_state().repeat(game.sheep.len());
-        field.minds = None;
+        (field.minds, field.held_since) = (None, None);
         field.crew.status = vec![Status::Unseen; field.dogs.len()];
         field.dogs = (0..game.dogs.len()).map(|it| game.body(it).start.shape().centre()).collect();
+        field.start_motions();
         field.sheep = (0..game.sheep.len()).map(|sheep| out_of_mind(game, sheep)).collect();
         (field.earlier_sheep, field.next_sheep) = (field.sheep.clone(), field.sheep.clone());
         let habits =
@@ -141,7 +142,8 @@ impl Belief {
 
     fn believes_it_won(&self) -> bool {
         self.field.knowledge.tracks.iter().all(|track| track.age.is_some())
-            && self.field.is_solved()
+            && self.field.instance.hold() == 0
+            && self.field.is_gathered()
     }
 
     fn see_dogs(&mut self, sighting: &Sighting) {
@@ -150,7 +152,12 @@ impl Belief {
             crew.status[dog] = match *seen {
                 None => Status::Unseen,
                 Some(at) => {
-                    dogs[dog] = instance.geometry.barriers.freed(at, 1e-3 * instance.geometry.unit);
+                    dogs[dog] = instance.barriers.freed(at, instance.barriers.skin);
+                    crew.motions
+                        .get_mut(dog)
+                        .zip(sighting.headings.get(dog).copied().flatten())
+                        .into_iter()
+                        .for_each(|(it, seen)| it.heading = seen);
                     if sighting.stopped.contains(&dog) { Status::Stopped } else { Status::Working }
                 }
             };
@@ -300,7 +307,7 @@ impl Belief {
                 Some(habit) => step + habit.drift,
                 None => step,
             };
-            field.next_sheep[number] = geometry.barriers.bounce(at, step);
+            field.next_sheep[number] = field.instance.sheep_move(at, step);
             if is_exact {
                 continue;
             }

@@ -69,7 +69,7 @@ impl SearchMap {
         }
         let restlessness = field.instance().restlessness();
         let [least, most] = geometry.bounds;
-        let margin = match geometry.barriers.size {
+        let margin = match geometry.barriers.walls {
             Some(_) => 0.0,
             None => (REACH * restlessness * f64::from(field.world().max_ticks()).sqrt())
                 .max(least.distance(most) / 8.0),

@@ -16,6 +16,8 @@ pub struct Sighting {
     pub dogs: Vec<Option<Point>>,
     /// The same by sheep.
     pub sheep: Vec<Option<Point>>,
+    /// By dog, if any has wheels: its [heading](Field::heading), unless it is out of sight.
+    pub headings: Vec<Option<f64>>,
     /// The numbers of the dogs in sight that have broken down.
     pub stopped: Vec<usize>,
     /// The numbers of the sheep that are close enough to be seen to be buried.
@@ -52,6 +54,10 @@ impl Sighting {
         self.dogs.clear();
         self.dogs.extend(field.dogs.iter().map(|&at| look(at, body.sight)));
         self.dogs[dog] = Some(here);
+        self.headings.clear();
+        self.headings.extend(
+            (0..field.crew.motions.len()).map(|mate| self.dogs[mate].and(field.heading(mate))),
+        );
         self.sheep.clear();
         self.buried.clear();
         let close = body.sight.min(Self::BURIED_SEEN * field.instance.rules.minds.reach);

@@ -16,6 +16,11 @@ pub trait Reward: Send + Sync {
     /// Writes each dog's reward for the tick just played, over which the cost fell by `fall`.
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]);
 
+    /// Whether it reads the spanning tree, the hull or the errands of a scene, which take the most time.
+    fn needs_full_survey(&self) -> bool {
+        true
+    }
+
     /// What dog number `dog` gets besides, for its own `deeds` on that tick.
     fn for_deeds(&self, _field: &Field, _dog: usize, _deeds: Deeds) -> f64 {
         0.0
@@ -64,6 +69,12 @@ pub struct TreeReward {
     pub rescue: f64,
     /// The reward for each metre that a sheep walks towards the goal at the dog's request.
     pub guide: f64,
+    /// The reward for each metre that a dog closes in on the point a metre behind the nearest stray.
+    pub approach: f64,
+    /// The cost of each metre that a dog travels.
+    pub path: f64,
+    /// The cost of a tick in which all sheep are afraid.
+    pub fear: f64,
 }
 
 impl Default for TreeReward {
@@ -86,6 +97,9 @@ impl Default for TreeReward {
             searchers: 1.0,
             rescue: 0.0,
             guide: 0.0,
+            approach: 0.0,
+            path: 0.0,
+            fear: 0.0,
         }
     }
 }
@@ -107,7 +121,19 @@ impl TreeReward {
         let recipes: toml::Table =
             include_str!("recipes.toml").parse().expect("the recipes are tested");
         let changes = world.recipes().filter_map(|name| recipes.get(name)?.as_table().cloned());
-        toml::Table::from_iter(changes.flatten()).try_into().expect("the recipes are tested")
+        let mut reward: Self =
+            toml::Table::from_iter(changes.flatten()).try_into().expect("the recipes are tested");
+        if world.recipes().any(|name| name == "physical") {
+            // A good push must far outweigh the tick however slow the sheep, or the critic's error drowns it and dogs go timid.
+            let (instance, round) = (world.typical(), |it: f64| (it * 1e4).ceil() / 1e4);
+            let push = instance.sheep_speed() * f64::from(instance.action_repeat())
+                / instance.geometry.unit;
+            let span = instance.geometry.bounds[0].distance(instance.geometry.bounds[1])
+                / instance.geometry.unit;
+            (reward.scale, reward.tick) = (round(reward.scale / push), round(reward.tick * push));
+            reward.square = round(reward.square / span);
+        }
+        reward
     }
 
     /// The quantities that the keys of the cost multiply, with all their factors, so that the cost is the sum of the products.
@@ -150,10 +176,18 @@ fn stragglers(field: &Field, scene: &Scene) -> f64 {
 }
 
 impl Reward for TreeReward {
-    fn for_deeds(&self, field: &Field, dog: usize, Deeds { searched, dug, led }: Deeds) -> f64 {
+    fn for_deeds(&self, field: &Field, dog: usize, deeds: Deeds) -> f64 {
+        let Deeds { searched, dug, led, approached, travelled } = deeds;
         let is_searcher = (dog as f64 + 0.5) >= (1.0 - self.searchers) * field.dogs().len() as f64;
         let search = self.search * if is_searcher { 1.0 } else { GUARDS_SEARCH };
-        self.scale * (search * searched + self.rescue * dug + self.guide * led)
+        let own =
+            search * searched + self.rescue * dug + self.guide * led + self.approach * approached
+                - self.path * travelled;
+        self.scale * (own - if self.fear > 0.0 { self.fear * field.share_afraid() } else { 0.0 })
+    }
+
+    fn needs_full_survey(&self) -> bool {
+        [self.tree, self.area, self.straggler, self.haste] != [0.0; 4]
     }
 
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
@@ -161,8 +195,10 @@ impl Reward for TreeReward {
     }
 
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {
+        // The ticks of a hold are no dog's fault.
+        let tick = if field.held_ticks() > 0 { 0.0 } else { self.tick };
         if let ([alone], true) = (&mut *rewards, self.own == 0.0 || scene.is_exact(field)) {
-            *alone = (self.scale * (fall - self.tick)) as f32;
+            *alone = (self.scale * (fall - tick)) as f32;
             return;
         }
         let dogs = rewards.len() as f64;
@@ -180,7 +216,7 @@ impl Reward for TreeReward {
             let urgency = ((rear.to_gate - rearmost) / LEAD).exp() / company.sqrt();
             // The rear jumps when a sheep crosses the gate, and no sheep runs faster than this.
             let brought_in = rear.fall.clamp(-scene.speeds.sheep, scene.speeds.sheep);
-            let shared = self.own * own + (1.0 - self.own) * fall / dogs - self.tick;
+            let shared = self.own * own + (1.0 - self.own) * fall / dogs - tick;
             *reward = (self.scale * (shared + haste * f64::from(urgency * brought_in))) as f32;
         }
     }

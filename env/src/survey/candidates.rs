@@ -67,6 +67,29 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// One of the observation `plain`, for which `stray` is an index into its flock.
+    pub(super) fn plain(
+        sheep: usize,
+        frame: Frame,
+        stray: Option<usize>,
+        is_previous: bool,
+    ) -> Self {
+        let leg = Leg { end: frame.origin, rest: 0.0, aim: frame.origin, away: Point::ZERO };
+        Self {
+            sheep,
+            frame,
+            site: Site::HUB,
+            leg,
+            reasons: u16::from(is_previous) << Reason::Previous as u16,
+            stray,
+            is_place: false,
+        }
+    }
+
+    pub(crate) fn is_previous(&self) -> bool {
+        self.reasons >> Reason::Previous as u16 & 1 == 1
+    }
+
     /// Its number in the field.
     pub fn sheep(&self) -> usize {
         self.sheep
@@ -93,6 +116,8 @@ pub struct Extras {
     /// The nearest buried sheep, the stray in earshot that was asked longest ago, and the best of
     /// those that are not walking home. It also selects actions 2.
     pub requests: bool,
+    /// In place of all these, the nearest and the farthest strays. Spots then need only positions and the map.
+    pub plain: bool,
 }
 
 pub type Candidates = ArrayVec<Candidate, MAX_CANDIDATES>;
@@ -106,6 +131,9 @@ pub fn choose(
     extras: Extras,
     list: &mut Candidates,
 ) {
+    if extras.plain {
+        return super::plain::choose(field, scene, dog, previous, list);
+    }
     list.clear();
     let mut offers = Offers { field, scene, list };
     let (strays, here) = (&scene.strays, scene.dog_sites[dog]);

@@ -32,6 +32,18 @@ impl Frame {
         Self { origin, forward, sideways, unit, per_length: 1.0 / unit }
     }
 
+    /// With sideways on the side of `dog`.
+    pub(crate) fn towards(origin: Point, forward: Point, dog: Point, unit: f64) -> Self {
+        let side = if forward.cross(dog - origin) < -1e-6 * unit { -1.0 } else { 1.0 };
+        Self {
+            origin,
+            forward,
+            sideways: forward.perpendicular() * side,
+            unit,
+            per_length: 1.0 / unit,
+        }
+    }
+
     /// The sheep's position.
     pub fn origin(&self) -> Point {
         self.origin

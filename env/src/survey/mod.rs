@@ -4,6 +4,7 @@ pub mod candidates;
 pub mod cloud;
 pub mod frame;
 mod outline;
+pub mod plain;
 pub mod scene;
 pub mod site;
 mod team;

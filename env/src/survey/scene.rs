@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cloud::Cloud;
 use super::outline::Outline;
+use super::plain::Flock;
 use super::site::{Metric, Site};
 use super::team::Team;
 use super::tree::Tree;
@@ -83,6 +84,9 @@ pub struct Scene {
     pub(crate) metric: Metric,
     pub(crate) speeds: Speeds,
     centre: OnceLock<(Point, Leg)>,
+    flock: OnceLock<Flock>,
+    /// Whether it leaves out the tree, the hull and the division of work.
+    is_light: bool,
     scale: Scale,
     /// By sheep.
     standings: Vec<Standing>,
@@ -117,6 +121,8 @@ impl Scene {
             metric: Metric::default(),
             speeds: Speeds::default(),
             centre: OnceLock::new(),
+            flock: OnceLock::new(),
+            is_light: false,
             scale,
             standings: Vec::with_capacity(sheep),
             missing: 0,
@@ -125,15 +131,30 @@ impl Scene {
         }
     }
 
+    /// With `is_light`, it leaves out the tree, the hull and the division of work, which only `plain` can do without.
+    pub fn light(self, is_light: bool) -> Self {
+        Self { is_light, ..self }
+    }
+
+    pub(crate) fn flock(&self, field: &Field) -> &Flock {
+        self.flock.get_or_init(|| Flock::of(field))
+    }
+
+    /// The strays' number and their summed way to the goal, as the observation `plain` has them.
+    pub fn plain_work(&self, field: &Field) -> f64 {
+        self.flock(field).strays as f64 + self.flock(field).total / self.metric.unit
+    }
+
     /// Surveys `field`, forgetting the one before.
     pub fn survey(&mut self, field: &Field) {
         let metric = Metric::new(field, field.unit() * self.scale.unit_factor);
         let per_step =
             |speed: f64| (speed * f64::from(self.scale.repeat(field)) / metric.unit) as f32;
-        let (dog, sheep) = (field.instance().bodies[0].speed, field.instance().model.speed());
+        let (dog, sheep) = (field.instance().bodies[0].speed, field.instance().sheep_speed());
         (self.metric, self.speeds) =
             (metric, Speeds { dog: per_step(dog), sheep: per_step(sheep) });
         self.centre.take();
+        self.flock.take();
 
         self.sort_sheep(field);
         self.dogs.clear(metric);
@@ -147,6 +168,9 @@ impl Scene {
         }
         let farthest = self.strays.farthest_out(Site::HUB, 0.0);
         self.farthest = farthest.map_or(0.0, |index| self.strays.site(index).to_gate);
+        if self.is_light {
+            return;
+        }
         self.tree.span(&self.strays);
         self.work.tree = self.tree.length;
         self.work.area = self.outline.trace(&self.strays);
@@ -226,7 +250,13 @@ impl Scene {
     ///
     /// It is that of the forecast for one tick, times the action repeat, so noise has no part in it.
     pub fn work_done(&mut self, field: &Field) -> &[Work] {
-        self.credit.credit(field, &self.dogs, &self.standings, self.scale.repeat(field) as f32);
+        self.credit.credit(
+            field,
+            &self.dogs,
+            &self.standings,
+            self.scale.repeat(field) as f32,
+            self.is_light,
+        );
         &self.credit.done
     }
 

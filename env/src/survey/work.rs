@@ -147,7 +147,14 @@ impl Credit {
     }
 
     /// `standings` are those after this tick, whose gains count `repeat` times.
-    pub fn credit(&mut self, field: &Field, dogs: &Cloud, standings: &[Standing], repeat: f32) {
+    pub fn credit(
+        &mut self,
+        field: &Field,
+        dogs: &Cloud,
+        standings: &[Standing],
+        repeat: f32,
+        is_light: bool,
+    ) {
         let metric = dogs.metric;
         self.sheep.clear(metric);
         for (sheep, &position) in field.sheep().iter().enumerate() {
@@ -171,11 +178,15 @@ impl Credit {
         self.done.clear();
         self.rears.clear();
         for dog in 0..dogs.len() {
-            let before = self.work_of(dog, standing_before);
+            let before = self.work_of(dog, is_light, standing_before);
             let to_gate = self.rear();
             let is_still = linked(self.first[dog], &self.following)
                 .all(|sheep| field.sheep()[sheep] == field.next_sheep()[sheep]);
-            let after = if is_still { before } else { self.work_of(dog, |sheep| standings[sheep]) };
+            let after = if is_still {
+                before
+            } else {
+                self.work_of(dog, is_light, |sheep| standings[sheep])
+            };
             self.done.push(before.fall(after, repeat));
             self.rears.push(Rear { to_gate, fall: (to_gate - self.rear()) * repeat });
         }
@@ -187,13 +198,18 @@ impl Credit {
         soft_maximum(sites.map(|site| site.to_gate), REAR_SOFTNESS)
     }
 
-    fn work_of(&mut self, dog: usize, standing: impl Fn(usize) -> Standing) -> Work {
+    fn work_of(
+        &mut self,
+        dog: usize,
+        is_light: bool,
+        standing: impl Fn(usize) -> Standing,
+    ) -> Work {
         let mut work = Work::default();
         self.sheep.clear(self.sheep.metric);
         for sheep in linked(self.first[dog], &self.following) {
             work.count(sheep, &standing(sheep), &mut self.sheep);
         }
-        if self.sheep.len() == 0 {
+        if is_light || self.sheep.len() == 0 {
             return work;
         }
         self.tree.span(&self.sheep);

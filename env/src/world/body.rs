@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::configuration::MAX_DOGS;
 use super::keys::LARGEST;
-use super::rules::{Start, check_shape};
+use super::rules::Start;
 use crate::io::{Fault, require, typed};
 
 /// The name of a dog that is of no listed kind.
 pub const STANDARD: &str = "standard";
 const MAX_KINDS: usize = 32;
+/// The most ticks that a dog may need to stop.
+const MOST_BRAKING: f64 = 500.0;
 
 /// One kind of dog, with every key filled in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,12 @@ pub struct Body {
     pub most: usize,
     pub start: Start,
     pub speed: f64,
+    pub radius: f64,
+    pub turn: f64,
+    pub lookahead: f64,
+    pub acceleration: f64,
+    #[serde(deserialize_with = "rounded")]
+    pub delay: usize,
     pub fear: f64,
     pub sight: f64,
     pub noise: f64,
@@ -35,6 +43,25 @@ pub struct Body {
 impl Body {
     /// Stands for an infinite range, which JSON cannot hold.
     pub const NO_LIMIT: f64 = LARGEST;
+
+    pub fn has_wheels(&self) -> bool {
+        self.turn < Self::NO_LIMIT
+    }
+
+    /// Whether it has no size, and is at once wherever it asks to be.
+    pub fn is_point(&self) -> bool {
+        self.radius == 0.0 && !self.has_wheels() && self.lag() == 0.0
+    }
+
+    /// The ticks at full speed for which it runs on after it is told to stop.
+    pub fn lag(&self) -> f64 {
+        self.delay as f64
+            + if self.acceleration < Self::NO_LIMIT {
+                self.speed / self.acceleration / 2.0
+            } else {
+                0.0
+            }
+    }
 
     pub fn is_short_sighted(&self) -> bool {
         self.sight < Self::NO_LIMIT
@@ -69,9 +96,26 @@ pub(super) fn bodies(dogs: &toml::Table) -> Result<Vec<Body>, Fault> {
             &path,
             toml::Table::from_iter(standard.clone().into_iter().chain(changes)).into(),
         )?;
-        for range in [&mut body.sight, &mut body.hearing, &mut body.voice] {
+        for range in [
+            &mut body.sight,
+            &mut body.hearing,
+            &mut body.voice,
+            &mut body.turn,
+            &mut body.acceleration,
+        ] {
             *range = range.min(Body::NO_LIMIT);
         }
+        if body.has_wheels() && body.lookahead == 0.0 {
+            body.lookahead = body.speed / body.turn / 2.0;
+        }
+        let too_low = format!(
+            "must be at least 1/{MOST_BRAKING} of the dog's speed; it is a change of its step in one tick"
+        );
+        require(
+            &format!("{path}acceleration"),
+            body.speed <= MOST_BRAKING * body.acceleration,
+            &too_low,
+        )?;
         let (key, name) = (format!("{path}name"), &body.name);
         let is_plain = !name.trim().is_empty() && !name.contains(char::is_control);
         require(&key, is_plain && name.len() <= 64, "must be 1 to 64 bytes on one line")?;
@@ -80,7 +124,7 @@ pub(super) fn bodies(dogs: &toml::Table) -> Result<Vec<Body>, Fault> {
             bodies.iter().all(|it| it.name != *name),
             "is taken; give each kind its own, other than \"standard\"",
         )?;
-        check_shape(&format!("{path}start"), body.start.shape(), true)?;
+        body.start.check(&format!("{path}start"))?;
         bodies.push(body);
     }
     Ok(bodies)

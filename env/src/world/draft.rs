@@ -205,7 +205,7 @@ fn is_number(value: &Value) -> bool {
 
 fn is_shape(key: &str, value: &Value) -> bool {
     !OPEN_TABLES.contains(&key)
-        && ["rectangle", "circle", "line"].iter().any(|it| value.get(it).is_some())
+        && ["rectangle", "circle", "line", "ring"].iter().any(|it| value.get(it).is_some())
 }
 
 /// The keys of a world with these sheep.
@@ -269,7 +269,10 @@ impl Model {
                     .map(number)
                     .collect::<Result<Vec<_>>>()?;
                 let is_range = matches!(ends[..], [low, high] if low <= high && high.is_finite());
-                ensure!(key != "max_ticks", source.wrong(key, given, "one number"));
+                ensure!(
+                    !["max_ticks", "tick_seconds"].contains(&key),
+                    source.wrong(key, given, "one number")
+                );
                 ensure!(is_range, source.wrong(key, given, "like { between = [least, most] }"));
                 Table::from_iter([(RANGE.to_owned(), ends.into())]).into()
             }

@@ -1,6 +1,6 @@
 //! A world as it is drawn for one game, with all that follows from its keys worked out once.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
 
@@ -11,18 +11,24 @@ use super::starts::Pasture;
 use crate::geometry::Geometry;
 use crate::geometry::barriers::Barriers;
 use crate::geometry::fence::Fence;
+use crate::geometry::map::Map;
 use crate::geometry::point::Point;
 use crate::geometry::shape::{Shape, bounds_of};
 use crate::io::{Fault, require};
 use crate::minds::Setting;
 use crate::minds::script::Script;
 use crate::seed::Generator;
-use crate::sheep::SheepModel;
+use crate::sheep::{Herd, SheepModel};
 
 /// A gate wider than this many units is an open gap, which sheep need not take in the middle.
 const WIDEST_GATE: f64 = 6.0;
 /// Sheep that wander are herded this many of their steps beyond an open edge of the goal.
 const MARGIN_STEPS: f64 = 20.0;
+/// With a hold, that is at least this many units.
+const HELD_MARGIN: f64 = 0.25;
+/// A sheep among bodies takes steps of at most this many times its usual ones.
+const LEAP: f64 = 4.0;
+const PUSHES: usize = 100;
 /// Observations are f32, and must still resolve a small part of a unit.
 const MOST_UNITS: f64 = 1e5;
 const MOST_REPEAT: f64 = 50.0;
@@ -42,8 +48,15 @@ pub struct Instance {
     pub rules: Rules,
     /// With the dogs' `fear` applied.
     pub model: Arc<dyn SheepModel>,
-    /// The ground.
+    /// The ground, as the centre of a sheep has it.
     pub geometry: Geometry,
+    /// The walls, fences and obstacles themselves.
+    pub barriers: Barriers,
+    /// Whether any animal is more than a point.
+    pub has_bodies: bool,
+    /// By kind of dog, and then the sheep's.
+    maps: Vec<OnceLock<Map>>,
+    pushes: OnceLock<Vec<f64>>,
     /// The standard dog, then each kind.
     pub bodies: Vec<Body>,
     /// What sheep with minds know of it.
@@ -71,18 +84,36 @@ impl Instance {
         let shapes: Vec<_> = starts.chain([rules.goal.region, rules.sheep.start.shape()]).collect();
         let corners = shapes.iter().chain(&barriers.obstacles).flat_map(Shape::bounds);
         let content = bounds_of(corners.chain(barriers.fences.iter().flat_map(|fence| fence.ends)));
-        let bounds = rules.size().map_or(content, |size| [Point::ZERO, size]);
+        let bounds = rules.walls().unwrap_or(content);
+        let (room, sheep_margin) = (
+            rules.size().map_or(f64::INFINITY, |it| it.x.min(it.y) / 2.0),
+            rules.sheep.radius + rules.sheep.clearance,
+        );
+        require(
+            "sheep.radius",
+            sheep_margin < room,
+            "with `sheep.clearance` leaves no room between the walls",
+        )?;
+        require(
+            "dogs.radius",
+            bodies.iter().all(|body| body.radius < room),
+            "leaves no room between the walls",
+        )?;
         let too_wide =
             format!("spans over {MOST_UNITS} times the {unit} at which its sheep are driven");
         require("field.size", bounds[0].distance(bounds[1]) < MOST_UNITS * unit, &too_wide)?;
 
         scatter(&mut rules, &mut barriers, (bounds, bodies[0].start), unit, random)?;
+        let held = if rules.goal.hold > 0.0 { HELD_MARGIN * unit } else { 0.0 };
         let (home, margin) =
-            (rules.sheep.start.shape().centre(), MARGIN_STEPS * model.restlessness());
-        let [least, most] = rules.goal.region.bounds().map(|corner| barriers.confined(corner));
+            (rules.sheep.start.shape().centre(), (MARGIN_STEPS * model.restlessness()).max(held));
+        let for_sheep =
+            if sheep_margin > 0.0 { barriers.thickened(sheep_margin) } else { barriers.clone() };
+        let [least, most] = rules.goal.region.bounds().map(|corner| for_sheep.confined(corner));
         require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
-        let geometry = Geometry::new(barriers, rules.goal.region, bounds, home, unit, margin);
-        let fastest = bodies[0].speed.max(model.speed());
+        let geometry = Geometry::new(for_sheep, rules.goal.region, bounds, home, unit, margin);
+        let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
+        let fastest = bodies[0].speed.max(model.speed().min(rules.sheep.max_speed));
         let action_repeat = (unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32;
         let script = Script::new(&rules.scenarios, &rules.temperaments)?;
         let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
@@ -95,6 +126,10 @@ impl Instance {
         };
         let (level, pastures) = (Level::new(), Vec::new());
         let instance = Self {
+            barriers,
+            has_bodies,
+            maps: (0..=bodies.len()).map(|_| OnceLock::new()).collect(),
+            pushes: OnceLock::new(),
             rules,
             model,
             geometry,
@@ -132,6 +167,91 @@ impl Instance {
         self.action_repeat
     }
 
+    /// The ticks in a row for which the goal must hold, or 0.
+    #[inline]
+    pub fn hold(&self) -> u32 {
+        (self.rules.goal.hold + 0.5) as u32
+    }
+
+    /// Whether it has bodies or a hold. All dogs then go round sheep and keep apart.
+    #[inline]
+    pub fn is_physical(&self) -> bool {
+        self.has_bodies || self.hold() > 0
+    }
+
+    /// The ground as a dog of `kind` has it.
+    pub fn dog_map(&self, kind: usize) -> &Map {
+        self.maps[kind].get_or_init(|| {
+            Map::new(self.barriers.thickened(self.bodies[kind].radius), &self.geometry)
+        })
+    }
+
+    /// The same for a sheep.
+    pub fn sheep_map(&self) -> &Map {
+        let margin = self.rules.sheep.radius + self.rules.sheep.clearance;
+        match self.bodies.iter().position(|body| body.radius == margin) {
+            Some(kind) => self.dog_map(kind),
+            None => self.maps[self.bodies.len()]
+                .get_or_init(|| Map::new(self.barriers.thickened(margin), &self.geometry)),
+        }
+    }
+
+    /// The distance at which a dog touches a sheep.
+    pub fn contact(&self, body: &Body) -> f64 {
+        body.radius + self.rules.sheep.radius
+    }
+
+    /// Bodies that start a tick farther apart than this have no bearing on each other in it.
+    pub(crate) fn body_reach(&self) -> f64 {
+        let dogs = self.bodies.iter().map(|body| body.radius + body.speed * (2.0 + body.lag()));
+        2.0 * dogs.fold(self.rules.sheep.radius + 2.0 * self.longest_sheep_step(), f64::max)
+    }
+
+    /// The step of a sheep that a dog drives well.
+    pub fn sheep_speed(&self) -> f64 {
+        self.model.speed().min(self.rules.sheep.max_speed)
+    }
+
+    /// Among bodies there is always a limit, far above a driven sheep's step, so that nobody jumps over another.
+    #[inline]
+    pub fn longest_sheep_step(&self) -> f64 {
+        match self.rules.sheep.max_speed {
+            f64::INFINITY if self.has_bodies => LEAP * (self.model.speed() + self.restlessness()),
+            given => given,
+        }
+    }
+
+    /// Where a sheep's `step` takes it, other bodies aside.
+    #[inline(always)]
+    pub(crate) fn sheep_move(&self, from: Point, step: Point) -> Point {
+        self.geometry.barriers.bounce(from, step.cut(self.longest_sheep_step()))
+    }
+
+    /// A lone sheep's step away from one dog, at the middles of equal parts of its range of fear.
+    pub fn pushes(&self) -> &[f64] {
+        let probe = |part: usize| {
+            let sheep = &[Point::new(
+                self.model.fear_radii()[0] * (part as f64 + 0.5) / PUSHES as f64,
+                0.0,
+            )];
+            let (states, mut step) = (&self.model.first_state(), [Point::ZERO]);
+            self.model.drifts(
+                Herd {
+                    sheep,
+                    earlier: sheep,
+                    states,
+                    dogs: &[Point::ZERO],
+                    inverse_fear: &[],
+                    level: self.level,
+                },
+                &mut step,
+            );
+            self.model.forecast(&mut step);
+            step[0].cut(self.longest_sheep_step()).x
+        };
+        self.pushes.get_or_init(|| (0..PUSHES).map(probe).collect())
+    }
+
     /// Whether every dog knows where everyone is.
     pub fn dogs_see_all(&self) -> bool {
         !self.has_minds && self.bodies.iter().all(Body::sees_all)
@@ -140,6 +260,12 @@ impl Instance {
     /// Whether its dogs differ, miss things or break down.
     pub fn has_flawed_dogs(&self) -> bool {
         self.bodies.len() > 1 || !self.dogs_see_all() || self.bodies[0].failure > 0.0
+    }
+
+    /// Whether its dogs can do their work with positions alone.
+    pub fn suits_plain(&self) -> bool {
+        !self.has_minds
+            && self.bodies.iter().all(|body| !body.is_short_sighted() && body.failure == 0.0)
     }
 
     /// The names of the ways in which it differs from the default game, in the order in which their recipes apply.
@@ -152,6 +278,7 @@ impl Instance {
             ("flawed_dogs", self.has_flawed_dogs()),
             ("guarded_goal", is_restless && self.bodies[0].is_short_sighted()),
             ("minds", self.has_minds),
+            ("physical", self.is_physical() && self.suits_plain()),
         ];
         all.into_iter().filter_map(|(name, holds)| holds.then_some(name))
     }
@@ -159,7 +286,7 @@ impl Instance {
     /// Whether a sheep's step may differ from its forecast.
     #[inline]
     pub fn is_uncertain(&self) -> bool {
-        self.has_minds || self.model.is_noisy()
+        self.has_minds || self.has_bodies || self.model.is_noisy()
     }
 
     /// The typical step of the random walk by which a sheep that is left alone gets lost.
@@ -174,12 +301,12 @@ impl Instance {
 
     /// Whether sheep stray so much by themselves that they leave an open goal again.
     pub fn has_restless_sheep(&self) -> bool {
-        self.model.restlessness() > RESTLESS * self.model.speed()
+        self.model.restlessness() > RESTLESS * self.sheep_speed()
     }
 }
 
 fn barriers(rules: &Rules, unit: f64) -> Barriers {
-    let walls = rules.size().map(|size| Shape::Rectangle([0.0, 0.0, size.x, size.y]));
+    let walls = rules.walls().map(Shape::around);
     let mut fences: Vec<Fence> = Vec::new();
     for it in &rules.field.fences {
         let fence = Fence::new(it.from, it.to, it.gate, walls.as_ref());
@@ -187,7 +314,7 @@ fn barriers(rules: &Rules, unit: f64) -> Barriers {
             fences.push(fence);
         }
     }
-    let mut barriers = Barriers::new(rules.size(), fences);
+    let mut barriers = Barriers::new(rules.walls(), fences, unit);
     barriers.add_obstacles(rules.field.obstacles.iter().chain(&rules.field.fires).copied());
     // Ways lead through the middle of a gate, so one that is wide or partly covered is taken as a gap between two fences.
     let parts = barriers.fences.iter().enumerate().flat_map(|(number, fence)| {

@@ -9,7 +9,7 @@ pub mod keys;
 mod print;
 pub mod rules;
 mod scatter;
-mod starts;
+pub mod starts;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -58,6 +58,16 @@ const PRESETS: &[(&str, &str, &str)] = &[
         "evacuation",
         "Guide RoboCup Rescue's civilians past fires to a refuge, and dig out the buried",
         include_str!("presets/evacuation.toml"),
+    ),
+    (
+        "containment",
+        "di Bernardo's group's benchmark: gather sheep in a circle and hold them there",
+        include_str!("presets/containment.toml"),
+    ),
+    (
+        "robotarium",
+        "Two-wheeled robots gather and hold five others in Georgia Tech's arena",
+        include_str!("presets/robotarium.toml"),
     ),
 ];
 /// Draws that a world with ranges must pass, besides those of its least and greatest values.
@@ -219,6 +229,11 @@ impl World {
     /// The tick at which its games time out.
     pub fn max_ticks(&self) -> u32 {
         self.0.table["max_ticks"].as_float().unwrap_or_default() as u32
+    }
+
+    /// The length of a tick, if it has one.
+    pub fn tick_seconds(&self) -> Option<f64> {
+        Some(self.typical().rules.tick_seconds).filter(|&seconds| seconds > 0.0)
     }
 
     /// How it is usually measured.

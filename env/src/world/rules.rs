@@ -19,6 +19,7 @@ const MAX_BUILDINGS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
+    pub tick_seconds: f64,
     pub field: FieldRules,
     pub goal: GoalRules,
     pub sheep: SheepRules,
@@ -30,6 +31,7 @@ pub struct Rules {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldRules {
+    pub origin: Point,
     pub size: Size,
     pub fences: Vec<FenceRules>,
     pub obstacles: Vec<Shape>,
@@ -72,6 +74,7 @@ pub struct GoalRules {
     pub region: Shape,
     pub rule: GoalRule,
     pub share: f64,
+    pub hold: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,16 +87,21 @@ pub enum GoalRule {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SheepRules {
     pub start: Start,
+    pub radius: f64,
+    pub clearance: f64,
+    pub max_speed: f64,
     /// The model's name and its own keys.
     #[serde(flatten)]
     pub model: toml::Table,
 }
 
-/// Where animals start: evenly spaced along a line, or at random in a shape.
+/// Where animals start: evenly spaced along a line, or at random in a ring or a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", try_from = "toml::Value")]
 pub enum Start {
     Line([f64; 4]),
+    /// The distance from its centre is uniform between the two radii.
+    Ring([f64; 4]),
     #[serde(untagged)]
     Area(Shape),
 }
@@ -102,13 +110,16 @@ impl TryFrom<toml::Value> for Start {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
-        let line = value.get("line").filter(|_| value.as_table().is_some_and(|it| it.len() == 1));
-        let start = line.cloned().map_or_else(
-            || value.try_into().map(Self::Area),
-            |line| line.try_into().map(Self::Line),
-        );
+        let only = |key: &str| {
+            value.get(key).filter(|_| value.as_table().is_some_and(|it| it.len() == 1)).cloned()
+        };
+        let start = match (only("line"), only("ring")) {
+            (Some(line), _) => line.try_into().map(Self::Line),
+            (_, Some(ring)) => ring.try_into().map(Self::Ring),
+            _ => value.try_into().map(Self::Area),
+        };
         start.map_err(|error| {
-            error.message().replace("expected `rectangle`", "expected `line`, `rectangle`")
+            error.message().replace("expected `rectangle`", "expected `line`, `ring`, `rectangle`")
         })
     }
 }
@@ -118,14 +129,31 @@ impl Start {
     pub fn shape(self) -> Shape {
         match self {
             Self::Line([x0, y0, x1, y1]) => Shape::around([Point::new(x0, y0), Point::new(x1, y1)]),
+            Self::Ring([x, y, _, outer]) => Shape::Circle([x, y, outer]),
             Self::Area(shape) => shape,
         }
+    }
+
+    pub(super) fn check(self, key: &str) -> Result<(), Fault> {
+        let is_sound =
+            !matches!(self, Self::Ring([.., inner, outer]) if !(0.0..=outer).contains(&inner));
+        require(
+            key,
+            is_sound,
+            "is empty; write [x, y, inner, outer] with the lesser radius first",
+        )?;
+        check_shape(key, self.shape(), true)
     }
 }
 
 impl Rules {
     pub fn size(&self) -> Option<Point> {
         if let Size::Walls(size) = self.field.size { Some(size) } else { None }
+    }
+
+    /// The least and the greatest corner of the walls.
+    pub fn walls(&self) -> Option<[Point; 2]> {
+        self.size().map(|size| [self.field.origin, self.field.origin + size])
     }
 
     /// Checks what spans several numbers. Each one's own range is checked as it is read.
@@ -181,7 +209,7 @@ impl Rules {
             }
         }
         check_shape("goal.region", self.goal.region, false)?;
-        check_shape("sheep.start", self.sheep.start.shape(), true)
+        self.sheep.start.check("sheep.start")
     }
 }
 

@@ -6,6 +6,8 @@ use super::instance::Instance;
 use super::rules::{Rules, Start};
 use super::scatter::TRIES;
 use crate::geometry::Area;
+use crate::geometry::barriers::Barriers;
+use crate::geometry::grid::Grid;
 use crate::geometry::point::Point;
 use crate::geometry::shape::Shape;
 use crate::io::{Fault, require};
@@ -26,6 +28,13 @@ pub struct Pasture {
 }
 
 impl Start {
+    /// A line may lie along a wall, from which a body then keeps its radius.
+    fn fitted(self, barriers: &Barriers, at: Point) -> Point {
+        let is_along = matches!(self, Self::Line(_))
+            && barriers.confined(at).distance(at) <= 2.0 * barriers.margin;
+        if is_along { barriers.confined(at) } else { at }
+    }
+
     /// The `attempt`-th try at a start for animal number `index` of `count`.
     fn position(
         self,
@@ -33,10 +42,54 @@ impl Start {
         attempt: usize,
         random: &mut impl Rng,
     ) -> Point {
+        if let Self::Ring([x, y, inner, outer]) = self {
+            let angle = random.random::<f64>() * std::f64::consts::TAU;
+            return Point::new(x, y)
+                + Point::at_angle(angle) * (inner + random.random::<f64>() * (outer - inner));
+        }
         let Self::Line([x0, y0, x1, y1]) = self else { return self.shape().sample(random) };
         let part =
             if attempt == 0 { (index + 1) as f64 / (count + 1) as f64 } else { random.random() };
         Point::new(x0 + (x1 - x0) * part, y0 + (y1 - y0) * part)
+    }
+}
+
+/// The bodies that have been placed so far.
+pub struct Crowd {
+    grid: Grid,
+    bodies: Vec<(Point, f64)>,
+    /// Whether one found no room, and so overlaps another.
+    pub is_full: bool,
+}
+
+impl Crowd {
+    /// It is empty for points, which never need room.
+    pub fn new(instance: &Instance, count: usize) -> Self {
+        let count = if instance.has_bodies { count } else { 0 };
+        Self {
+            grid: Grid::new(count, instance.body_reach()),
+            bodies: Vec::with_capacity(count),
+            is_full: false,
+        }
+    }
+
+    pub fn has_room(&self, at: Point, radius: f64) -> bool {
+        self.bodies.is_empty()
+            || self.grid.near(at).all(|it| {
+                self.bodies[it].0.distance(at) >= (radius + self.bodies[it].1) * (1.0 - 1e-4)
+            })
+    }
+
+    pub fn add(&mut self, at: Point, radius: f64) {
+        if self.bodies.capacity() > 0 {
+            self.is_full |= !self.has_room(at, radius);
+            self.grid.add(at);
+            self.bodies.push((at, radius));
+        }
+    }
+
+    fn draws(&self) -> usize {
+        if self.is_full { 1 } else { DRAWS }
     }
 }
 
@@ -46,11 +99,34 @@ impl Instance {
         &self,
         kind: usize,
         place: (usize, usize),
+        crowd: &mut Crowd,
         random: &mut impl Rng,
     ) -> Point {
-        let tries =
-            (0..DRAWS).map(|attempt| self.bodies[kind].start.position(place, attempt, random));
-        self.first_in(self.pastures.iter(), tries).unwrap_or(self.pastures[0].dogs[kind])
+        let (body, barriers) = (&self.bodies[kind], self.dog_barriers(kind));
+        let tries = (0..crowd.draws()).map(|attempt| {
+            body.start.fitted(barriers, body.start.position(place, attempt, random))
+        });
+        let mut free = tries.filter(|&at| barriers.is_free(at) && crowd.has_room(at, body.radius));
+        let at = free
+            .find(|&at| self.pastures.iter().any(|it| self.joins(kind, it, at)))
+            .unwrap_or(self.pastures[0].dogs[kind]);
+        crowd.add(at, body.radius);
+        at
+    }
+
+    /// What is in the way of the centre of a dog of `kind`.
+    pub(crate) fn dog_barriers(&self, kind: usize) -> &Barriers {
+        if self.has_bodies { &self.dog_map(kind).barriers } else { &self.barriers }
+    }
+
+    /// Whether a dog of `kind` can get from `at` to the sheep of `pasture`.
+    fn joins(&self, kind: usize, pasture: &Pasture, at: Point) -> bool {
+        if !self.has_bodies {
+            return self.geometry.is_in(&pasture.area, at);
+        }
+        let map = self.dog_map(kind);
+        let sheep = map.barriers.in_reach(pasture.sheep);
+        map.barriers.is_clear(at, sheep) || map.first_turn(at, sheep).is_some()
     }
 
     /// The parts of the ground in which some of `dogs` are.
@@ -64,12 +140,19 @@ impl Instance {
         &self,
         dogs: &[Point],
         place: (usize, usize),
+        crowd: &mut Crowd,
         random: &mut impl Rng,
     ) -> Point {
-        let tries =
-            (0..DRAWS).map(|attempt| self.rules.sheep.start.position(place, attempt, random));
+        let (sheep, barriers) = (&self.rules.sheep, &self.geometry.barriers);
+        let tries = (0..crowd.draws()).map(|attempt| {
+            sheep.start.fitted(barriers, sheep.start.position(place, attempt, random))
+        });
         let fallback = || self.pastures_of(dogs).next().unwrap_or(&self.pastures[0]).sheep;
-        self.first_in(self.pastures_of(dogs), tries).unwrap_or_else(fallback)
+        let at = self
+            .first_in(self.pastures_of(dogs), tries.filter(|&at| crowd.has_room(at, sheep.radius)))
+            .unwrap_or_else(fallback);
+        crowd.add(at, sheep.radius);
+        at
     }
 
     /// The first of `points` that is free, and in one of `pastures`.
@@ -97,7 +180,10 @@ impl Instance {
             if probe >= PROBES[0] && !pastures.is_empty() {
                 break;
             }
-            let at = sheep.start.position((probe, PROBES[0]), probe / PROBES[0], random);
+            let at = sheep.start.fitted(
+                &geometry.barriers,
+                sheep.start.position((probe, PROBES[0]), probe / PROBES[0], random),
+            );
             let mut known = pastures.iter().map(|it| &it.area).chain(&useless);
             if !geometry.barriers.is_free(at) || known.any(|area| geometry.is_in(area, at)) {
                 continue;
@@ -107,34 +193,41 @@ impl Instance {
                 fault = if useless.is_empty() { Fault { reason, ..fault } } else { fault };
                 continue;
             }
-            let area = geometry.area_of(at);
+            let pasture = Pasture { area: geometry.area_of(at), sheep: at, dogs: Vec::new() };
             let dogs = match geometry.has_way(at, false) {
-                true => self.room_for_dogs(&area, random),
+                true => self.room_for_dogs(&pasture, random),
                 false => Err(shut_out("sheep.start", at, "goal")),
             };
             match dogs {
-                Ok(dogs) => pastures.push(Pasture { area, sheep: at, dogs }),
+                Ok(dogs) => pastures.push(Pasture { dogs, ..pasture }),
                 Err(reason) => {
                     fault = reason;
-                    useless.push(area);
+                    useless.push(pasture.area);
                 }
             }
         }
         if pastures.is_empty() { Err(fault) } else { Ok(pastures) }
     }
 
-    /// For each kind, a start in `area`.
-    fn room_for_dogs(&self, area: &Area, random: &mut Generator) -> Result<Vec<Point>, Fault> {
+    /// For each kind, a start in `pasture`.
+    fn room_for_dogs(
+        &self,
+        pasture: &Pasture,
+        random: &mut Generator,
+    ) -> Result<Vec<Point>, Fault> {
         let room = |(kind, body): (usize, &super::Body)| {
             let key = if kind == 0 {
                 "dogs.start".to_owned()
             } else {
                 format!("dogs.kinds.{}.start", kind - 1)
             };
-            let tries = (0..PROBES[1]).map(|attempt| body.start.position((0, 1), attempt, random));
-            let mut free = tries.filter(|&at| self.geometry.barriers.is_free(at)).peekable();
+            let barriers = self.dog_barriers(kind);
+            let tries = (0..PROBES[1]).map(|attempt| {
+                body.start.fitted(barriers, body.start.position((0, 1), attempt, random))
+            });
+            let mut free = tries.filter(|&at| barriers.is_free(at)).peekable();
             let first = *free.peek().ok_or_else(|| no_room(&key))?;
-            free.find(|&at| self.geometry.is_in(area, at))
+            free.find(|&at| self.joins(kind, pasture, at))
                 .ok_or_else(|| shut_out(&key, first, "sheep"))
         };
         self.bodies.iter().enumerate().map(room).collect()
@@ -149,7 +242,9 @@ fn no_room(key: &str) -> Fault {
 }
 
 fn shut_out(key: &str, at: Point, to: &str) -> Fault {
-    let reason =
-        format!("has no way to the {to} from ({:.3}, {:.3}); is a gate missing?", at.x, at.y);
+    let reason = format!(
+        "has no way to the {to} from ({:.3}, {:.3}); is a gate missing, or too narrow?",
+        at.x, at.y
+    );
     Fault { key: key.to_owned(), reason }
 }

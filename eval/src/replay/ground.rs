@@ -39,7 +39,7 @@ pub struct Ground {
 
 impl Ground {
     pub fn of(field: &Field) -> Self {
-        let (instance, barriers) = (field.instance(), &field.geometry().barriers);
+        let (instance, barriers) = (field.instance(), &field.instance().barriers);
         let animals = field.dogs().iter().chain(field.sheep()).copied();
         let [origin, far] = bounds_of(animals.chain(field.geometry().bounds));
         let scale = SIDE / (far.x - origin.x).max(far.y - origin.y);
@@ -47,7 +47,7 @@ impl Ground {
         let shape = |shape: Shape| Drawn(shape.mapped(origin, scale));
         let mut ground = Self {
             view: (Point::ZERO, SIDE),
-            walls: barriers.size.map(|size| shape(Shape::around([Point::ZERO, size]))),
+            walls: barriers.walls.map(|walls| shape(Shape::around(walls))),
             goal: shape(instance.rules.goal.region),
             fences: barriers
                 .fences

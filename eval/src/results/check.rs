@@ -13,7 +13,7 @@ impl Results {
         let results = self.on(suite)?;
         for (outcome, trial) in results.outcomes.iter().zip(suite.trials().iter().cycle()) {
             let possible = outcome.check_possible(trial);
-            possible.and_then(|()| outcome.check_limit(evaluation.max_ticks)).with_context(
+            possible.and_then(|()| outcome.check_limit(evaluation.max_ticks, trial)).with_context(
                 || {
                     format!(
                         "the result of {:?} in {:?} cannot be used",
@@ -58,15 +58,16 @@ impl Outcome {
             !(*finished && field.needs_every_sheep()) || *score == best,
             "a finished trial scores {best} here, not {score}"
         );
-        ensure!(!finished || *ticks > 0 || field.is_solved(), "no dog can finish it in 0 ticks");
+        ensure!(!finished || *ticks > 0 || field.is_gathered(), "no dog can finish it in 0 ticks");
         Ok(())
     }
 
     /// A trial that finished within both limits would have gone the same way under either.
-    fn check_limit(&self, limit: u32) -> Result<()> {
+    fn check_limit(&self, limit: u32, trial: &Trial) -> Result<()> {
+        let held = self.ticks.saturating_add(trial.field().instance().hold().saturating_sub(1));
         let own = self.max_ticks.unwrap_or(self.ticks);
         ensure!(
-            if self.finished { self.ticks <= limit } else { self.ticks == limit && own == limit },
+            if self.finished { held <= limit } else { self.ticks == limit && own == limit },
             "it was played with another tick limit than {limit}; use --max-ticks {own}"
         );
         Ok(())

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sheepdog_env::io::{self, read_text, write_atomically};
 
 use super::{Outcome, Results};
+use crate::Conduct;
 use crate::json_lines::{FILE_LIMIT_MB, warn_of_unknown};
 use crate::table::{Row, Table};
 
@@ -23,6 +24,11 @@ pub const COLUMNS: &[&str] = &[
     "layout",
     "max_ticks",
     "world",
+    "seconds",
+    "gathered",
+    "paths",
+    "afraid",
+    "closest",
 ];
 const REQUIRED: usize = 5;
 /// A spreadsheet runs a cell that starts with one of these; the last is the escape itself.
@@ -66,6 +72,8 @@ impl Results {
 pub fn rows(outcomes: &[Outcome]) -> Result<Vec<u8>> {
     let mut csv = csv::Writer::from_writer(Vec::new());
     for outcome in outcomes {
+        let conduct = outcome.conduct.as_ref();
+        let paths = conduct.map(|it| Vec::from_iter(it.paths.iter().map(f64::to_string)).join(" "));
         csv.serialize((
             as_text(&outcome.trial),
             as_text(&outcome.player),
@@ -79,6 +87,13 @@ pub fn rows(outcomes: &[Outcome]) -> Result<Vec<u8>> {
             outcome.layout.as_deref().map(as_text),
             outcome.max_ticks,
             outcome.world.as_deref().map(as_text),
+            outcome.seconds,
+            (
+                conduct.and_then(|it| it.gathered),
+                paths,
+                conduct.map(|it| it.afraid),
+                conduct.map(|it| it.closest),
+            ),
         ))?;
     }
     Ok(csv.into_inner()?)
@@ -105,8 +120,31 @@ fn outcome(row: &Row<'_>) -> Result<Outcome> {
         layout: text("layout").map(|layout| layout.to_lowercase()),
         max_ticks: optional(row, "max_ticks")?,
         world: text("world"),
+        seconds: numbers(row, "seconds")?.pop(),
+        conduct: match (
+            numbers(row, "paths")?,
+            numbers(row, "afraid")?.pop(),
+            numbers(row, "closest")?.pop(),
+        ) {
+            (paths, Some(afraid), Some(closest)) if !paths.is_empty() => {
+                Some(Conduct { gathered: optional(row, "gathered")?, paths, afraid, closest })
+            }
+            _ => None,
+        },
         time: None,
     })
+}
+
+/// Those that a cell holds, with spaces between them. Spreadsheets in many countries write a comma for the point.
+fn numbers(row: &Row<'_>, column: &str) -> Result<Vec<f64>> {
+    let number = |text: &str| {
+        text.replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0)
+    };
+    let cell = row.get(column);
+    cell.split_whitespace()
+        .map(number)
+        .collect::<Option<_>>()
+        .with_context(|| format!("column `{column}`: {cell:?} is not a number like 12.5"))
 }
 
 fn optional<T: TryFrom<i128>>(row: &Row<'_>, column: &str) -> Result<Option<T>> {

@@ -13,10 +13,10 @@ pub use journal::Journal;
 use serde::Serialize;
 use sheepdog_env::Field;
 
-use crate::{Suite, Trial};
+use crate::{Conduct, Suite, Trial};
 
 /// How one dog did in one trial.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The trial's name.
@@ -25,7 +25,7 @@ pub struct Outcome {
     pub player: String,
     /// Whether it reached the goal in time.
     pub finished: bool,
-    /// The ticks that it took, or the limit if it timed out or forfeited.
+    /// The ticks that it took before any hold, or the limit if it timed out or forfeited.
     pub ticks: u32,
     /// Sheep moved, less white sheep moved in the advanced task.
     pub score: i32,
@@ -43,6 +43,11 @@ pub struct Outcome {
     pub max_ticks: Option<u32>,
     /// The [label](sheepdog_env::World::label) of the world. Results that have none are of the default one.
     pub world: Option<String>,
+    /// Its ticks in seconds, if the world's tick has a length.
+    pub seconds: Option<f64>,
+    /// Unknown for results that do not say.
+    #[serde(flatten)]
+    pub conduct: Option<Conduct>,
     /// The time that playing it took, if any dog of its evaluation is [timed](sheepdog_agents::Player::timed).
     #[serde(skip)]
     pub time: Option<Duration>,
@@ -55,7 +60,9 @@ impl Outcome {
             trial: trial.to_owned(),
             player: player.to_owned(),
             finished: end.is_solved(),
-            ticks: end.tick(),
+            ticks: end.settling_tick(),
+            seconds: None,
+            conduct: None,
             score: end.score(),
             illegal_moves: Some(illegal_moves),
             late_moves: 0,
@@ -88,7 +95,7 @@ impl Outcome {
 }
 
 /// Outcomes, at most one for each trial and dog.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Results {
     outcomes: Vec<Outcome>,
 }

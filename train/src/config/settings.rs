@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sheepdog_agents::baseline_of;
 use sheepdog_env::io::{Layer, Origins, Source, assignment, read_text, typed};
-use sheepdog_env::{Configuration, Draft, Task, World};
+use sheepdog_env::{Configuration, Draft, Task, World, observation_rank};
 use toml::de::DeValue;
 use toml::{Table, Value};
 
@@ -158,7 +158,11 @@ impl Settings {
         // The defaults must suit the games that ask most of a dog, which `vary` may make.
         let mut worlds = self.over(&pieces, world.clone())?.worlds()?;
         worlds.insert(0, world.clone());
-        let neediest = worlds.iter().rev().max_by_key(|it| it.observation()).unwrap_or(&world);
+        let neediest = worlds
+            .iter()
+            .rev()
+            .max_by_key(|it| observation_rank(it.observation()))
+            .unwrap_or(&world);
         pieces.extend(recipe::for_world(neediest)?);
         let asked = self.over(&pieces, world.clone())?;
         pieces.push(length::for_length(

@@ -1,0 +1,116 @@
+//! The ground as a body of one size has it, with exact ways that rest on edges and corners alone. An exported dog carries it.
+
+use std::sync::OnceLock;
+
+use super::Geometry;
+use super::barriers::Barriers;
+use super::graph::Graph;
+use super::point::Point;
+use super::route::BEYOND;
+use super::shape::Shape;
+
+/// The edges, the corners to go round them by, and the goal.
+#[derive(Debug)]
+pub struct Map {
+    /// Thickened by the body's radius.
+    pub barriers: Barriers,
+    /// Where a sheep needs no herding, and what a white one must leave. Both are finite.
+    pub goals: [Shape; 2],
+    /// The middle of the goal.
+    pub centre: Point,
+    unit: f64,
+    pub(crate) graph: Graph,
+    /// By corner: what is left of the way in, and of the way out.
+    rests: [OnceLock<Vec<f64>>; 2],
+}
+
+/// A sheep's way over the goal's edge.
+#[derive(Clone, Copy, Debug)]
+pub struct Way {
+    /// In all.
+    pub length: f64,
+    /// Up to its first turn.
+    pub straight: f64,
+    /// The unit vector along which it starts.
+    pub forward: Point,
+}
+
+impl Map {
+    /// For the goal of `geometry`.
+    pub(crate) fn new(barriers: Barriers, geometry: &Geometry) -> Self {
+        let (goal, unit, [least, most]) = (&geometry.goal, geometry.unit, geometry.bounds);
+        let far = Point::new(4.0, 4.0) * least.distance(most);
+        let finite = |shape: &Shape| {
+            let [low, high] = shape.bounds();
+            shape.cut_to([low.max(least - far), high.min(most + far)])
+        };
+        let (goals, graph) =
+            ([&goal.core, &goal.region].map(finite), Graph::around(&barriers, goal, unit));
+        Self { barriers, goals, centre: goal.centre, unit, graph, rests: Default::default() }
+    }
+
+    /// The corners.
+    pub fn corners(&self) -> impl Iterator<Item = Point> {
+        self.graph.nodes.iter().map(|node| node.at)
+    }
+
+    /// The pairs of them that see each other.
+    pub fn links(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.graph.pairs()
+    }
+
+    /// By corner, the length of the way into the goal, or out of it if `leaving`.
+    pub fn rests(&self, leaving: bool) -> &[f64] {
+        self.rests[usize::from(leaving)].get_or_init(|| {
+            let rest = |at| self.straight(at, leaving).map_or(f64::INFINITY, |way| way.length);
+            self.graph.paths(self.corners().map(rest).collect()).lengths
+        })
+    }
+
+    /// The shortest way from `point` into the goal, or out of it if `leaving`.
+    pub fn way(&self, point: Point, leaving: bool) -> Way {
+        self.straight(point, leaving).unwrap_or_else(|| {
+            let (mut end, mut length) = (self.centre, f64::INFINITY);
+            for (corner, rest) in self.corners().zip(self.rests(leaving)) {
+                let straight = point.distance(corner);
+                if straight + rest < length
+                    && straight > self.barriers.skin
+                    && self.barriers.is_clear(point, corner)
+                {
+                    (end, length) = (corner, straight + rest);
+                }
+            }
+            let straight = point.distance(end);
+            Way {
+                length: if length.is_finite() { length } else { straight },
+                straight,
+                forward: (end - point).direction(),
+            }
+        })
+    }
+
+    fn straight(&self, point: Point, leaving: bool) -> Option<Way> {
+        let (goal, outward) = (&self.goals[usize::from(leaving)], if leaving { -1.0 } else { 1.0 });
+        if goal.contains(point) != leaving {
+            return Some(Way {
+                length: 0.0,
+                straight: 0.0,
+                forward: ((self.centre - point) * outward).direction(),
+            });
+        }
+        let end = goal.nearest_on_edge(point);
+        let aim =
+            if leaving { end } else { end + (self.centre - end).unit() * (BEYOND * self.unit) };
+        let length = point.distance(end);
+        self.barriers.is_clear(point, end).then(|| Way {
+            length,
+            straight: length,
+            forward: (aim - point).direction(),
+        })
+    }
+
+    /// The first corner on the shortest way between two points that do not see each other.
+    pub fn first_turn(&self, from: Point, to: Point) -> Option<Point> {
+        self.graph.first_turn(&self.barriers, from, to, self.barriers.skin)
+    }
+}
