@@ -113,6 +113,15 @@ impl<D: Dog> Controller for Copies<D> {
     }
 }
 
+/// Dogs with no memory, whose moves are a function of what each perceives.
+pub struct Function<F>(pub Arc<F>);
+
+impl<F: Fn(&Field, usize) -> Result<Intent> + Send + Sync> Controller for Function<F> {
+    fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
+        dogs.iter().try_for_each(|&dog| self.0(seen.by(dog), dog).map(|intent| out[dog] = intent))
+    }
+}
+
 /// Ids are dealt to its members in turn.
 pub struct Mixed(pub Vec<Box<dyn Controller>>);
 

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use sheepdog_env::{Beliefs, Field, Point};
 
-use crate::controllers::{Briefing, Controller, Copies, Entrant, Fouls, Mixed, Seen, Unplayable};
+use crate::controllers::{
+    Briefing, Controller, Copies, Entrant, Fouls, Function, Mixed, Seen, Unplayable,
+};
 use crate::dog::{Dog, Intent};
 
 type MakeTeam = dyn Fn(u64, Option<&Briefing>) -> Box<dyn Controller> + Send + Sync;
@@ -25,6 +27,15 @@ impl Player {
     pub fn new(name: impl Into<String>, dog: impl Dog) -> Self {
         let dog = Arc::new(dog);
         Self::from_controllers(name.into(), move |seed, _| Copies::new(Arc::clone(&dog), seed))
+    }
+
+    /// A player whose dogs each do what `function` makes of the field as that dog has it, and the dog's number.
+    pub fn from_function(
+        name: impl Into<String>,
+        function: impl Fn(&Field, usize) -> Result<Intent> + Send + Sync + 'static,
+    ) -> Self {
+        let function = Arc::new(function);
+        Self::from_controllers(name.into(), move |_, _| Function(Arc::clone(&function)))
     }
 
     /// A team of strangers. Ids are dealt to `members` in turn: 1 to the first, 2 to the second, and so on round.

@@ -76,3 +76,18 @@ impl<'a> Row<'a> {
 fn column_names(line: StringRecord) -> Vec<String> {
     line.iter().map(|cell| cell.trim_matches('"').trim().replace(' ', "_").to_lowercase()).collect()
 }
+
+/// A spreadsheet runs a cell that starts with one of these; the last is the escape itself.
+const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
+
+/// `text` as a CSV cell that a spreadsheet shows rather than runs.
+pub fn as_text(text: &str) -> String {
+    if text.starts_with(FORMULA_STARTS) { format!("'{text}") } else { text.to_owned() }
+}
+
+pub fn from_text(cell: &str) -> String {
+    cell.strip_prefix('\'')
+        .filter(|rest| rest.starts_with(FORMULA_STARTS))
+        .unwrap_or(cell)
+        .to_owned()
+}

@@ -6,8 +6,9 @@ Importing it registers `Sheepdog-v1` with Gymnasium.
 import gymnasium
 
 from ._compare import Replay, Results, compare, watch
-from ._dog import Dog, Policy, PolicyInfo, load
+from ._dog import Controller, Dog, Policy, PolicyInfo, load
 from ._evaluate import evaluate
+from ._fit import Fit, fit
 from ._native import Game
 from ._parallel import SheepdogParallelEnv
 from ._single import SheepdogEnv
@@ -18,7 +19,9 @@ from ._world import PRESETS
 
 __all__ = [
     "PRESETS",
+    "Controller",
     "Dog",
+    "Fit",
     "Game",
     "Policy",
     "PolicyInfo",
@@ -32,6 +35,7 @@ __all__ = [
     "Team",
     "compare",
     "evaluate",
+    "fit",
     "load",
     "train",
     "watch",

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 
-ActionKind = Literal["spot", "move"]
+ActionKind = Literal["spot", "velocity", "move"]
 Floats = NDArray[np.float32]
 
 
@@ -16,8 +16,8 @@ class Actions:
     """One kind of action, with one observation."""
 
     def __init__(self, kind: ActionKind, observation: str) -> None:
-        if kind not in ("spot", "move"):
-            raise ValueError(f"action must be 'spot' or 'move', not {kind!r}")
+        if kind not in ("spot", "velocity", "move"):
+            raise ValueError(f"action must be 'spot', 'velocity' or 'move', not {kind!r}")
         self.kind = kind
         self.choices = _native.spot_choices(observation)
         names = _native.row_names(observation, False)
@@ -25,20 +25,20 @@ class Actions:
         self._slot_starts = slice(first, len(names), second - first)
 
     def space(self) -> spaces.Space[Any]:
-        if self.kind == "spot":
+        if self.kind != "move":
             return spaces.MultiDiscrete(list(self.choices))
         return spaces.Box(-1.0, 1.0, (2,), np.float32)
 
     def checked(self, actions: ArrayLike, rows: int) -> Floats:
         given = np.asarray(actions, np.float32)
-        shape = (rows, 3 if self.kind == "spot" else 2)
+        shape = (rows, 2 if self.kind == "move" else 3)
         if given.shape != shape:
             raise ValueError(
                 f"actions must have the shape {shape}, one row a dog, not {given.shape}"
             )
         if not np.isfinite(given).all():
             raise ValueError("actions must be finite, and these hold NaN or infinity")
-        if self.kind == "spot":
+        if self.kind != "move":
             wrong = (given < 0) | (given >= self.choices) | (given != given.round())
             wanted = f"whole numbers from 0 to below {self.choices}"
         else:

@@ -154,7 +154,7 @@ class Core:
         return min(self.settings.max_steps, by_ticks)
 
     def step(self, actions: ArrayLike) -> None:
-        self.fields.step(self.actions.checked(actions, self.rows))
+        self.fields.step(self.actions.checked(actions, self.rows), self.actions.kind == "velocity")
 
     def _game(self, layout: Layout, seed: int) -> _native.Game:
         if isinstance(layout, _native.Game):

@@ -15,7 +15,7 @@ from ._actions import ActionKind, Actions, Floats
 from ._parallel import SheepdogParallelEnv
 from ._single import SheepdogEnv
 from ._team import Team
-from ._world import WorldLike, scale_of, whole, world_of
+from ._world import WorldLike, scale_of, sizes_of, whole, world_of
 
 Play = Literal["default", "greedy", "sampled"]
 
@@ -91,7 +91,7 @@ class Policy:
             return self.act(actions, seen, dogs, games.setdefault(seed, len(games)), tick)
 
         scale = scale_of(own["unit"], own["action_repeat"])
-        return _native.Dog.from_policy(name, own["observation"], world, scale, act)
+        return _native.Dog.from_policy(name, own["observation"], world, scale, own["action"] == "velocity", act)
 
 
 class Teacher:
@@ -101,7 +101,7 @@ class Teacher:
         self._dog, self._env, self._seed = dog, env.unwrapped, whole("seed", seed, 64)
         self._teacher = _native.Teacher(dog._dog, self._seed)
         settings = self._env._core.settings
-        wanted = {"action": "spot", "observation": settings.observation}
+        wanted = {"action": self._env._core.actions.kind, "observation": settings.observation}
         wanted |= dict(zip(["unit", "action_repeat"], settings.scale, strict=True))
         try:
             self._is_own = dog._settings(settings.world) == wanted
@@ -115,8 +115,10 @@ class Teacher:
     def __call__(self) -> Any:
         core = self._env._core
         as_spots = core.actions.kind == "spot"
-        if self._is_own and as_spots:
+        if self._is_own and core.actions.kind != "move":
             rows = self._dog.actions(core.fields.observations()[:, : self._width])
+        elif core.actions.kind == "velocity":
+            raise ValueError("only a dog that learned velocities with these settings can teach them")
         else:
             actions = self._teacher.actions(core.fields, as_spots)
             rows = np.array(actions, np.int64 if as_spots else np.float32)
@@ -154,6 +156,19 @@ class Dog:
         counts = sheep and whole("sheep", sheep), black and whole("black", black)
         return Team(self, place_of([self], world), *counts, whole("seed", seed, 64))
 
+    def export(
+        self,
+        out: str | os.PathLike[str],
+        format: str = "python",
+        world: WorldLike | None = None,
+        *,
+        dogs: int | None = None,
+        sheep: int | None = None,
+    ) -> None:
+        """Writes a learned dog as `sheepdog export` does, for the ground of its own world unless one is given."""
+        sizes = sizes_of(dogs, sheep, None)
+        self._network.export(format, out, place_of([self], world), sizes[:2] if sizes else None)
+
     def teacher(self, env: Any, seed: int = 0) -> Callable[[], Any]:
         """A function that gives this dog's actions for the next step of one of our environments."""
         return Teacher(self, env, seed)
@@ -172,7 +187,7 @@ class Dog:
     def actions(self, observations: ArrayLike) -> NDArray[Any]:
         """A learned dog's likeliest action for one observation, or for each of many."""
         actions = self._run(observations)[0]
-        return actions.astype(np.int64) if self._network.action == "spot" else actions
+        return actions.astype(np.int64) if self._network.action != "move" else actions
 
     def logits(self, observations: ArrayLike) -> dict[str, Floats]:
         """Of `candidate`, and of `angle` and `distance` given the likeliest candidate.
@@ -204,6 +219,34 @@ class Dog:
 
     def _player(self, name: str, world: _native.World) -> _native.Dog:
         return self._dog.named(name)
+
+
+class Controller(Dog):
+    """A hand-written dog. `function(dog, dogs, sheep)` returns the next position of dog number `dog`.
+
+    The positions are as that dog perceives them, with a row of NaN for an animal out of its sight.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[int, NDArray[np.float64], NDArray[np.float64]], ArrayLike],
+        name: str | None = None,
+    ) -> None:
+        def checked(dog: int, dogs: NDArray[np.float64], sheep: NDArray[np.float64]) -> Any:
+            position = np.asarray(function(dog, dogs, sheep), np.float64)
+            if position.shape != (2,):
+                raise ValueError(f"{self.name} must return (x, y), not the shape {position.shape}")
+            return position.tolist()
+
+        self.function, self._play = function, "default"
+        self.name = name or str(getattr(function, "__name__", type(function).__name__))
+        self._dog = _native.Dog.from_function(self.name, checked)
+
+    def __repr__(self) -> str:
+        return f"sheepdog.Controller({self.name})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Controller, (self.function, self.name)
 
 
 def load(dog: str | os.PathLike[str], play: Play = "default") -> Dog:

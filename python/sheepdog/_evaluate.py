@@ -76,6 +76,6 @@ def _play_out(policy: Policy, core: Core, unsolved: list[bool], first_game: int)
         actions[playing] = policy.act(
             core.actions, seen, dogs[playing], first_game + games, ticks[games]
         )
-        core.fields.step(actions)
+        core.fields.step(actions, core.actions.kind == "velocity")
         _, terminated, truncated = core.fields.results()
         playing &= ~(terminated | truncated)

@@ -23,6 +23,7 @@ class Team:
 
     _team: _native.Team | None
     _count: int
+    _advances: Positions
     _frames: deque[tuple[Positions, Positions]]
 
     def __init__(
@@ -61,10 +62,33 @@ class Team:
             self._team, self._count, self._frames = team, count, frames
             return moves
 
+    def drive(self, poses: ArrayLike, sheep_positions: ArrayLike) -> Positions:
+        """Each robot's (m/s, rad/s), from rows of its axle's (x, y, heading). Call it in place of `act`.
+
+        A robot whose pose is lost or not finite is told to stop.
+        """
+        given = np.array(poses, np.float64)
+        if given.ndim != 2 or given.shape[1] != 3:
+            raise ValueError(f"poses must have the shape (n, 3), not {given.shape}")
+        given[~np.isfinite(given).all(1)] = np.nan
+        speed, turn, lookahead, acceleration = np.array(self._world.wheels(len(given))).T
+        cos, sin = np.cos(given[:, 2]), np.sin(given[:, 2])
+        at = given[:, :2] + np.stack([cos, sin], 1) * lookahead[:, None]
+        x, y = (self.act(at, sheep_positions) - at).T
+        ahead, rate, most = x * cos + y * sin, (y * cos - x * sin) / lookahead, 1 - 1e-6
+        effort = np.maximum((abs(ahead) / speed + abs(rate) / turn) / most, 1)
+        last, change = self._advances, most * acceleration
+        ahead = np.clip(ahead / effort, last - change, last + change)
+        room = turn * np.maximum(most - abs(ahead) / speed, 0)
+        speeds: Positions = np.nan_to_num(np.stack([ahead, np.clip(rate / effort, -room, room)], 1))
+        self._advances = speeds[:, 0]
+        return speeds / self._world.tick_seconds
+
     def reset(self) -> None:
         """Forgets the game, for another to begin."""
         with self._lock:
             self._team, self._count, self._frames = None, 0, deque()
+            self._advances = np.zeros(1)
 
     def _new_team(self, dogs: int, sheep: int) -> _native.Team:
         return _native.Team(self._dog._dog, self._world, (dogs, sheep, self._black), self._seed)

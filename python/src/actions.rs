@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use numpy::ndarray::ArrayView1;
 use pyo3::prelude::*;
 use sheepdog_env::{
-    Action, Field, MAX_CANDIDATES, Observation, RowShape, Scale, World, built_in_observation,
+    Action, ActionKind, Field, MAX_CANDIDATES, Observation, RowShape, Scale, World,
+    built_in_observation,
 };
 
 use crate::runtime::python_error;
@@ -46,10 +47,13 @@ pub fn stride(field: &Field, dog: usize, scale: Scale) -> f32 {
     (field.speed(dog) * f64::from(scale.repeat(field)) / (field.unit() * scale.unit_factor)) as f32
 }
 
-/// Three columns are a spot; two are a raw move, as parts of the dog's stride.
-pub fn from_row(row: ArrayView1<'_, f32>, stride: f32) -> Action {
+/// Three columns are a spot or a velocity; two are a raw move, as parts of the dog's stride.
+pub fn from_row(row: ArrayView1<'_, f32>, is_velocity: bool, stride: f32) -> Action {
     match row.len() {
-        3 => Action::spot([0, 1, 2].map(|at| row[at] as u8)),
+        3 => Action::chosen(
+            if is_velocity { ActionKind::Velocity } else { ActionKind::Spot },
+            [0, 1, 2].map(|at| row[at] as u8),
+        ),
         _ => Action::Move { dx: row[0] * stride, dy: row[1] * stride },
     }
 }

@@ -6,7 +6,10 @@ use numpy::{PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 use sheepdog_agents::{Player, Turn};
 
+use sheepdog_env::{Field, Point};
+
 use crate::actions;
+use crate::game::array;
 #[cfg(feature = "learned")]
 pub use crate::learned::Source;
 use crate::runtime::python_error;
@@ -43,6 +46,7 @@ impl Dog {
         observation: &str,
         world: &World,
         scale: (f64, u32),
+        is_velocity: bool,
         policy: Py<PyAny>,
     ) -> PyResult<Self> {
         let scale = actions::scale(&world.0, scale).map_err(python_error)?;
@@ -55,13 +59,38 @@ impl Dog {
                 let chosen =
                     policy.bind(py).call1((rows.to_pyarray(py), dogs, seed, game.tick()))?;
                 let chosen: PyReadonlyArray2<'_, f32> = chosen.extract()?;
-                let action =
-                    |(row, &dog)| actions::from_row(row, actions::stride(game, dog, scale));
+                let action = |(row, &dog)| {
+                    actions::from_row(row, is_velocity, actions::stride(game, dog, scale))
+                };
                 Ok(chosen.as_array().rows().into_iter().zip(dogs).map(action).collect())
             })
         };
         let observation = actions::observation(observation).map_err(python_error)?;
         Ok(Self { player: Player::from_policy(name, observation, scale, choose), source: None })
+    }
+
+    /// `function(dog, dogs, sheep)` must return a position. An animal that the dog does not perceive is NaN.
+    #[staticmethod]
+    fn from_function(name: &str, function: Py<PyAny>) -> Self {
+        let decide = move |field: &Field, dog: usize| {
+            let seen = |all: &[Point], is_seen: &dyn Fn(usize) -> bool| {
+                Vec::from_iter(
+                    all.iter()
+                        .enumerate()
+                        .map(|(it, &at)| if is_seen(it) { at } else { at * f64::NAN }),
+                )
+            };
+            let dogs = seen(field.dogs(), &|it| field.is_at_work(it) || field.has_stopped(it));
+            let sheep = seen(field.sheep(), &|it| field.last_seen(it) == Some(0));
+            let position = Python::attach(|py| {
+                function
+                    .bind(py)
+                    .call1((dog, array(py, &dogs), array(py, &sheep)))?
+                    .extract::<[f64; 2]>()
+            })?;
+            Ok(Point::from(position).into())
+        };
+        Self { player: Player::from_function(name, decide), source: None }
     }
 
     fn named(&self, name: &str) -> Self {

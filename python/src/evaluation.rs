@@ -236,3 +236,22 @@ pub fn write_results(
         .and_then(|results| results.write_csv(file))
         .map_err(python_error)
 }
+
+/// The fitted world, the table, and the figures as JSON.
+#[pyfunction]
+pub fn fit(
+    py: Python<'_>,
+    tracks: PathBuf,
+    world: &World,
+    out: Option<PathBuf>,
+    report: Option<PathBuf>,
+) -> PyResult<(World, String, String)> {
+    let run = || {
+        let fit =
+            sheepdog_eval::Fit::new(&sheepdog_eval::Tracks::read(&tracks, &world.0)?, &world.0)?;
+        out.iter().try_for_each(|file| fit.write(file))?;
+        report.iter().try_for_each(|file| fit.write_report(file))?;
+        anyhow::Ok((World(fit.world.clone()), fit.to_string(), serde_json::to_string(&fit)?))
+    };
+    interruptible(py, None, &Default::default(), run)
+}

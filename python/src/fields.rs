@@ -149,7 +149,12 @@ impl Fields {
         self.run(py, |env| env.place(games))
     }
 
-    fn step(&mut self, py: Python<'_>, actions: PyReadonlyArray2<'_, f32>) -> PyResult<()> {
+    fn step(
+        &mut self,
+        py: Python<'_>,
+        actions: PyReadonlyArray2<'_, f32>,
+        is_velocity: bool,
+    ) -> PyResult<()> {
         let (given, dogs) = (
             actions.as_array(),
             self.env
@@ -161,7 +166,7 @@ impl Fields {
             .into_iter()
             .zip(dogs)
             .map(|(row, (field, dog))| {
-                actions::from_row(row, actions::stride(field, dog, self.scale))
+                actions::from_row(row, is_velocity, actions::stride(field, dog, self.scale))
             })
             .collect();
         self.run(py, |env| env.step(&actions))

@@ -106,6 +106,35 @@ impl Network {
         format!("{:?}", self.0.header().network.action).to_lowercase()
     }
 
+    /// Writes it in one of the formats of `sheepdog export`. `sizes` are the Robotarium script's dogs and sheep.
+    fn export(
+        &self,
+        format: &str,
+        out: PathBuf,
+        world: &World,
+        sizes: Option<(usize, usize)>,
+    ) -> PyResult<()> {
+        let write = || {
+            let given = sizes
+                .map(|(dogs, sheep)| Configuration::new(Task::Basic, dogs, sheep))
+                .transpose()?;
+            let check = |ending| sheepdog_train::Outputs::default().add(&out, &[ending]);
+            match format {
+                "python" => check("py").and_then(|()| self.0.export_python(&world.0, &out)),
+                "robotarium" => {
+                    self.0.export_robotarium(&world.0, given.unwrap_or(world.0.study().watch), &out)
+                }
+                "safetensors" => check("safetensors").and_then(|()| self.0.save(&out)),
+                "onnx" => check("onnx").and_then(|()| self.0.export_onnx(&out)),
+                "java" => self.0.export_java(&out),
+                _ => anyhow::bail!(
+                    "format must be 'python', 'robotarium', 'safetensors', 'onnx' or 'java', not {format:?}"
+                ),
+            }
+        };
+        write().map_err(python_error)
+    }
+
     /// Its `env.unit` and `env.action_repeat` in `world`.
     fn scale(&self, world: &World) -> (f64, u32) {
         self.0.header().scale.unwrap_or_default().settings(&world.0)

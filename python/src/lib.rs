@@ -35,6 +35,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(actions::row_names, module)?)?;
     module.add_function(wrap_pyfunction!(actions::spot_choices, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::check_output, module)?)?;
+    module.add_function(wrap_pyfunction!(evaluation::fit, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::write_copy, module)?)?;
     module.add_function(wrap_pyfunction!(fields::bytes_needed, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::write_results, module)?)?;

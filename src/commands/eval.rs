@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use sheepdog_agents::{Player, baseline, baselines};
 use sheepdog_env::World;
 use sheepdog_env::io::is_stream;
-use sheepdog_eval::{Comparison, Journal, Method, Report, Results, Suite, Variation};
+use sheepdog_eval::{Comparison, Journal, Method, Report, Results, Suite, Variation, write_tracks};
 use sheepdog_train::{Outputs, is_same, listed_values};
 
 use super::options::{OneConfiguration, Playing, changed};
@@ -52,6 +52,9 @@ pub struct Args {
     /// Write one row for each trial and dog. If it is interrupted, the same command carries on
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Write everyone's tracks in the named dogs' games, as a CSV or in longitude and latitude
+    #[arg(long, value_name = "FILE.csv|FILE.geojson", conflicts_with = "vary")]
+    tracks: Option<PathBuf>,
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
@@ -106,6 +109,10 @@ impl Args {
             results.or(&in_csv).write_csv(file)?;
             journal.map_or(Ok(()), Journal::close)?;
         }
+        if let Some(file) = &self.tracks {
+            let named = &players[..self.entries().count().max(1).min(players.len())];
+            write_tracks(file, self.playing.evaluation(suite.world()), named, &suite, &results)?;
+        }
         if let Some(file) = &self.report {
             self.report(&comparison, &players, &suite, &results)?.write(file)?;
         }
@@ -159,6 +166,12 @@ impl Args {
             merged.chain(&self.layouts).cloned().chain(dogs).chain(self.playing.world.file()),
         );
         self.csv.iter().try_for_each(|file| outputs.add(file, &["csv"]))?;
+        let endings: &[_] =
+            if self.world()?.anchor().is_some() { &["csv", "geojson", "json"] } else { &["csv"] };
+        self.tracks
+            .iter()
+            .try_for_each(|file| outputs.add(file, endings))
+            .context("tracks are a CSV, or GeoJSON in a world with `field.anchor`")?;
         self.report.iter().try_for_each(|file| outputs.add(file, &["html", "htm"]))
     }
 

@@ -3,6 +3,7 @@
 mod bench;
 mod eval;
 mod export;
+mod fit;
 mod info;
 mod options;
 mod play;
@@ -27,7 +28,9 @@ pub enum Command {
     Watch(watch::Args),
     /// List the worlds, or check, explain and draw one
     World(world::Args),
-    /// Write a learned dog as a dog file, an ONNX model or a Java player
+    /// Fit a world's sheep to tracks of real ones
+    Fit(fit::Args),
+    /// Write a learned dog as one Python file, a Robotarium experiment, an ONNX model or a Java player
     Export(export::Args),
     /// Show what a dog file is and how it was trained
     Info(info::Args),
@@ -61,6 +64,7 @@ impl Command {
             Self::Watch(args) => args.run(out),
             Self::World(args) => args.run(out),
             Self::Export(args) => args.run(out),
+            Self::Fit(args) => args.run(out),
             Self::Info(args) => args.run(out),
             Self::Sweep(args) => args.run(out),
             Self::Tournament(args) => args.run(out),

@@ -24,6 +24,9 @@ pub struct Args {
     /// Take the layout from this file
     #[arg(long, value_name = "FILE", conflicts_with = "dogs")]
     layouts: Option<PathBuf>,
+    /// Replay recorded tracks, on the ground of --world if one is given
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["dogs", "layouts", "named", "seen_by"])]
+    tracks: Option<PathBuf>,
     /// Which layout to show, from 0, as numbered by `eval`
     #[arg(long, value_name = "N", default_value_t = 0)]
     trial: usize,
@@ -46,8 +49,23 @@ impl Args {
             "cannot tell what to write to {}; end its name in .html or .gif",
             file.display()
         );
-        let inputs = self.dogs().flat_map(dogs::files).chain(self.layouts.clone());
+        let inputs = self
+            .dogs()
+            .flat_map(dogs::files)
+            .chain(self.layouts.clone())
+            .chain(self.tracks.clone());
         Outputs::of_reader(inputs).add(&file, ENDINGS)?;
+        if let Some(tracks) = &self.tracks {
+            let world = self
+                .playing
+                .world
+                .world
+                .as_ref()
+                .map(|_| self.playing.world.get([]))
+                .transpose()?;
+            Replay::of_tracks(tracks, world.as_ref(), self.trial)?.write(&file)?;
+            return self.show(&file, out);
+        }
         let suite = self.suite()?;
         if !self.dogs().any(dogs::is_outside) {
             self.playing.world.check_reach(None, &suite)?;
@@ -83,8 +101,12 @@ impl Args {
             }
         }
         ages.iter().chain(&self.playing.caveat()).try_for_each(|line| writeln!(out, "{line}"))?;
+        self.show(&file, out)
+    }
+
+    fn show(&self, file: &Path, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "The replay is {}.", file.display())?;
-        if self.out.is_none() && io::stdout().is_terminal() && open::that_detached(&file).is_err() {
+        if self.out.is_none() && io::stdout().is_terminal() && open::that_detached(file).is_err() {
             note("No browser could be started; open the file yourself.");
         }
         Ok(())

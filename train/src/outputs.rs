@@ -10,8 +10,8 @@ use crate::run::RunFolder;
 
 const DOG_FILE: &str = "safetensors";
 /// Endings that promise a format. Any other is the user's own business.
-const FORMATS: &str = "csv gif htm html java jpeg jpg json jsonl md onnx pdf png py safetensors \
-    sexp svg toml tsv xlsx";
+const FORMATS: &str = "csv geojson gif htm html java jpeg jpg json jsonl md onnx pdf png py safetensors \
+    sexp svg tex toml tsv xlsx";
 
 /// The files that a command reads and writes.
 #[derive(Default)]

@@ -27,6 +27,14 @@ fn all() -> Vec<Entry> {
     vec![
         (Player::new("strombom2014", published::Strombom2014), |_| false),
         (Player::new("lama2024", published::Lama2024), |_| false),
+        (
+            Player::from_function("kubo2022", |field, dog| Ok(published::kubo2022(field, dog))),
+            |_| false,
+        ),
+        (
+            Player::from_function("farthest", |field, dog| Ok(published::farthest(field, dog))),
+            |world| world.study().baseline == "kubo2022",
+        ),
         (Player::new("patrol", Reflex(patrol::decide)), |world| !world.typical().dogs_see_all()),
         (Player::new("rescuer", Reflex(rescuer::decide)), |world| world.typical().has_minds),
         (Player::new("fetch", fetch::Fetch), |_| true),

@@ -1,6 +1,6 @@
-//! `strombom2014` and `lama2024`: the papers' controllers, as published.
+//! `strombom2014`, `lama2024`, `kubo2022` and `farthest`: the papers' controllers, as published.
 //!
-//! Both look at where the sheep are, and head straight for their targets, whatever is in the way.
+//! All look at where the sheep are, and head straight for their targets, whatever is in the way.
 
 use rand_distr::{Distribution, UnitCircle};
 use sheepdog_env::{Field, Generator, Point};
@@ -93,4 +93,56 @@ impl Dog for Lama2024 {
         };
         Intent::new(field.run_along(dog, step), targets[dog])
     }
+}
+
+/// Both of the next two controllers sense this far, in their papers' lengths.
+const SENSING: f64 = 60.0;
+
+/// The mean push away from `others` within [`SENSING`], which falls with the square of a distance of at least `least`.
+fn repulsion(here: Point, others: impl Iterator<Item = Point>, least: f64) -> Point {
+    let offsets =
+        others.map(|other| here - other).filter(|it| it.length() > 0.0 && it.length() < SENSING);
+    let pushes = Vec::from_iter(offsets.map(|it| it.unit() / it.length().max(least).powi(2)));
+    if pushes.is_empty() { Point::ZERO } else { Point::mean(&pushes) }
+}
+
+fn mates(field: &Field) -> impl Iterator<Item = Point> {
+    field.dogs_at_work().map(|mate| field.dogs()[mate])
+}
+
+fn to_move(field: &Field) -> impl Iterator<Item = usize> {
+    field.known_sheep().filter(|&sheep| field.task().must_cross(sheep))
+}
+
+/// Kubo et al., Artificial Life and Robotics 27, 416 (2022), with the time step of 0.05 and the sensing of HerdSim's port.
+pub fn kubo2022(field: &Field, dog: usize) -> Intent {
+    // Its sheep move first.
+    let (here, goal, sheep) = (field.dogs()[dog], field.geometry().goal.centre, field.next_sheep());
+    let target = best_by(to_move(field).filter(|&it| sheep[it].distance(here) < SENSING), |&it| {
+        sheep[it].distance(goal)
+    });
+    let velocity = match target.map(|it| sheep[it]) {
+        Some(at) => {
+            (at - here).unit() * 10.0
+                + repulsion(here, [at].into_iter(), 0.0) * 200.0
+                + (here - goal).unit() * 8.0
+                + repulsion(here, mates(field), 0.0) * 3000.0
+        }
+        None => (goal - here).unit() * 0.8,
+    };
+    Intent::new(field.run_along(dog, velocity * 0.05), target)
+}
+
+/// Farthest-agent targeting for several dogs, as in argyili/shepherding-public.
+pub fn farthest(field: &Field, dog: usize) -> Intent {
+    let (here, goal, sheep) = (field.dogs()[dog], field.geometry().goal.centre, field.sheep());
+    let Some(target) = best_by(to_move(field), |&it| sheep[it].distance(goal)) else {
+        return here.into();
+    };
+    let behind = sheep[target] + (sheep[target] - goal).unit() * 2.0;
+    let step = (behind - here).unit() * 2.5
+        + repulsion(here, field.known_sheep().map(|it| sheep[it]), 3.0) * 100.0
+        + (here - goal).unit()
+        + repulsion(here, mates(field), 3.0) * (2.0 * here.distance(goal));
+    Intent::new(field.run_along(dog, step), Some(target))
 }

@@ -2,10 +2,12 @@
 
 mod java;
 mod onnx;
+mod python;
 
 use std::path::Path;
 
 use anyhow::Result;
+use sheepdog_env::{Configuration, World};
 
 use crate::LearnedDog;
 use crate::network::model::angle_blend;
@@ -16,6 +18,22 @@ impl LearnedDog {
     /// Writes the policy as an ONNX model: rows of observations in, greedy actions and logits out.
     pub fn export_onnx(&self, file: impl AsRef<Path>) -> Result<()> {
         write_atomically(file.as_ref(), &onnx::encode(self))
+    }
+
+    /// Writes one Python file that needs only NumPy, and herds on the ground of `world`.
+    pub fn export_python(&self, world: &World, file: impl AsRef<Path>) -> Result<()> {
+        python::check(self, world).and_then(|()| python::write(self, world, file.as_ref()))
+    }
+
+    /// Writes a folder to upload to the Robotarium: that file, and a script that plays a game of `configuration`.
+    pub fn export_robotarium(
+        &self,
+        world: &World,
+        configuration: Configuration,
+        folder: impl AsRef<Path>,
+    ) -> Result<()> {
+        python::check(self, world)
+            .and_then(|()| python::write_robotarium(self, world, configuration, folder.as_ref()))
     }
 
     /// Writes a player for the course's Java simulator. The folder's name becomes its package's.

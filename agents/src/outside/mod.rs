@@ -18,6 +18,8 @@ pub use leftovers::stop_outside_dogs;
 pub use protocol::View;
 pub use serve::serve;
 pub use tracker::Tracked;
+#[cfg(feature = "learned")]
+pub(crate) use tracker::tolerance;
 
 use crate::Player;
 

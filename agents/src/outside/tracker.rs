@@ -1,7 +1,9 @@
 //! One dog of a game that is played elsewhere, and seen through a real tracker.
 
 use anyhow::{Context, Result, ensure};
-use sheepdog_env::{Belief, Configuration, Field, Point, Purpose, Sighting, World, generator};
+use sheepdog_env::{
+    Belief, Body, Configuration, Field, Instance, Point, Purpose, Sighting, World, generator,
+};
 
 use super::protocol::View;
 use crate::{Intent, Player, Team};
@@ -98,6 +100,12 @@ fn sighting(
     Ok(sighting)
 }
 
+/// How far outside the walls a tracker may put an animal.
+pub fn tolerance(instance: &Instance, body: &Body) -> f64 {
+    let [low, high] = instance.barriers.walls.unwrap_or_default();
+    OUTSIDE * (high.x - low.x).max(high.y - low.y) + DEVIATIONS * body.noise
+}
+
 /// A position far outside the field shows a wrong unit or origin, which no dog could cope with.
 fn checked(
     animal: &str,
@@ -107,8 +115,7 @@ fn checked(
 ) -> Result<Vec<Option<Point>>> {
     let barriers = &field.instance().barriers;
     let [low, high] = barriers.walls.unwrap_or_default();
-    let size = high - low;
-    let margin = OUTSIDE * size.x.max(size.y) + DEVIATIONS * field.body(dog).noise;
+    let margin = tolerance(field.instance(), field.body(dog));
     for (number, at) in
         (1..).zip(&mut positions).filter_map(|(number, at)| Some((number, at.as_mut()?)))
     {

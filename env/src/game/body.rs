@@ -157,7 +157,10 @@ impl Field {
             into.clear();
             grid.near(own.from).for_each(|it| {
                 let offset = claims[it].from - own.from;
-                if offset.dot(offset) < reach * reach && it != number && claims[it].radius + own.radius > 0.0 {
+                if offset.dot(offset) < reach * reach
+                    && it != number
+                    && claims[it].radius + own.radius > 0.0
+                {
                     into.push((it, claims[it]));
                 }
             });

@@ -248,6 +248,7 @@ impl Field {
             sheep,
             earlier,
             states,
+            barriers: Some(&self.instance.barriers),
             level: self.instance.level,
         }
     }

@@ -125,8 +125,10 @@ impl Pilot<'_> {
 
     fn bodies_near(&self) -> Vec<Limit> {
         let (field, body) = (self.field, self.body);
-        let mates = (0..field.dogs.len())
-            .filter(|&mate| mate != self.dog && field.crew.status(mate) != Status::Unseen);
+        // A mate that a tracker has lost is told to stop, and so is still where it was.
+        let is_there =
+            |mate: usize| !body.is_short_sighted() || field.crew.status(mate) != Status::Unseen;
+        let mates = (0..field.dogs.len()).filter(|&mate| mate != self.dog && is_there(mate));
         let mates = mates.map(|mate| (field.dogs[mate], body.radius + field.body(mate).radius));
         let contact = field.instance.contact(body);
         let sheep = field
@@ -138,7 +140,10 @@ impl Pilot<'_> {
         mates.chain(sheep).for_each(|(at, contact)| {
             let (offset, least) = (at - self.at, contact + DEVIATIONS * body.noise);
             if contact > 0.0 && offset.dot(offset) < (least + body.speed / share).powi(2) {
-                limits.push(Limit { normal: offset.direction(), limit: share * (offset.length() - least) });
+                limits.push(Limit {
+                    normal: offset.direction(),
+                    limit: share * (offset.length() - least),
+                });
             }
         });
         limits

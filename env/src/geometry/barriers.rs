@@ -131,6 +131,12 @@ impl Barriers {
         }
     }
 
+    /// Whether `point` is in the field, be it in an obstacle or not.
+    #[inline]
+    pub fn in_field(&self, point: Point) -> bool {
+        self.in_walls(point)
+    }
+
     /// Whether an animal may stand at `point`.
     #[inline]
     pub fn is_free(&self, point: Point) -> bool {

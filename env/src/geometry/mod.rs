@@ -1,6 +1,7 @@
 //! The one place that knows of fences: what is legal, where a step bounces, and which way leads where.
 
 pub mod barriers;
+pub mod earth;
 pub mod edges;
 pub mod fence;
 mod gaps;

@@ -66,7 +66,7 @@ impl Shape {
     }
 
     /// The circles, perhaps of radius 0, that it is stretched over. Another shape comes closest at one of its own or of these.
-    pub(crate) fn tips(&self) -> Vec<(Point, f64)> {
+    pub fn tips(&self) -> Vec<(Point, f64)> {
         match *self {
             Self::Circle([x, y, radius]) => vec![(Point::new(x, y), radius)],
             Self::Rectangle(_) => self.corners(0.0).into_iter().map(|(at, _)| (at, 0.0)).collect(),

@@ -288,6 +288,7 @@ impl Belief {
                 sheep,
                 earlier,
                 states: &[],
+                barriers: Some(&field.instance.barriers),
                 level: field.instance.level,
             };
             if field.tick > 0 && !states.is_empty() {

@@ -124,13 +124,14 @@ impl TreeReward {
         let mut reward: Self =
             toml::Table::from_iter(changes.flatten()).try_into().expect("the recipes are tested");
         if world.recipes().any(|name| name == "physical") {
-            // A good push must far outweigh the tick however slow the sheep, or the critic's error drowns it and dogs go timid.
+            // A good push earns the same however slow the sheep, or the critic's error drowns it and dogs go timid.
             let (instance, round) = (world.typical(), |it: f64| (it * 1e4).ceil() / 1e4);
             let push = instance.sheep_speed() * f64::from(instance.action_repeat())
                 / instance.geometry.unit;
             let span = instance.geometry.bounds[0].distance(instance.geometry.bounds[1])
                 / instance.geometry.unit;
-            (reward.scale, reward.tick) = (round(reward.scale / push), round(reward.tick * push));
+            (reward.scale, reward.tick) =
+                (round(reward.scale / push), round(reward.tick.min(2.0 * push)));
             reward.square = round(reward.square / span);
         }
         reward

@@ -5,6 +5,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::Deserialize;
 
+use super::forces::Forces;
 use super::lanes::{LANES, Lanes, squared_limit};
 use super::{Herd, SheepModel};
 use crate::geometry::point::Point;
@@ -76,6 +77,10 @@ impl SheepModel for Brownian {
             let noise = Point::new(random.sample(StandardNormal), random.sample(StandardNormal));
             *drift += noise * self.restlessness();
         }
+    }
+
+    fn as_forces(&self) -> Option<Forces> {
+        Some(Forces::spring(self.stiffness, self.fear_radius, self.restlessness()))
     }
 
     fn unit(&self) -> f64 {

@@ -4,6 +4,7 @@
 
 pub mod brownian;
 mod crowding;
+pub mod forces;
 mod lanes;
 pub mod strombom;
 pub mod trials;
@@ -14,6 +15,8 @@ use std::fmt::Debug;
 use fearless_simd::Level;
 
 use self::crowding::Crowding;
+use self::forces::Forces;
+use crate::geometry::barriers::Barriers;
 use crate::geometry::point::Point;
 use crate::io::Fault;
 use crate::seed::Generator;
@@ -84,6 +87,11 @@ pub trait SheepModel: Debug + Send + Sync + 'static {
         0.0
     }
 
+    /// The same sheep in the model `forces`, if they can be written so. An exported script can play those.
+    fn as_forces(&self) -> Option<Forces> {
+        None
+    }
+
     /// The distance within which sheep push each other away.
     fn crowd_radius(&self) -> f64 {
         0.0
@@ -99,6 +107,8 @@ pub struct Herd<'a> {
     pub earlier: &'a [Point],
     /// Their [states](SheepModel::first_state), end to end. They are absent in [`update`](SheepModel::update).
     pub states: &'a [f64],
+    /// The walls, fences and obstacles, unless the model is being probed in the open.
+    pub barriers: Option<&'a Barriers>,
     pub(crate) dogs: &'a [Point],
     /// By dog, or empty for 1.
     pub(crate) inverse_fear: &'a [f64],

@@ -66,6 +66,7 @@ pub struct Instance {
     pub(crate) level: Level,
     pub(crate) pastures: Vec<Pasture>,
     action_repeat: u32,
+    is_physical: bool,
 }
 
 impl Instance {
@@ -114,7 +115,10 @@ impl Instance {
         let geometry = Geometry::new(for_sheep, rules.goal.region, bounds, home, unit, margin);
         let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
         let fastest = bodies[0].speed.max(model.speed().min(rules.sheep.max_speed));
-        let action_repeat = (unit / fastest).round().clamp(1.0, MOST_REPEAT) as u32;
+        // A body cannot run through a sheep to mend a late decision.
+        let action_repeat = (unit / fastest / if has_bodies { 2.0 } else { 1.0 })
+            .round()
+            .clamp(1.0, MOST_REPEAT) as u32;
         let script = Script::new(&rules.scenarios, &rules.temperaments)?;
         let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
         let minds = Setting {
@@ -126,6 +130,9 @@ impl Instance {
         };
         let (level, pastures) = (Level::new(), Vec::new());
         let instance = Self {
+            is_physical: has_bodies
+                || rules.goal.hold >= 0.5
+                || rules.sheep.model["model"].as_str() == Some("forces"),
             barriers,
             has_bodies,
             maps: (0..=bodies.len()).map(|_| OnceLock::new()).collect(),
@@ -145,7 +152,7 @@ impl Instance {
 
     /// The kind of each dog: `requests` are granted in order of id while the kinds last, and the rest are dealt.
     /// Also counts those refused.
-    pub(crate) fn deal(&self, requests: &[Option<&str>]) -> (Vec<usize>, usize) {
+    pub fn deal(&self, requests: &[Option<&str>]) -> (Vec<usize>, usize) {
         let bodies = &self.bodies;
         let mut left: Vec<_> = bodies.iter().map(|body| body.most).collect();
         let mut take = |wanted: &dyn Fn(usize) -> bool| {
@@ -162,7 +169,7 @@ impl Instance {
         (kinds.collect(), granted.iter().filter(|own| **own == Some(None)).count())
     }
 
-    /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit.
+    /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit, or half one with bodies.
     pub fn action_repeat(&self) -> u32 {
         self.action_repeat
     }
@@ -173,10 +180,10 @@ impl Instance {
         (self.rules.goal.hold + 0.5) as u32
     }
 
-    /// Whether it has bodies or a hold. All dogs then go round sheep and keep apart.
+    /// Whether it has bodies, a hold or sheep of forces. All dogs then go round sheep and keep apart.
     #[inline]
     pub fn is_physical(&self) -> bool {
-        self.has_bodies || self.hold() > 0
+        self.is_physical
     }
 
     /// The ground as a dog of `kind` has it.
@@ -229,6 +236,25 @@ impl Instance {
 
     /// A lone sheep's step away from one dog, at the middles of equal parts of its range of fear.
     pub fn pushes(&self) -> &[f64] {
+        // Whatever else draws it is no push of the dog's.
+        let alone = |sheep: &[Point]| {
+            let (states, mut step) = (&self.model.first_state(), [Point::ZERO]);
+            let far = &[Point::new(-1e12, 0.0)];
+            self.model.drifts(
+                Herd {
+                    sheep,
+                    earlier: sheep,
+                    states,
+                    dogs: far,
+                    inverse_fear: &[],
+                    barriers: None,
+                    level: self.level,
+                },
+                &mut step,
+            );
+            self.model.forecast(&mut step);
+            step[0]
+        };
         let probe = |part: usize| {
             let sheep = &[Point::new(
                 self.model.fear_radii()[0] * (part as f64 + 0.5) / PUSHES as f64,
@@ -242,12 +268,13 @@ impl Instance {
                     states,
                     dogs: &[Point::ZERO],
                     inverse_fear: &[],
+                    barriers: None,
                     level: self.level,
                 },
                 &mut step,
             );
             self.model.forecast(&mut step);
-            step[0].cut(self.longest_sheep_step()).x
+            (step[0] - alone(sheep)).cut(self.longest_sheep_step()).x
         };
         self.pushes.get_or_init(|| (0..PUSHES).map(probe).collect())
     }

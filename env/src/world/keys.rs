@@ -12,6 +12,7 @@ use toml::{Spanned, Table, Value};
 use crate::io::{Fault, typed};
 use crate::sheep::SheepModel;
 use crate::sheep::brownian::Brownian;
+use crate::sheep::forces::Forces;
 use crate::sheep::strombom::Strombom;
 use crate::sheep::trials::Trials;
 
@@ -64,6 +65,7 @@ static MODELS: LazyLock<RwLock<Vec<Arc<Model>>>> = LazyLock::new(|| {
         Model::new::<Trials>("trials"),
         Model::new::<Strombom>("strombom"),
         Model::new::<Brownian>("brownian"),
+        Model::new::<Forces>("forces"),
     ];
     RwLock::new(own.map(|model| Arc::new(model.expect("the models' keys are tested"))).into())
 });

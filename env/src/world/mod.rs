@@ -4,6 +4,7 @@ pub mod body;
 pub mod configuration;
 pub mod draft;
 mod fingerprint;
+mod fitting;
 pub mod instance;
 pub mod keys;
 mod print;
@@ -24,6 +25,7 @@ use self::configuration::Configuration;
 use self::draft::{Draft, range};
 use self::instance::Instance;
 use self::keys::Model;
+use crate::geometry::earth::Anchor;
 use crate::io::{Fault, Source, require, typed};
 use crate::seed::{Generator, Purpose, generator};
 
@@ -68,6 +70,11 @@ const PRESETS: &[(&str, &str, &str)] = &[
         "robotarium",
         "Two-wheeled robots gather and hold five others in Georgia Tech's arena",
         include_str!("presets/robotarium.toml"),
+    ),
+    (
+        "kubo",
+        "Kubo et al. 2022: sheep that flee by an inverse square",
+        include_str!("presets/kubo.toml"),
     ),
 ];
 /// Draws that a world with ranges must pass, besides those of its least and greatest values.
@@ -236,6 +243,11 @@ impl World {
         Some(self.typical().rules.tick_seconds).filter(|&seconds| seconds > 0.0)
     }
 
+    /// Where it is on Earth, if it says.
+    pub fn anchor(&self) -> Option<Anchor> {
+        self.typical().rules.anchor()
+    }
+
     /// How it is usually measured.
     pub fn study(&self) -> &Study {
         &self.0.study
@@ -370,6 +382,9 @@ fn draw(
         let radius = &mut keys[&key.name["sheep.".len()..]];
         *radius = radius.as_float().map_or(radius.clone(), |it| (it * bodies[0].fear).into());
     }
+    // A model may measure itself against the dogs.
+    keys.as_table_mut()
+        .and_then(|keys| keys.insert("dog_speed".to_owned(), bodies[0].speed.into()));
     Instance::new(rules, bodies, (model.build)(keys)?, random)
 }
 

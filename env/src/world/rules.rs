@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::geometry::earth::Anchor;
 use crate::geometry::point::Point;
 use crate::geometry::shape::Shape;
 use crate::io::{Fault, require};
@@ -33,6 +34,7 @@ pub struct Rules {
 pub struct FieldRules {
     pub origin: Point,
     pub size: Size,
+    pub anchor: Vec<f64>,
     pub fences: Vec<FenceRules>,
     pub obstacles: Vec<Shape>,
     pub scattered_obstacles: Scattered,
@@ -156,6 +158,10 @@ impl Rules {
         self.size().map(|size| [self.field.origin, self.field.origin + size])
     }
 
+    pub fn anchor(&self) -> Option<Anchor> {
+        Anchor::new(<[f64; 2]>::try_from(&self.field.anchor[..]).ok()?.into())
+    }
+
     /// Checks what spans several numbers. Each one's own range is checked as it is read.
     pub fn check(&self) -> Result<(), Fault> {
         let FieldRules { fences, obstacles, fires, buildings, .. } = &self.field;
@@ -163,6 +169,11 @@ impl Rules {
             "field.size",
             self.size().is_none_or(|it| it.x > 0.0 && it.y > 0.0),
             "must be above 0",
+        )?;
+        require(
+            "field.anchor",
+            self.field.anchor.is_empty() || self.anchor().is_some(),
+            "must be [longitude, latitude] in degrees",
         )?;
         let mut count = 0.0;
         for (key, more, most, things) in [

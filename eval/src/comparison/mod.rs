@@ -16,7 +16,7 @@ use sheepdog_env::Task;
 pub use variation::Variation;
 
 use crate::trial::configuration_of;
-use crate::{Outcome, Results, Suite, Trial};
+use crate::{Conduct, Outcome, Results, Suite, Trial};
 
 /// One column of a comparison: a dog, or several runs of one way of training it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -76,6 +76,14 @@ struct Cell {
     finish_rate: f64,
     /// A timeout or a forfeit counts as the limit.
     ticks: Estimate,
+    /// The same in seconds, if a tick has a length.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<Estimate>,
+    /// The means of each game's [`Conduct`], unless some results lack it. `closest` is the least.
+    gathered: Option<f64>,
+    path: Option<f64>,
+    afraid: Option<f64>,
+    closest: Option<f64>,
     timeout_score: Option<f64>,
     illegal_moves: Option<u64>,
     late_moves: u64,
@@ -108,6 +116,9 @@ struct Row {
 pub struct Comparison {
     /// The label of the world.
     world: String,
+    tick_seconds: Option<f64>,
+    /// Whether the tables show how games were played, as in worlds with bodies, a hold or real units.
+    shows_conduct: bool,
     /// What the ratios and win chances are measured against.
     rival: String,
     methods: Vec<Method>,
@@ -158,6 +169,9 @@ impl Comparison {
         };
         Ok(Self {
             world: suite.world().label(),
+            tick_seconds: suite.world().tick_seconds(),
+            shows_conduct: suite.world().typical().is_physical()
+                || suite.world().tick_seconds().is_some(),
             rival: match baselines[..] {
                 [] => methods[0].name.clone(),
                 [only] => methods[only].name.clone(),
@@ -245,12 +259,12 @@ fn row(trials: &[&Trial], stratum: &Stratum<'_>, methods: &[Method]) -> Row {
         methods: methods
             .iter()
             .zip(&stratum.outcomes)
-            .map(|(method, runs)| cell(method, runs))
+            .map(|(method, runs)| cell(method, runs, trials[0].field().world().tick_seconds()))
             .collect(),
     }
 }
 
-fn cell(method: &Method, runs: &[Vec<&Outcome>]) -> Cell {
+fn cell(method: &Method, runs: &[Vec<&Outcome>], tick_seconds: Option<f64>) -> Cell {
     let all = || runs.iter().flatten();
     let ticks = |run: &Vec<&Outcome>| run.iter().map(|outcome| outcome.ticks.into()).collect();
     let timeouts = all().filter(|each| !each.finished && each.forfeit.is_none());
@@ -259,10 +273,26 @@ fn cell(method: &Method, runs: &[Vec<&Outcome>]) -> Cell {
     let forfeit = |each: &&Outcome| {
         Some(Forfeit { trial: each.trial.clone(), reason: each.forfeit.clone()? })
     };
+    let ticks = Estimate::mean(&runs.iter().map(ticks).collect::<Vec<_>>());
+    let conducts: Vec<_> = all()
+        .map(|it| Some((it.conduct.as_ref()?, it.ticks)))
+        .collect::<Option<_>>()
+        .unwrap_or_default();
+    let mean_of = |of: fn(&Conduct, u32) -> f64| {
+        Some(mean(conducts.iter().map(|&(it, ticks)| of(it, ticks)))).filter(|it| it.is_finite())
+    };
     Cell {
         name: method.name.clone(),
+        seconds: tick_seconds.map(|tick| Estimate {
+            value: ticks.value * tick,
+            interval: ticks.interval.map(|ends| ends.map(|it| it * tick)),
+        }),
+        gathered: mean_of(|it, ticks| it.gathered.unwrap_or(ticks).into()),
+        path: mean_of(|it, _| it.path()),
+        afraid: mean_of(|it, _| it.afraid),
+        closest: conducts.iter().map(|it| it.0.closest).reduce(f64::min),
         finish_rate: mean(all().map(|outcome| outcome.finished.into())),
-        ticks: Estimate::mean(&runs.iter().map(ticks).collect::<Vec<_>>()),
+        ticks,
         timeout_score: timeout_score.is_finite().then_some(timeout_score),
         illegal_moves: all()
             .try_fold(0_u64, |sum, each| Some(sum.saturating_add(each.illegal_moves?))),

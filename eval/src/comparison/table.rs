@@ -24,8 +24,68 @@ impl fmt::Display for Comparison {
                 "* Unfinished trials, which count as the limit, and fouls:\n\n{trouble}"
             )?;
         }
+        if self.shows_conduct {
+            writeln!(out, "{}", conduct(self))?;
+        }
         write!(out, "{}{}", forfeits(self), ranking(self))
     }
+}
+
+impl Comparison {
+    /// The unit in which people would give its games' times, and a tick in that.
+    pub(crate) fn clock(&self) -> (&'static str, f64) {
+        let best =
+            |row: &Row| row.methods.iter().map(|it| it.ticks.value).fold(f64::INFINITY, f64::min);
+        match self.tick_seconds {
+            None => ("ticks", 1.0),
+            Some(tick) if self.configurations.iter().any(|row| best(row) * tick > 180.0) => {
+                ("minutes", tick / 60.0)
+            }
+            Some(tick) => ("seconds", tick),
+        }
+    }
+}
+
+/// With three digits, or all that are before the point.
+pub fn figure(number: f64) -> String {
+    format!(
+        "{number:.*}",
+        if number == 0.0 {
+            0
+        } else {
+            (2.0 - number.abs().log10().floor()).clamp(0.0, 6.0) as usize
+        }
+    )
+}
+
+/// The dogs that were asked for and the best baseline, in each configuration.
+fn conduct<'a>(comparison: &'a Comparison) -> String {
+    let (unit, tick) = comparison.clock();
+    let shown = |row: &'a Row| {
+        let methods = &row.methods;
+        let (baselines, own): (Vec<_>, Vec<_>) =
+            methods.iter().zip(&comparison.methods).partition(|it| it.1.baseline);
+        let best = baselines.into_iter().min_by(|a, b| a.0.ticks.value.total_cmp(&b.0.ticks.value));
+        own.into_iter().chain(best).map(move |it| (row, it.0))
+    };
+    let cells: Vec<(&Row, &Cell)> = comparison.configurations.iter().flat_map(shown).collect();
+    let of = |heading, number: &dyn Fn(&Cell) -> Option<f64>| {
+        column(heading, &cells, |(_, cell)| or_dash(number(cell).map(figure)))
+    };
+    let columns = [
+        column("configuration", &cells, |(row, _)| name(&row.name, 23)),
+        column("dog", &cells, |(_, cell)| name(&cell.name, 20)),
+        of(unit, &|it| Some(it.ticks.value * tick)),
+        of("gathered", &|it| Some(it.gathered? * tick)),
+        of("afraid", &|it| Some(it.afraid? * tick)),
+        of("path", &|it| it.path),
+        of("closest", &|it| it.closest),
+    ];
+    let lengths = if comparison.tick_seconds.is_some() { ", in metres" } else { "" };
+    format!(
+        "Mean {unit} to settle, to gather first, and that a sheep is afraid. Then a dog's mean path, and the\nleast distance from a dog's centre to another animal's{lengths}.\n\n{}",
+        render(&columns, 2)
+    )
 }
 
 fn ticks(comparison: &Comparison) -> String {

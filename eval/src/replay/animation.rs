@@ -120,7 +120,7 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
     for (number, sheep) in sheep[..replay.sheep].iter().enumerate().rev() {
         circle(
             sheep,
-            10,
+            dots(2.0 * ground.sheep_radius).max(10),
             disc(if number < replay.black.unwrap_or(0) { Ink::Black } else { Ink::White }),
         );
     }
@@ -148,8 +148,9 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
     }
     for (dog, body) in dogs.iter().zip(&game.bodies) {
         let has_stopped = body.stopped_at.is_some_and(|stopped| stopped as usize <= tick);
-        circle(dog, 17, disc(Ink::Black));
-        circle(dog, 13, if has_stopped { ring(Ink::Dog) } else { disc(Ink::Dog) });
+        let diameter = dots(2.0 * body.radius).max(17);
+        circle(dog, diameter, disc(Ink::Black));
+        circle(dog, diameter - 4, if has_stopped { ring(Ink::Dog) } else { disc(Ink::Dog) });
     }
     for (dog, kind) in
         dogs.iter().zip(&game.bodies).filter_map(|(dog, body)| Some((dog, body.kind.as_ref()?)))
@@ -160,17 +161,40 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
         );
         let Ok(_) = Text::new(kind, at, style).draw(&mut canvas.clipped(&panel));
     }
-    draw_caption(canvas, corner, game, tick);
+    if let Some([held, headings @ ..]) = game.poses.get(tick).map(Vec::as_slice) {
+        for ((dog, body), &heading) in
+            dogs.iter().zip(&game.bodies).zip(headings).filter(|it| it.0.1.has_wheels)
+        {
+            let nose = position(dog)
+                + sheepdog_env::Point::at_angle(f64::from(heading) / 100.0) * body.radius.max(1.0);
+            let Ok(()) = Line::new(dot(position(dog)), dot(nose))
+                .into_styled(PrimitiveStyle::with_stroke(Ink::Black, 4))
+                .draw(canvas);
+        }
+        let Ok(()) = canvas.fill_solid(
+            &Rectangle::new(origin, Size::new((FIELD * i32::from(*held) / 10_000) as u32, 8)),
+            Ink::Dog,
+        );
+    }
+    draw_caption(canvas, corner, game, tick, replay);
 }
 
-fn draw_caption(canvas: &mut Canvas, corner: Point, game: &Recording, tick: usize) {
+fn draw_caption(
+    canvas: &mut Canvas,
+    corner: Point,
+    game: &Recording,
+    tick: usize,
+    replay: &Replay,
+) {
+    let end =
+        game.outcome.ticks + if game.outcome.finished { replay.hold.saturating_sub(1) } else { 0 };
     let name: String =
         game.outcome.player.replace(char::is_control, "?").chars().take(NAME_LETTERS).collect();
-    let (status, ink) = match (tick == game.outcome.ticks as usize, game.outcome.finished) {
+    let (status, ink) = match (tick == end as usize && !replay.is_recorded, game.outcome.finished) {
         _ if game.outcome.forfeit.is_some() && tick + 1 == game.frames.len() => {
             ("forfeited".to_owned(), Ink::Dog)
         }
-        (true, true) => (format!("done in {tick} ticks"), Ink::Dog),
+        (true, true) => (format!("done in {} ticks", game.outcome.ticks), Ink::Dog),
         (true, false) => ("timed out".to_owned(), Ink::Dog),
         (false, _) => (format!("tick {tick}"), Ink::White),
     };

@@ -1,7 +1,7 @@
 //! A game's world as a picture has it: scaled so that the longer side is 100.
 
 use serde::Serialize;
-use sheepdog_env::{Field, Point, Shape, bounds_of};
+use sheepdog_env::{Field, Instance, Point, Shape, bounds_of};
 
 pub const SIDE: f64 = 100.0;
 /// The room around the animals in an open field, as a part of the view.
@@ -31,18 +31,27 @@ pub struct Ground {
     pub buildings: Vec<Drawn>,
     /// The distances from a dog within which sheep react at all, and most.
     pub fear: [f64; 2],
+    pub sheep_radius: f64,
+    pub is_metric: bool,
+    pub has_north: bool,
     #[serde(skip)]
     origin: Point,
-    #[serde(skip)]
-    scale: f64,
+    /// The picture's lengths for one of the world's.
+    pub scale: f64,
 }
 
 impl Ground {
     pub fn of(field: &Field) -> Self {
-        let (instance, barriers) = (field.instance(), &field.instance().barriers);
-        let animals = field.dogs().iter().chain(field.sheep()).copied();
-        let [origin, far] = bounds_of(animals.chain(field.geometry().bounds));
-        let scale = SIDE / (far.x - origin.x).max(far.y - origin.y);
+        Self::around(
+            field.instance(),
+            field.dogs().iter().chain(field.sheep()).copied().chain(field.geometry().bounds),
+        )
+    }
+
+    /// Scaled to hold `points`.
+    pub fn around(instance: &Instance, points: impl Iterator<Item = Point>) -> Self {
+        let (barriers, [origin, far]) = (&instance.barriers, bounds_of(points));
+        let scale = SIDE / (far.x - origin.x).max(far.y - origin.y).max(1e-9);
         let point = |at: Point| (at - origin) * scale;
         let shape = |shape: Shape| Drawn(shape.mapped(origin, scale));
         let mut ground = Self {
@@ -59,6 +68,9 @@ impl Ground {
             fires: instance.rules.field.fires.iter().copied().map(shape).collect(),
             buildings: instance.rules.field.buildings.iter().copied().map(shape).collect(),
             fear: instance.model.fear_radii().map(|radius| radius * scale),
+            sheep_radius: instance.rules.sheep.radius * scale,
+            is_metric: instance.rules.tick_seconds > 0.0 || instance.rules.anchor().is_some(),
+            has_north: instance.rules.anchor().is_some(),
             origin,
             scale,
         };

@@ -10,16 +10,16 @@ mod recording;
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ground::Ground;
 use rayon::prelude::*;
 use recording::{RESOLUTION, Recording};
 use serde::Serialize;
 use sheepdog_agents::Player;
 use sheepdog_env::io::write_atomically;
-use sheepdog_env::{Field, Point, Task};
+use sheepdog_env::{Configuration, Field, Point, Shape, Task, World};
 
-use crate::{Evaluation, Outcome, Trial, page};
+use crate::{Evaluation, Outcome, Tracks, Trial, page};
 
 /// The most dogs that can be shown side by side.
 const MOST_PLAYERS: usize = 12;
@@ -39,6 +39,10 @@ pub struct Replay {
     /// The number of the dog whose sight and beliefs are shown.
     seen_by: Option<usize>,
     games: Vec<Recording>,
+    hold: u32,
+    tick_seconds: Option<f64>,
+    /// Whether it shows tracks, which have no winner.
+    is_recorded: bool,
 }
 
 impl Replay {
@@ -90,6 +94,64 @@ impl Replay {
             black: (configuration.task() != Task::Basic).then(|| configuration.sheep_to_move()),
             seen_by,
             games,
+            hold: trial.field().instance().hold(),
+            tick_seconds: trial.field().world().tick_seconds(),
+            is_recorded: false,
+        })
+    }
+
+    /// Trial number `trial` of a file of tracks. With no `world`, it is shown on bare ground, at two frames a second.
+    pub fn of_tracks(file: &Path, world: Option<&World>, trial: usize) -> Result<Self> {
+        let bare = World::parse("open ground", "base = 'lama'\ntick_seconds = 0.5")?;
+        let tracks = Tracks::read(file, world.unwrap_or(&bare))?;
+        let missing = || {
+            format!("{} has {} trials; --trial counts from 0", file.display(), tracks.trials.len())
+        };
+        let frames = tracks.trials.get(trial).with_context(missing)?.frames();
+        let mut replay = Self::of_positions(
+            world.unwrap_or(&bare),
+            &frames.name,
+            &frames.dogs,
+            &[("tracks", &frames.sheep)],
+        )?;
+        if world.is_none() {
+            let nowhere = ground::Drawn(Shape::Circle([0.0; 3]));
+            (replay.world, replay.ground.goal, replay.ground.fear) =
+                (bare.name().to_owned(), nowhere, [0.0; 2]);
+        }
+        Ok(replay)
+    }
+
+    /// Several flocks beside the same `dogs`, each with its name. Positions are by tick.
+    pub(crate) fn of_positions(
+        world: &World,
+        title: &str,
+        dogs: &[Vec<Point>],
+        flocks: &[(&str, &[Vec<Point>])],
+    ) -> Result<Self> {
+        let (instance, sheep) = (world.typical(), flocks[0].1[0].len());
+        Configuration::new(Task::Basic, dogs[0].len().max(1), sheep)?;
+        let animals = flocks.iter().flat_map(|flock| flock.1).chain(dogs).flatten().copied();
+        let ground =
+            Ground::around(instance, animals.chain(instance.barriers.walls.into_iter().flatten()));
+        Ok(Self {
+            title: title.to_owned(),
+            world: world.label(),
+            games: flocks
+                .iter()
+                .map(|&(name, sheep)| {
+                    Recording::of_positions(name, instance, [dogs, sheep], &ground)
+                })
+                .collect(),
+            ground,
+            resolution: RESOLUTION,
+            dogs: dogs[0].len(),
+            sheep,
+            black: None,
+            seen_by: None,
+            hold: 0,
+            tick_seconds: world.tick_seconds(),
+            is_recorded: true,
         })
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 use sheepdog_agents::Player;
-use sheepdog_env::{Field, Point};
+use sheepdog_env::{Field, Instance, Point};
 
 use super::ground::Ground;
 use super::minds::Minds;
@@ -23,6 +23,9 @@ pub struct Recording {
     #[serde(serialize_with = "packed")]
     pub frames: Vec<Vec<i16>>,
     pub bodies: Vec<Body>,
+    /// By tick: the hold's progress up to 10,000, and each dog's heading in hundredths of a radian. Empty without bodies or a hold.
+    #[serde(serialize_with = "packed")]
+    pub poses: Vec<Vec<i16>>,
     pub minds: Option<Minds>,
     /// What one dog believed on each tick, if that was asked for: x and y of each sheep and of the
     /// place to search, then how each of those is [`Known`].
@@ -31,8 +34,10 @@ pub struct Recording {
 }
 
 /// A dog's own traits. Lengths are the picture's.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Body {
+    pub radius: f64,
+    pub has_wheels: bool,
     /// Absent in a world without kinds.
     pub kind: Option<String>,
     pub fierceness: f64,
@@ -56,7 +61,7 @@ impl Recording {
         seen_by: Option<usize>,
     ) -> Result<Self> {
         let mut frames: Vec<Vec<i16>> = Vec::new();
-        let (mut bodies, mut beliefs) = (Vec::new(), Vec::new());
+        let (mut bodies, mut beliefs, mut poses) = (Vec::new(), Vec::new(), Vec::new());
         let mut minds = trial.field().instance().has_minds.then(|| Minds::of(trial.field()));
         let outcome = evaluation.watch(player, trial, |field, team| {
             if (frames.len() + beliefs.len()) * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
@@ -73,6 +78,16 @@ impl Recording {
                 seen_by.and_then(|dog| team.belief(dog)).map(|it| belief_frame(it, ground)),
             );
             minds.iter_mut().for_each(|minds| minds.note(field));
+            let held = (1e4 * f64::from(field.held_ticks())
+                / f64::from(field.instance().hold().max(1))) as i16;
+            let headings = (0..field.dogs().len())
+                .map(|dog| (100.0 * field.heading(dog).unwrap_or(0.0)).round() as i16);
+            poses.extend(
+                field
+                    .instance()
+                    .is_physical()
+                    .then(|| [held].into_iter().chain(headings).collect()),
+            );
             let positions = field
                 .dogs()
                 .iter()
@@ -84,7 +99,39 @@ impl Recording {
             });
             frames.push(positions.chain(chosen).chain([field.score() as i16]).collect());
         })?;
-        Ok(Self { outcome, frames, bodies, minds, beliefs })
+        Ok(Self { outcome, frames, bodies, poses, minds, beliefs })
+    }
+
+    /// Of recorded positions, by tick.
+    pub fn of_positions(
+        name: &str,
+        instance: &Instance,
+        [dogs, sheep]: [&[Vec<Point>]; 2],
+        ground: &Ground,
+    ) -> Self {
+        let frame = |(dogs, sheep): (&Vec<Point>, &Vec<Point>)| {
+            let score =
+                sheep.iter().filter(|&&at| instance.geometry.goal.region.contains(at)).count()
+                    as i16;
+            let positions =
+                dogs.iter().chain(sheep).flat_map(|&at| rounded(ground.point(at), ground));
+            positions.chain(dogs.iter().map(|_| 0)).chain([score]).collect()
+        };
+        let frames = Vec::from_iter(dogs.iter().zip(sheep).map(frame));
+        let outcome = Outcome {
+            player: name.to_owned(),
+            ticks: frames.len() as u32 - 1,
+            ..Outcome::default()
+        };
+        let bodies = dogs[0]
+            .iter()
+            .map(|_| Body {
+                radius: ground.length(instance.bodies[0].radius),
+                fierceness: 1.0,
+                ..Body::default()
+            })
+            .collect();
+        Self { outcome, frames, bodies, poses: Vec::new(), minds: None, beliefs: Vec::new() }
     }
 }
 
@@ -93,6 +140,8 @@ impl Body {
         let body = field.body(dog);
         Self {
             kind: (field.instance().bodies.len() > 1).then(|| body.name.clone()),
+            radius: ground.length(body.radius),
+            has_wheels: body.has_wheels(),
             fierceness: field.fierceness(dog),
             sight: body.is_short_sighted().then(|| ground.length(body.sight)),
             stopped_at: None,

@@ -8,7 +8,7 @@ use sheepdog_env::io::{self, read_text, write_atomically};
 use super::{Outcome, Results};
 use crate::Conduct;
 use crate::json_lines::{FILE_LIMIT_MB, warn_of_unknown};
-use crate::table::{Row, Table};
+use crate::table::{Row, Table, as_text, from_text};
 
 /// New columns go at the end.
 pub const COLUMNS: &[&str] = &[
@@ -31,8 +31,6 @@ pub const COLUMNS: &[&str] = &[
     "closest",
 ];
 const REQUIRED: usize = 5;
-/// A spreadsheet runs a cell that starts with one of these; the last is the escape itself.
-const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
 
 impl Results {
     /// Reads a CSV with at least the columns `trial,player,finished,ticks,score`, in any order.
@@ -158,16 +156,4 @@ fn whole<T: TryFrom<i128>>(row: &Row<'_>, column: &str) -> Result<T> {
     cell.parse().ok().filter(|_| !ambiguous).and_then(io::whole).with_context(|| {
         format!("column `{column}`: {cell:?} is not a whole number in range; write it like 1234")
     })
-}
-
-/// `text` as a CSV cell that a spreadsheet shows rather than runs.
-fn as_text(text: &str) -> String {
-    if text.starts_with(FORMULA_STARTS) { format!("'{text}") } else { text.to_owned() }
-}
-
-fn from_text(cell: &str) -> String {
-    cell.strip_prefix('\'')
-        .filter(|rest| rest.starts_with(FORMULA_STARTS))
-        .unwrap_or(cell)
-        .to_owned()
 }

@@ -16,7 +16,7 @@ use sheepdog_env::Field;
 use crate::{Conduct, Suite, Trial};
 
 /// How one dog did in one trial.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The trial's name.
