@@ -5,6 +5,7 @@
 mod commands;
 #[doc(hidden)]
 pub mod dogs;
+mod import;
 mod progress;
 mod signals;
 mod terminal;

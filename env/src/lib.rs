@@ -48,6 +48,7 @@ pub use geometry::fence::Fence;
 pub use geometry::goal::Goal;
 pub use geometry::map::{Map, Way};
 pub use geometry::point::Point;
+pub use geometry::polygon::Polygon;
 pub use geometry::route::Leg;
 pub use geometry::shape::{Shape, bounds_of};
 pub use geometry::{Chart, Geometry};

@@ -132,9 +132,9 @@ impl Game {
             &rules.field.fires[..],
             &rules.field.obstacles,
             &rules.field.buildings,
-            &[rules.goal.region],
+            std::slice::from_ref(&rules.goal.region),
         ];
-        let region = |at: Point| match self.field.geometry().barriers.in_walls(at) {
+        let region = |at: Point| match self.field.instance().barriers.in_field(at) {
             true => {
                 1 + layers
                     .iter()

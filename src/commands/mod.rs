@@ -4,6 +4,7 @@ mod bench;
 mod eval;
 mod export;
 mod fit;
+mod import;
 mod info;
 mod options;
 mod play;
@@ -28,6 +29,8 @@ pub enum Command {
     Watch(watch::Args),
     /// List the worlds, or check, explain and draw one
     World(world::Args),
+    /// Make a world of a GeoJSON map
+    Import(import::Args),
     /// Fit a world's sheep to tracks of real ones
     Fit(fit::Args),
     /// Write a learned dog as one Python file, a Robotarium experiment, an ONNX model or a Java player
@@ -65,6 +68,7 @@ impl Command {
             Self::World(args) => args.run(out),
             Self::Export(args) => args.run(out),
             Self::Fit(args) => args.run(out),
+            Self::Import(args) => args.run(out),
             Self::Info(args) => args.run(out),
             Self::Sweep(args) => args.run(out),
             Self::Tournament(args) => args.run(out),

@@ -23,7 +23,7 @@ pub use config::Settings;
 pub use device::Device;
 pub use outputs::{Outputs, is_same};
 pub use ranks::Ranks;
-pub use run::{live_file, metrics_file};
+pub use run::{baseline_of_run, live_file, metrics_file};
 pub use sweep::{Sweep, listed_values};
 pub use trainer::{Progress, Trained};
 pub use training::Training;

@@ -130,10 +130,8 @@ impl Field {
     pub(super) fn move_dogs(&mut self, moves: &[Point]) -> usize {
         let mut illegal = 0;
         for (dog, &wanted) in moves.iter().enumerate() {
-            let (at, barriers) = (self.dogs[dog], &self.instance.barriers);
-            let is_legal = at.distance(wanted) <= self.speed(dog)
-                && barriers.is_free(wanted)
-                && barriers.is_clear(at, wanted);
+            let (at, barriers) = (self.dogs[dog], self.instance.barriers_for(self.body(dog)));
+            let is_legal = at.distance(wanted) <= self.speed(dog) && barriers.allows(at, wanted);
             illegal += usize::from(!is_legal && !self.has_stopped(dog));
             let wanted = if is_legal && !self.has_stopped(dog) { wanted } else { at };
             match self.crew.motions.get_mut(dog) {
@@ -152,6 +150,8 @@ impl Field {
         let reach = self.instance.body_reach();
         let mut grid = Grid::new(claims.len(), reach);
         claims.iter().for_each(|claim| grid.add(claim.from));
+        let flies = Vec::from_iter((0..count).filter(|&dog| self.body(dog).flies));
+        let is_up = |number: usize| flies.binary_search(&number).is_ok();
         let near = |number: usize, claims: &[Edge], into: &mut Vec<(usize, Edge)>| {
             let own = claims[number];
             into.clear();
@@ -159,6 +159,7 @@ impl Field {
                 let offset = claims[it].from - own.from;
                 if offset.dot(offset) < reach * reach
                     && it != number
+                    && is_up(it) == is_up(number)
                     && claims[it].radius + own.radius > 0.0
                 {
                     into.push((it, claims[it]));
@@ -184,7 +185,7 @@ impl Field {
                 limit(at, sheep_radius, other, SHARES[usize::from(*number < count)])
             }));
             let to = at + within(wanted - at, &limits, wanted.distance(at));
-            *step = if barriers.is_free(to) && barriers.is_clear(at, to) { to } else { at };
+            *step = if barriers.allows(at, to) { to } else { at };
         }
     }
 

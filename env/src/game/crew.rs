@@ -144,6 +144,19 @@ impl Field {
         self.instance.bodies.iter().any(|body| body.failure > 0.0)
     }
 
+    /// Stops the dogs whose batteries have run out.
+    pub(crate) fn land(&mut self) {
+        for dog in (0..self.dogs.len())
+            .filter(|&dog| f64::from(self.tick) >= self.body(dog).battery)
+            .collect::<Vec<_>>()
+        {
+            self.crew.status.resize(self.dogs.len(), Status::Working);
+            self.crew.inverse_fear.resize(self.dogs.len(), 1.0);
+            (self.crew.status[dog], self.crew.inverse_fear[dog]) =
+                (Status::Stopped, Body::NO_LIMIT.powi(2));
+        }
+    }
+
     pub(super) fn break_down(&mut self) {
         for dog in 0..self.dogs.len() {
             let fails = self.random.random::<f64>() < self.body(dog).failure;

@@ -101,6 +101,7 @@ impl Field {
         self.instance.model.update(self.herd(), &mut states);
         self.states = states;
         self.count_hold();
+        self.land();
         self.foresee();
         illegal
     }

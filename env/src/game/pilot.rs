@@ -129,7 +129,7 @@ impl Pilot<'_> {
         let is_there =
             |mate: usize| !body.is_short_sighted() || field.crew.status(mate) != Status::Unseen;
         let mates = (0..field.dogs.len()).filter(|&mate| mate != self.dog && is_there(mate));
-        let mates = mates.map(|mate| (field.dogs[mate], body.radius + field.body(mate).radius));
+        let mates = mates.map(|mate| (field.dogs[mate], body.contact(field.body(mate))));
         let contact = field.instance.contact(body);
         let sheep = field
             .known_sheep()

@@ -6,6 +6,7 @@ use rand::{Rng, RngExt};
 use super::crew::Crew;
 use super::field::Field;
 use crate::geometry::RANGE;
+use crate::geometry::barriers::Barriers;
 use crate::geometry::point::Point;
 use crate::seed::{Purpose, generator};
 use crate::world::World;
@@ -87,7 +88,10 @@ impl Field {
         }
         for (sheep, &at) in self.sheep.iter().enumerate() {
             let leaving = !self.task.must_cross(sheep);
-            let is_reached = |to| areas.iter().any(|area| geometry.is_in(area, to));
+            let is_reached = |to| {
+                (0..self.dogs.len()).any(|dog| self.body(dog).flies)
+                    || areas.iter().any(|area| geometry.is_in(area, to))
+            };
             let has_way = |to| geometry.has_way(to, leaving) && is_reached(to);
             ensure!(
                 geometry.goal.region.contains(at) != leaving
@@ -208,8 +212,8 @@ impl Field {
             "the sheep's states are of another model"
         );
         self.crew.check(&self.instance, dogs.len())?;
-        self.check_positions("dog", &dogs)?;
-        self.check_positions("sheep", &sheep)?;
+        self.check_positions("dog", &dogs, |dog| self.instance.barriers_for(self.body(dog)))?;
+        self.check_positions("sheep", &sheep, |_| &self.instance.barriers)?;
         let mut field = Self { task, dogs, sheep, earlier_sheep, ..self };
         field.minds.iter().try_for_each(|minds| minds.check(&field))?;
         field.foresee();
@@ -269,12 +273,17 @@ impl Field {
         }
     }
 
-    fn check_positions(&self, animal: &str, positions: &[Point]) -> Result<()> {
-        let barriers = &self.instance.barriers;
-        let is_fine = |at: Point| barriers.is_free(at) && self.geometry().is_in_range(at);
-        let Some((number, &at)) = (1..).zip(positions).find(|(_, at)| !is_fine(**at)) else {
-            return Ok(());
+    fn check_positions<'a>(
+        &self,
+        animal: &str,
+        positions: &[Point],
+        barriers: impl Fn(usize) -> &'a Barriers,
+    ) -> Result<()> {
+        let is_fine = |it: usize| {
+            barriers(it).is_free(positions[it]) && self.geometry().is_in_range(positions[it])
         };
+        let Some(first) = (0..positions.len()).find(|&it| !is_fine(it)) else { return Ok(()) };
+        let (number, at, barriers) = (first + 1, positions[first], barriers(first));
         let trouble = match barriers.walls {
             Some([low, high]) if !barriers.in_walls(at) => {
                 format!(
@@ -283,6 +292,7 @@ impl Field {
                 )
             }
             _ if !barriers.in_walls(at) => "not finite".to_owned(),
+            _ if !barriers.in_field(at) => "outside the field's boundary".to_owned(),
             _ if barriers.is_free(at) => {
                 format!("over {RANGE} units from the goal; check its unit of length")
             }

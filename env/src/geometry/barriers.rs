@@ -11,6 +11,9 @@ use super::shape::{SIDES, Shape};
 const SKIN: f64 = 1e-3;
 /// So few are quicker to try than to look up.
 const FEW_OBSTACLES: usize = 6;
+const FEW_FENCES: usize = 32;
+/// The most obstacles that the index holds.
+const INDEXED: usize = 64;
 
 /// All that animals cannot pass.
 #[derive(Clone, Debug)]
@@ -21,6 +24,10 @@ pub struct Barriers {
     pub fences: Vec<Fence>,
     /// With the fires.
     pub obstacles: Vec<Shape>,
+    /// A polygon within the walls, which nobody can leave.
+    pub boundary: Option<Shape>,
+    /// Whether its fences were few, before any was split at its gate.
+    pub(crate) is_simple: bool,
     index: Index,
     /// How far a body's centre stays from fences and obstacles. The walls have been moved in by that.
     pub(crate) margin: f64,
@@ -33,17 +40,56 @@ pub struct Barriers {
 impl Barriers {
     pub(crate) fn new(walls: Option<[Point; 2]>, fences: Vec<Fence>, unit: f64) -> Self {
         let (obstacles, index, edges) = Default::default();
-        Self { walls, fences, obstacles, index, margin: 0.0, skin: SKIN * unit, edges }
+        Self {
+            walls,
+            fences,
+            obstacles,
+            boundary: None,
+            is_simple: false,
+            index,
+            margin: 0.0,
+            skin: SKIN * unit,
+            edges,
+        }
     }
 
     /// What is in the way of the centre of a body of `radius`. A gate becomes the gap between two fences.
     pub(crate) fn thickened(&self, radius: f64) -> Self {
-        let (margin, inward) = (radius + self.skin, Point::new(radius, radius));
+        self.with_edges(radius, radius + self.skin)
+    }
+
+    /// Whether it is like a real map, which is only ever asked through its edges.
+    pub(crate) fn is_intricate(&self) -> bool {
+        self.boundary.is_some()
+            || (self.fences.len() > FEW_FENCES && !self.is_simple)
+            || self.obstacles.len() > INDEXED
+            || self.obstacles.iter().any(|it| it.polygon_corners() > 0)
+    }
+
+    /// Itself for points, but asked through its edges if it is intricate.
+    pub(crate) fn ready(self) -> Self {
+        if self.is_intricate() { self.with_edges(0.0, 1e-3 * self.skin) } else { self }
+    }
+
+    /// What is in the way of a dog that flies.
+    pub(crate) fn sky(&self) -> Self {
+        Self {
+            boundary: self.boundary.clone(),
+            ..Self::new(self.walls, Vec::new(), self.skin / SKIN)
+        }
+        .ready()
+    }
+
+    fn with_edges(&self, radius: f64, margin: f64) -> Self {
+        let inward = Point::new(radius, radius);
         let rails: Vec<_> = self.fences.iter().flat_map(Fence::rails).collect();
         let edges = rails.iter().map(|&[from, to]| Edge { from, to, radius: margin });
         let edges = Edges::new(
-            edges.chain(self.obstacles.iter().flat_map(|it| it.edges(margin))).collect(),
+            edges
+                .chain(self.obstacles.iter().chain(&self.boundary).flat_map(|it| it.edges(margin)))
+                .collect(),
         );
+        let edges = if self.is_intricate() { edges.with_clearances() } else { edges };
         let fences = rails.into_iter().map(|[from, to]| Fence::new(from, to, 0.0, None)).collect();
         Self {
             walls: self.walls.map(|[low, high]| [low + inward, high - inward]),
@@ -90,7 +136,7 @@ impl Barriers {
 
     pub(crate) fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
         self.obstacles.extend(obstacles);
-        self.index = Index::new(&self.obstacles);
+        self.index = Index::new(&self.obstacles[..self.obstacles.len().min(INDEXED)]);
     }
 
     /// The ends of each wall.
@@ -113,7 +159,7 @@ impl Barriers {
         };
         let others = self.fences.iter().enumerate().filter(|&(other, _)| other != fence);
         let rails = others.clone().map(|(_, it)| Piece::Rail(it.ends));
-        let mut pieces = rails.chain(self.obstacles.iter().copied().map(Piece::Solid));
+        let mut pieces = rails.chain(self.obstacles.iter().map(Piece::Solid));
         let gate = Piece::Rail([low, high]);
         !(self.in_walls(low) && self.in_walls(high))
             || self.separate_but_for([Some(fence), None], low, high)
@@ -134,14 +180,14 @@ impl Barriers {
     /// Whether `point` is in the field, be it in an obstacle or not.
     #[inline]
     pub fn in_field(&self, point: Point) -> bool {
-        self.in_walls(point)
+        self.in_walls(point) && self.boundary.as_ref().is_none_or(|it| it.contains(point))
     }
 
     /// Whether an animal may stand at `point`.
     #[inline]
     pub fn is_free(&self, point: Point) -> bool {
-        self.in_walls(point)
-            && !self.fences.iter().any(|fence| fence.touches(point))
+        self.in_field(point)
+            && !self.bare_fences().iter().any(|fence| fence.touches(point))
             && !self.obstacles.iter().any(|obstacle| obstacle.contains(point))
             && (self.edges.is_empty() || !self.edges.cover(point))
     }
@@ -149,7 +195,20 @@ impl Barriers {
     /// Whether the straight path meets no fence or obstacle. It may pass through gates.
     #[inline]
     pub fn is_clear(&self, from: Point, to: Point) -> bool {
-        !self.fences.iter().any(|fence| fence.blocks(from, to)) && !self.obstruct(from, to)
+        !self.bare_fences().iter().any(|fence| fence.blocks(from, to)) && !self.obstruct(from, to)
+    }
+
+    /// Those that no edge stands for.
+    #[inline]
+    fn bare_fences(&self) -> &[Fence] {
+        if self.margin > 0.0 { &[] } else { &self.fences }
+    }
+
+    /// Whether an animal may go straight from a free point to `to`.
+    #[inline]
+    pub fn allows(&self, from: Point, to: Point) -> bool {
+        (if self.margin > 0.0 { self.in_walls(to) } else { self.is_free(to) })
+            && self.is_clear(from, to)
     }
 
     /// Whether the straight path meets a fence, a gate or an obstacle.
@@ -161,7 +220,7 @@ impl Barriers {
     /// The same, leaving out the fences in whose gates the path starts or ends.
     #[inline]
     pub fn separate_but_for(&self, own: [Option<usize>; 2], from: Point, to: Point) -> bool {
-        let mut fences = self.fences.iter().enumerate();
+        let mut fences = self.bare_fences().iter().enumerate();
         fences.any(|(at, fence)| fence.separates(from, to) && !own.contains(&Some(at)))
             || self.obstruct(from, to)
     }
@@ -180,8 +239,17 @@ impl Barriers {
 
     /// The nearest point of any fence, gate or obstacle, and the distance to it.
     pub fn nearest(&self, point: Point) -> Option<(Point, f64)> {
-        let obstacles =
-            self.obstacles.iter().map(|it| it.nearest(point)).map(|at| (at, at.distance(point)));
+        if let Some(edge) = self.edges.nearest(point) {
+            let at =
+                edge.nearest(point) + (point - edge.nearest(point)).cut(edge.radius - self.margin);
+            return Some((at, at.distance(point)));
+        }
+        let obstacles = self
+            .obstacles
+            .iter()
+            .map(|it| it.nearest(point))
+            .chain(self.boundary.iter().map(|it| it.nearest_on_edge(point)))
+            .map(|at| (at, at.distance(point)));
         let all = self.fences.iter().map(|fence| fence.nearest(point)).chain(obstacles);
         all.min_by(|a, b| a.1.total_cmp(&b.1))
     }
@@ -232,14 +300,27 @@ impl Barriers {
     #[inline(always)]
     pub fn bounce(&self, from: Point, step: Point) -> Point {
         let to = from + step;
+        if self.margin > 0.0 {
+            return if self.allows(from, to) { to } else { self.bounce_off_edges(from, step) };
+        }
         // Most steps stay well on one side of every fence, which one product shows, and far from any obstacle.
         let is_aside = |fence: &Fence| fence.across(from) * fence.across(to) > 0.0;
         let reach = 2.0 * (step.x.abs() + step.y.abs());
-        let is_plain = self.edges.is_empty()
-            && self.fences.iter().all(is_aside)
+        let is_plain = self.fences.iter().all(is_aside)
             && self.obstacles.len() <= FEW_OBSTACLES
             && !self.obstacles.iter().any(|obstacle| obstacle.is_within(reach, from));
         if is_plain && self.in_walls(to) { to } else { self.bounce_near(from, to) }
+    }
+
+    fn bounce_off_edges(&self, from: Point, step: Point) -> Point {
+        let mut first = (1.0, from);
+        self.sides_near(from, step.length(), |normal, gap| {
+            let closing = step.dot(normal);
+            if closing > 0.0 && gap < first.0 * closing {
+                first = (gap / closing, from + step - normal * (2.0 * (closing - gap)));
+            }
+        });
+        if self.allows(from, first.1) { first.1 } else { from }
     }
 
     fn bounce_near(&self, from: Point, to: Point) -> Point {
@@ -255,15 +336,7 @@ impl Barriers {
             let (part, normal) = obstacle.entry(from, to)?;
             Some((part, to - normal * (2.0 * (1.0 - part) * (to - from).dot(normal))))
         });
-        let mut first = fences.chain(obstacles).min_by(|a, b| a.0.total_cmp(&b.0));
-        if self.edges.block(from, to) {
-            self.sides_near(from, from.distance(to), |normal, gap| {
-                let (closing, part) = ((to - from).dot(normal), first.map_or(1.0, |it| it.0));
-                if gap < part * closing {
-                    first = Some((gap / closing, to - normal * (2.0 * (closing - gap))));
-                }
-            });
-        }
+        let first = fences.chain(obstacles).min_by(|a, b| a.0.total_cmp(&b.0));
         let to = first.map_or(to, |(_, reflected)| reflected);
         let to = self.confined(to) * 2.0 - to;
         if self.is_free(to) && self.is_clear(from, to) { to } else { from }

@@ -5,6 +5,8 @@ use super::shape::bounds_of;
 
 /// The most edges in a leaf of the tree of boxes.
 const LEAF: usize = 4;
+/// Cells along each side of the grid of clearances.
+const CELLS: usize = 96;
 
 /// All points within `radius` of a segment, which may have no length.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,10 +41,25 @@ impl Edge {
             let side = |at: Point| (line.to - line.from).cross(at - line.from);
             side(other.from) * side(other.to) < 0.0
         };
+        let along = path.to - path.from;
+        // Most edges lie well to one side of the path's line.
+        let ([a, b], width) =
+            ([self.from, self.to].map(|at| along.cross(at - path.from)), self.radius + path.radius);
+        if a * b > 0.0 && a.abs().min(b.abs()).powi(2) > width * width * along.dot(along) {
+            return false;
+        }
         let closest =
             || self.distance(path.to).min(path.distance(self.from)).min(path.distance(self.to));
         (straddles(self, path) && straddles(path, self))
             || closest() < (self.radius + path.radius).min(self.distance(path.from)) * (1.0 - 1e-9)
+    }
+
+    /// The part of the way along its segment at which that meets `other`'s, unless they are parallel.
+    pub fn meeting(&self, other: &Self) -> Option<f64> {
+        let (own, theirs, offset) =
+            (self.to - self.from, other.to - other.from, other.from - self.from);
+        let [part, their_part] = [theirs, own].map(|it| offset.cross(it) / own.cross(theirs));
+        ((0.0..=1.0).contains(&part) && (0.0..=1.0).contains(&their_part)).then_some(part)
     }
 
     fn bounds(&self) -> [Point; 2] {
@@ -58,13 +75,73 @@ pub struct Edges {
     list: Vec<Edge>,
     /// The middle and half the size of each node's box. Node n has the children 2n + 1 and 2n + 2, with half its edges each.
     boxes: Vec<[Point; 2]>,
+    /// For each cell of a grid over the first box: how far any of its points is from every edge, at least. It may be empty.
+    clearances: Vec<f32>,
 }
 
 impl Edges {
     pub fn new(mut list: Vec<Edge>) -> Self {
         let mut boxes = vec![[Point::ZERO; 2]; 2 * list.len().div_ceil(LEAF).next_power_of_two()];
         divide(&mut list, 0, &mut boxes);
-        Self { list, boxes }
+        Self { list, boxes, clearances: Vec::new() }
+    }
+
+    /// With a grid that answers at once for most short paths.
+    pub fn with_clearances(self) -> Self {
+        let ([middle, half], part) =
+            (self.boxes[0], |cell: usize| (2 * cell + 1) as f64 / CELLS as f64 - 1.0);
+        let clearance = |cell: usize| {
+            let at = middle + Point::new(half.x * part(cell % CELLS), half.y * part(cell / CELLS));
+            self.nearest(at).map_or(0.0, |edge| {
+                (edge.distance(at) - edge.radius - half.length() / CELLS as f64) * 0.999
+            }) as f32
+        };
+        Self { clearances: (0..CELLS * CELLS).map(clearance).collect(), ..self }
+    }
+
+    #[inline]
+    fn clearance(&self, point: Point) -> f64 {
+        let Some([middle, half]) = self.boxes.first().filter(|_| !self.clearances.is_empty())
+        else {
+            return 0.0;
+        };
+        let cell = |along: f64| (((along + 1.0) * (CELLS / 2) as f64) as usize).min(CELLS - 1);
+        self.clearances
+            [cell((point.y - middle.y) / half.y) * CELLS + cell((point.x - middle.x) / half.x)]
+        .into()
+    }
+
+    /// The edge whose surface is nearest to `point`.
+    pub fn nearest(&self, point: Point) -> Option<&Edge> {
+        let mut best = (f64::INFINITY, None);
+        self.nearest_below(0, &self.list, point, &mut best);
+        best.1
+    }
+
+    fn nearest_below<'a>(
+        &self,
+        node: usize,
+        edges: &'a [Edge],
+        point: Point,
+        best: &mut (f64, Option<&'a Edge>),
+    ) {
+        if edges.len() <= LEAF {
+            return edges
+                .iter()
+                .map(|it| (it.distance(point) - it.radius, Some(it)))
+                .for_each(|it| *best = if it.0 < best.0 { it } else { *best });
+        }
+        let to_box = |[middle, half]: [Point; 2]| {
+            ((point - middle).max(middle - point) - half).max(Point::ZERO).length()
+        };
+        let (front, back) = edges.split_at(edges.len() / 2);
+        let [a, b] = [(2 * node + 1, front), (2 * node + 2, back)]
+            .map(|(node, edges)| (to_box(self.boxes[node]), node, edges));
+        for (least, node, edges) in if a.0 < b.0 { [a, b] } else { [b, a] } {
+            if least <= best.0.max(0.0) {
+                self.nearest_below(node, edges, point, best);
+            }
+        }
     }
 
     pub fn all(&self) -> &[Edge] {
@@ -101,7 +178,9 @@ impl Edges {
                 && offset.y.abs() <= y + half.y.abs()
                 && half.cross(offset).abs() <= x * half.y.abs() + y * half.x.abs()
         };
-        !self.is_empty() && self.any_below(0, &self.list, &meets, holds)
+        let room = || self.clearance(middle) - reach;
+        !(self.is_empty() || (room() > 0.0 && room() * room() > half.dot(half)))
+            && self.any_below(0, &self.list, &meets, holds)
     }
 
     fn any_below(

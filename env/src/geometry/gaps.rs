@@ -13,17 +13,20 @@ const TANGENT: f64 = 0.42;
 
 /// A convex part of the barriers.
 #[derive(Clone, Copy)]
-pub enum Piece {
+pub enum Piece<'a> {
     Rail([Point; 2]),
-    Solid(Shape),
+    Solid(&'a Shape),
+    /// A polygon, from either side. Its own corners keep to their half of any gap.
+    Outline(&'a Shape),
 }
 
-impl Piece {
+impl Piece<'_> {
     /// Points, each with a radius. Where two pieces are closest, one of them is at one of these.
     pub fn tips(self) -> Vec<(Point, f64)> {
         match self {
             Self::Rail(ends) => ends.map(|end| (end, 0.0)).into(),
             Self::Solid(shape) => shape.tips(),
+            Self::Outline(_) => Vec::new(),
         }
     }
 
@@ -34,6 +37,7 @@ impl Piece {
                 from + along * ((point - from).dot(along) / along.dot(along)).clamp(0.0, 1.0)
             }
             Self::Solid(shape) => shape.nearest(point),
+            Self::Outline(shape) => shape.nearest_on_edge(point),
         }
     }
 }
@@ -43,7 +47,9 @@ pub fn ways_through(barriers: &Barriers, unit: f64) -> Vec<Point> {
     // Each piece has the number of its barrier, since a gate is a node already.
     let rails =
         barriers.fences.iter().map(|fence| fence.rails().into_iter().map(Piece::Rail).collect());
-    let solids = barriers.obstacles.iter().map(|&shape| vec![Piece::Solid(shape)]);
+    let solids = barriers.obstacles.iter().chain(&barriers.boundary).map(|it| {
+        vec![if it.polygon_corners() > 0 { Piece::Outline(it) } else { Piece::Solid(it) }]
+    });
     let own: Vec<Vec<Piece>> = rails.chain(solids).collect();
     let walls: Vec<_> = barriers.wall_ends().into_iter().map(Piece::Rail).collect();
     let mut points: Vec<Point> = Vec::new();

@@ -27,12 +27,12 @@ impl Goal {
         let [least, most] = shape.bounds().map(|corner| barriers.confined(corner));
         let shape = shape.cut_to([least, most]);
         let is_open = |&(at, out): &(Point, Point)| {
-            let (inside, outside) = (at - out * (1e-3 * unit), at + out * (1e-3 * unit));
+            let (inside, outside) = (at - out * barriers.skin, at + out * barriers.skin);
             barriers.is_free(inside)
                 && barriers.is_free(outside)
                 && !barriers.separate(inside, outside)
         };
-        let open = SIDES.map(|side| probes(shape, side, unit).filter(is_open).collect::<Vec<_>>());
+        let open = SIDES.map(|side| probes(&shape, side, unit).filter(is_open).collect::<Vec<_>>());
         let margin = if open.iter().all(Vec::is_empty) {
             0.0
         } else {
@@ -40,7 +40,8 @@ impl Goal {
         };
         let inset = open.each_ref().map(|side| if side.is_empty() { 0.0 } else { margin });
         let walls = barriers.walls.map(|[low, high]| [low.x, low.y, high.x, high.y]);
-        let (region, core) = (shape.inset([0.0; 4], walls), shape.inset(inset, walls));
+        let (region, core) =
+            (shape.inset([0.0; 4], walls, is_open), shape.inset(inset, walls, is_open));
         let spaced = |side: &Vec<(Point, Point)>| {
             let stride = side.len().div_ceil(WAYS_PER_SIDE).max(1);
             side.iter().copied().skip(stride / 2).step_by(stride).collect::<Vec<_>>()
@@ -56,7 +57,7 @@ impl Goal {
 }
 
 /// Points about a unit apart on the part of the edge that faces `side`, with their outward directions.
-fn probes(shape: Shape, side: Point, unit: f64) -> impl Iterator<Item = (Point, Point)> {
+fn probes(shape: &Shape, side: Point, unit: f64) -> impl Iterator<Item = (Point, Point)> {
     let [least, most] = shape.bounds();
     let (half, along) = ((most - least) / 2.0, side.perpendicular());
     let count = ((2.0 * half.dot(along).abs() / unit) as usize).clamp(4, MOST_PROBES);

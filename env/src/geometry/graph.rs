@@ -38,7 +38,9 @@ pub struct Paths {
 impl Graph {
     pub fn around(barriers: &Barriers, goal: &Goal, unit: f64) -> Self {
         // Where barriers hide the nearest point of the goal's edge, these still lead over it.
-        let has_barriers = !(barriers.fences.is_empty() && barriers.obstacles.is_empty());
+        let has_barriers = !(barriers.fences.is_empty()
+            && barriers.obstacles.is_empty()
+            && barriers.boundary.is_none());
         let openings = goal.openings.iter().filter(|_| has_barriers);
         let over = openings.flat_map(|&(at, out)| {
             [goal.core.nearest(at) - out * unit / 2.0, at + out * unit / 2.0]
@@ -56,6 +58,7 @@ impl Graph {
             let of_obstacles = barriers
                 .obstacles
                 .iter()
+                .filter(|it| it.polygon_corners() == 0)
                 .flat_map(|it| it.corners(clearance * unit + barriers.margin));
             of_fences.chain(of_obstacles).collect::<Vec<_>>()
         });
@@ -68,6 +71,7 @@ impl Graph {
                 gate: None,
             }));
         }
+        nodes.extend(polygon_nodes(barriers, unit));
         let more = more.filter(|&at| barriers.is_free(at));
         nodes.extend(more.map(|at| Node { at, outward: Point::ZERO, gate: None }));
 
@@ -170,4 +174,38 @@ impl Graph {
         }
         best.1
     }
+}
+
+/// Each corner of a polygon gets the widest clearance at which nothing else is nearer, so that no gap is closed.
+fn polygon_nodes(barriers: &Barriers, unit: f64) -> Vec<Node> {
+    let obstacles =
+        barriers.obstacles.iter().filter(|it| it.polygon_corners() > 0).map(|it| (it, 1.0));
+    let polygons = obstacles
+        .chain(barriers.boundary.iter().map(|it| (it, -1.0)))
+        .filter_map(|(it, side)| Some((it.to_polygon()?, side)));
+    let clearances = [1.0, 0.5, 0.25, 0.1, 0.03, 0.01].map(|it| it * unit);
+    let mut nodes = Vec::new();
+    for (polygon, side) in polygons {
+        let detours =
+            clearances.map(|clearance| polygon.detours(clearance + barriers.margin, side));
+        for (corner, &(tightest, outward)) in detours[clearances.len() - 1]
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| barriers.is_free(it.0))
+        {
+            let has_room = |&(at, clearance): &(Point, f64)| {
+                let mut is_alone = true;
+                barriers.sides_near(at, 0.9 * clearance, |_, _| is_alone = false);
+                is_alone && barriers.is_clear(tightest, at) && barriers.in_walls(at)
+            };
+            let at = detours
+                .iter()
+                .map(|each| each[corner].0)
+                .zip(clearances)
+                .find(has_room)
+                .map_or(tightest, |it| it.0);
+            nodes.push(Node { at, outward, gate: None });
+        }
+    }
+    nodes
 }

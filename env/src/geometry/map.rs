@@ -9,6 +9,10 @@ use super::point::Point;
 use super::route::BEYOND;
 use super::shape::Shape;
 
+/// Among more corners than this, a way is taken from those of the grid's nearest points, which is all but exact.
+const FEW_CORNERS: usize = 100;
+const GRID: usize = 64;
+
 /// The edges, the corners to go round them by, and the goal.
 #[derive(Debug)]
 pub struct Map {
@@ -22,6 +26,9 @@ pub struct Map {
     pub(crate) graph: Graph,
     /// By corner: what is left of the way in, and of the way out.
     rests: [OnceLock<Vec<f64>>; 2],
+    bounds: [Point; 2],
+    /// The same by point of a grid: the corner to head for. It is empty if there are hardly any.
+    hints: [Vec<OnceLock<Option<u32>>>; 2],
 }
 
 /// A sheep's way over the goal's edge.
@@ -46,7 +53,19 @@ impl Map {
         };
         let (goals, graph) =
             ([&goal.core, &goal.region].map(finite), Graph::around(&barriers, goal, unit));
-        Self { barriers, goals, centre: goal.centre, unit, graph, rests: Default::default() }
+        let hints = [(); 2].map(|()| {
+            vec![OnceLock::new(); if graph.nodes.len() > 12 { (GRID + 1).pow(2) } else { 0 }]
+        });
+        Self {
+            barriers,
+            goals,
+            centre: goal.centre,
+            unit,
+            graph,
+            rests: Default::default(),
+            bounds: geometry.bounds,
+            hints,
+        }
     }
 
     /// The corners.
@@ -70,22 +89,64 @@ impl Map {
     /// The shortest way from `point` into the goal, or out of it if `leaving`.
     pub fn way(&self, point: Point, leaving: bool) -> Way {
         self.straight(point, leaving).unwrap_or_else(|| {
-            let (mut end, mut length) = (self.centre, f64::INFINITY);
-            for (corner, rest) in self.corners().zip(self.rests(leaving)) {
-                let straight = point.distance(corner);
-                if straight + rest < length
-                    && straight > self.barriers.skin
-                    && self.barriers.is_clear(point, corner)
-                {
-                    (end, length) = (corner, straight + rest);
-                }
-            }
+            let hinted = (self.graph.nodes.len() > FEW_CORNERS).then(|| {
+                self.best_of(self.hints(point, leaving).into_iter().flatten(), point, leaving)
+            });
+            let best = hinted.flatten().or_else(|| self.best_corner(point, leaving));
+            let (end, length) = best.map_or((self.centre, f64::INFINITY), |(corner, length)| {
+                (self.graph.nodes[corner].at, length)
+            });
             let straight = point.distance(end);
             Way {
                 length: if length.is_finite() { length } else { straight },
                 straight,
                 forward: (end - point).direction(),
             }
+        })
+    }
+
+    /// The corner in sight by which the way is shortest, and that length.
+    fn best_corner(&self, point: Point, leaving: bool) -> Option<(usize, f64)> {
+        let first = self.hints(point, leaving)[0];
+        self.best_of(first.into_iter().chain(0..self.graph.nodes.len()), point, leaving)
+    }
+
+    fn best_of(
+        &self,
+        corners: impl Iterator<Item = usize>,
+        point: Point,
+        leaving: bool,
+    ) -> Option<(usize, f64)> {
+        let (rests, mut best) = (self.rests(leaving), None);
+        for corner in corners {
+            let (at, least) =
+                (self.graph.nodes[corner].at, best.map_or(f64::INFINITY, |(_, length)| length));
+            let straight = point.distance(at);
+            if straight + rests[corner] < least
+                && straight > self.barriers.skin
+                && self.barriers.is_clear(point, at)
+            {
+                best = Some((corner, straight + rests[corner]));
+            }
+        }
+        best
+    }
+
+    /// The best corners from those of the cell that holds `point`.
+    fn hints(&self, point: Point, leaving: bool) -> [Option<usize>; 4] {
+        let ([least, most], count) = (self.bounds, self.graph.nodes.len());
+        let (size, hints) = ((most - least) / GRID as f64, &self.hints[usize::from(leaving)]);
+        let [x, y] = [(point.x - least.x) / size.x, (point.y - least.y) / size.y]
+            .map(|at| (at as usize).min(GRID - 1));
+        [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].map(|(x, y)| {
+            let at = least + Point::new(x as f64 * size.x, y as f64 * size.y);
+            let find = || {
+                self.barriers
+                    .is_free(at)
+                    .then(|| self.best_of(0..count, at, leaving))?
+                    .map(|it| it.0 as u32)
+            };
+            hints.get(y * (GRID + 1) + x)?.get_or_init(find).map(|it| it as usize)
         })
     }
 

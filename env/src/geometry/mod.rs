@@ -12,6 +12,7 @@ mod index;
 pub mod map;
 pub mod moves;
 pub mod point;
+pub mod polygon;
 pub mod route;
 pub mod shape;
 

@@ -5,15 +5,18 @@ use serde::{Deserialize, Serialize};
 
 use super::edges::Edge;
 use super::point::Point;
+use super::polygon::{Polygon, outward};
 
 /// A part of the plane.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Shape {
     /// x0, y0, x1, y1
     Rectangle([f64; 4]),
     /// x, y, radius
     Circle([f64; 3]),
+    /// Its corners.
+    Polygon(Polygon),
 }
 
 /// The outward normals of a rectangle's sides, in the order of its numbers.
@@ -35,17 +38,43 @@ impl Shape {
         match self {
             Self::Rectangle(_) => "[x0, y0, x1, y1] with the lesser corner first",
             Self::Circle(_) => "[x, y, radius] with a radius above 0",
+            Self::Polygon(_) => "three or more corners like [x, y]",
         }
     }
 
     /// Itself, cut to a box within its own bounds if it keeps its kind.
     pub(crate) fn cut_to(&self, corners: [Point; 2]) -> Self {
-        if let Self::Rectangle(_) = self { Self::around(corners) } else { *self }
+        if let Self::Rectangle(_) = self { Self::around(corners) } else { self.clone() }
+    }
+
+    /// Itself, or a polygon that stands for it.
+    pub(crate) fn to_polygon(&self) -> Option<Polygon> {
+        if let Self::Polygon(polygon) = self {
+            Some(polygon.clone())
+        } else {
+            self.outline().try_into().ok()
+        }
+    }
+
+    /// The number of its corners, if it is a polygon.
+    pub(crate) fn polygon_corners(&self) -> usize {
+        if let Self::Polygon(polygon) = self { polygon.corners().len() } else { 0 }
+    }
+
+    /// Itself, with y negated.
+    pub fn flipped(&self) -> Self {
+        let flip = |at: Point| Point::new(at.x, -at.y);
+        match *self {
+            Self::Rectangle(_) => Self::around(self.bounds().map(flip)),
+            Self::Circle([x, y, radius]) => Self::Circle([x, -y, radius]),
+            Self::Polygon(ref polygon) => Self::Polygon(polygon.mapped(flip)),
+        }
     }
 
     /// Itself as seen from `origin`, with all lengths times `scale`.
     pub fn mapped(&self, origin: Point, scale: f64) -> Self {
         match *self {
+            Self::Polygon(ref polygon) => Self::Polygon(polygon.mapped(|at| (at - origin) * scale)),
             Self::Rectangle(_) => {
                 Self::around(self.bounds().map(|corner| (corner - origin) * scale))
             }
@@ -68,14 +97,25 @@ impl Shape {
     /// The circles, perhaps of radius 0, that it is stretched over. Another shape comes closest at one of its own or of these.
     pub fn tips(&self) -> Vec<(Point, f64)> {
         match *self {
+            Self::Polygon(ref polygon) => polygon.corners().iter().map(|&at| (at, 0.0)).collect(),
             Self::Circle([x, y, radius]) => vec![(Point::new(x, y), radius)],
             Self::Rectangle(_) => self.corners(0.0).into_iter().map(|(at, _)| (at, 0.0)).collect(),
         }
     }
 
     /// Itself, running on for ever through each of `walls` that it lies along, with each of its [`SIDES`] `by` farther in.
-    pub(crate) fn inset(&self, by: [f64; 4], walls: Option<[f64; 4]>) -> Self {
+    ///
+    /// A polygon moves the sides of which some point `is_open`.
+    pub(crate) fn inset(
+        &self,
+        by: [f64; 4],
+        walls: Option<[f64; 4]>,
+        is_open: impl Fn(&(Point, Point)) -> bool,
+    ) -> Self {
         match *self {
+            Self::Polygon(ref polygon) => {
+                Self::Polygon(polygon.inset(by.into_iter().fold(0.0, f64::max), is_open))
+            }
             Self::Circle([x, y, radius]) => {
                 Self::Circle([x, y, radius - by.into_iter().fold(0.0, f64::max)])
             }
@@ -92,6 +132,11 @@ impl Shape {
         let (square, [least, most]) = (side + side.perpendicular() * along, self.bounds());
         let half = (most - least) / 2.0;
         match *self {
+            // Each side stands for a quarter of the way round.
+            Self::Polygon(ref polygon) => polygon.along(
+                (SIDES.iter().position(|it| *it == side).unwrap_or(0) as f64 + (along + 1.0) / 2.0)
+                    / 4.0,
+            ),
             Self::Circle([x, y, radius]) => {
                 (Point::new(x, y) + square.unit() * radius, square.unit())
             }
@@ -104,6 +149,9 @@ impl Shape {
     /// The points of the edge that are nearest to leave by from `inside`, with their outward directions.
     pub(crate) fn exits(&self, inside: Point) -> [(Point, Point); 4] {
         match *self {
+            Self::Polygon(ref polygon) => {
+                [polygon.nearest_on_edge(inside); 4].map(|at| (at, (at - inside).direction()))
+            }
             Self::Circle([x, y, radius]) => {
                 let out =
                     Some((inside - Point::new(x, y)).unit()).filter(|out| *out != Point::ZERO);
@@ -120,6 +168,7 @@ impl Shape {
     #[inline]
     pub fn contains(&self, point: Point) -> bool {
         match *self {
+            Self::Polygon(ref polygon) => polygon.contains(point),
             Self::Rectangle([x0, y0, x1, y1]) => {
                 (x0..=x1).contains(&point.x) && (y0..=y1).contains(&point.y)
             }
@@ -131,6 +180,7 @@ impl Shape {
     #[inline]
     pub fn encloses(&self, point: Point) -> bool {
         match *self {
+            Self::Polygon(ref polygon) => polygon.contains(point),
             Self::Rectangle([x0, y0, x1, y1]) => {
                 x0 < point.x && point.x < x1 && y0 < point.y && point.y < y1
             }
@@ -141,13 +191,17 @@ impl Shape {
     /// The least and the greatest corner of the box around it.
     pub fn bounds(&self) -> [Point; 2] {
         match *self {
+            Self::Polygon(ref polygon) => polygon.bounds(),
             Self::Rectangle([x0, y0, x1, y1]) => [Point::new(x0, y0), Point::new(x1, y1)],
             Self::Circle([x, y, r]) => [Point::new(x - r, y - r), Point::new(x + r, y + r)],
         }
     }
 
-    /// The middle of that box.
+    /// The middle of that box, or a point deep inside a polygon.
     pub fn centre(&self) -> Point {
+        if let Self::Polygon(polygon) = self {
+            return polygon.centre();
+        }
         let [least, most] = self.bounds();
         (least + most) / 2.0
     }
@@ -156,6 +210,8 @@ impl Shape {
     #[inline]
     pub fn nearest(&self, point: Point) -> Point {
         match *self {
+            Self::Polygon(ref polygon) if polygon.contains(point) => point,
+            Self::Polygon(ref polygon) => polygon.nearest_on_edge(point),
             Self::Rectangle([x0, y0, x1, y1]) => {
                 Point::new(point.x.max(x0).min(x1), point.y.max(y0).min(y1))
             }
@@ -205,7 +261,7 @@ impl Shape {
             Self::Circle([x, y, radius]) => {
                 squared_distance(point, x, y) <= (radius + reach).powi(2)
             }
-            Self::Rectangle(_) => {
+            Self::Rectangle(_) | Self::Polygon(_) => {
                 let nearest = self.nearest(point);
                 squared_distance(point, nearest.x, nearest.y) <= reach * reach
             }
@@ -214,9 +270,11 @@ impl Shape {
 
     /// The same shape, `factor` times the size about its centre.
     pub fn scaled(&self, factor: f64) -> Self {
-        match (*self, self.bounds().map(|it| self.centre() + (it - self.centre()) * factor)) {
-            (Self::Circle([x, y, radius]), _) => Self::Circle([x, y, radius * factor]),
-            (Self::Rectangle(_), [a, b]) => Self::Rectangle([a.x, a.y, b.x, b.y]),
+        let scaled = |at: Point| self.centre() + (at - self.centre()) * factor;
+        match *self {
+            Self::Circle([x, y, radius]) => Self::Circle([x, y, radius * factor]),
+            Self::Rectangle(_) => Self::around(self.bounds().map(scaled)),
+            Self::Polygon(ref polygon) => Self::Polygon(polygon.mapped(scaled)),
         }
     }
 
@@ -225,6 +283,12 @@ impl Shape {
     pub fn entry(&self, from: Point, to: Point) -> Option<(f64, Point)> {
         let step = to - from;
         match *self {
+            Self::Polygon(ref polygon) => {
+                let meetings = polygon.sides().filter_map(|side| {
+                    Some((Edge { from, to, radius: 0.0 }.meeting(&side)?, outward(&side)))
+                });
+                meetings.min_by(|a, b| a.0.total_cmp(&b.0))
+            }
             Self::Circle([x, y, radius]) => {
                 let offset = from - Point::new(x, y);
                 let (squared, closing) = (step.dot(step), -offset.dot(step));
@@ -263,6 +327,7 @@ impl Shape {
         let signs =
             [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Point::new(x, y));
         match *self {
+            Self::Polygon(ref polygon) => polygon.detours(clearance, 1.0),
             Self::Rectangle([x0, y0, x1, y1]) => {
                 let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].into_iter().zip(signs);
                 corners

@@ -46,7 +46,10 @@ impl EnvConfig {
 
     /// The tick at which a game on `field` is truncated.
     pub(super) fn limit(&self, field: &Field) -> u32 {
-        self.max_ticks.min(self.max_steps.saturating_mul(self.scale.repeat(field)))
+        let battery = field.instance().bodies.iter().map(|it| it.battery).fold(0.0, f64::max);
+        self.max_ticks
+            .min((battery as u32).saturating_add(field.instance().hold()))
+            .min(self.max_steps.saturating_mul(self.scale.repeat(field)))
     }
 }
 

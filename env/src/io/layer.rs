@@ -84,9 +84,20 @@ pub struct Layer<'a> {
     pub source: Source<'a>,
     /// It adds the keys that it sets.
     pub origins: &'a mut Origins,
+    /// Where its lines end, since every key's is looked up.
+    line_ends: Vec<usize>,
 }
 
-impl Layer<'_> {
+impl<'a> Layer<'a> {
+    /// For `source`, whose keys are added to `origins`.
+    pub fn new(source: Source<'a>, origins: &'a mut Origins) -> Self {
+        Self {
+            source,
+            origins,
+            line_ends: source.text.match_indices('\n').map(|it| it.0).collect(),
+        }
+    }
+
     /// Changes `table`, which is at `path`, by the keys `given`.
     pub fn lay(
         &mut self,
@@ -133,6 +144,7 @@ impl Layer<'_> {
 
     /// Notes that `key` is set here.
     pub fn note(&mut self, key: &str, given: &Given<'_>) {
-        self.origins.0.push((key.to_owned(), self.source.place(given.span().start)));
+        let line = 1 + self.line_ends.partition_point(|&end| end < given.span().start);
+        self.origins.0.push((key.to_owned(), self.source.place_of_line(line)));
     }
 }

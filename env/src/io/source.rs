@@ -34,8 +34,12 @@ impl<'a> Source<'a> {
 
     /// Where the byte at `offset` is, for a message.
     pub fn place(self, offset: usize) -> String {
+        self.place_of_line(self.line_at(offset))
+    }
+
+    pub(super) fn place_of_line(self, line: usize) -> String {
         match self.is_file {
-            true => format!("{}, line {}", self.name, self.line_at(offset)),
+            true => format!("{}, line {line}", self.name),
             false => self.name.to_owned(),
         }
     }

@@ -32,7 +32,7 @@ impl Run {
 }
 
 /// What a target stands for at the moment.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Found {
     pub place: Place,
     pub shape: Shape,
@@ -128,7 +128,7 @@ impl Sheep<'_> {
         match condition {
             Condition::Waited(ticks) => elapsed(run.since) >= ticks,
             Condition::Remembered(ticks) => {
-                run.memory.is_some_and(|(_, since)| elapsed(since) >= ticks)
+                run.memory.as_ref().is_some_and(|&(_, since)| elapsed(since) >= ticks)
             }
             Condition::Buried => self.is_buried,
             Condition::Knows(Target::Refuge) => self.knows_way,
@@ -158,7 +158,7 @@ impl Sheep<'_> {
                 least(&field.buildings, |it| it.distance(self.at))? as u32 + 1,
             )),
             Target::Fire => least(&field.fires, |it| it.distance(self.at)).map(|fire| Found {
-                shape: field.fires[fire],
+                shape: field.fires[fire].clone(),
                 ..Found::point(field.fires[fire].centre(), None)
             }),
             Target::Dog => {
@@ -170,8 +170,8 @@ impl Sheep<'_> {
                 (others(&cry) <= self.setting.rules.hearing.powi(2))
                     .then(|| Found::point(cry, None))
             }
-            Target::Request => self.request,
-            Target::Memory => run.memory.map(|(found, _)| found),
+            Target::Request => self.request.clone(),
+            Target::Memory => run.memory.clone().map(|(found, _)| found),
         }
     }
 
@@ -217,17 +217,20 @@ impl Sheep<'_> {
     fn speak_or_remember(&mut self, deed: Deed, run: &mut Run) {
         match deed {
             Deed::Remember(target) => {
-                run.memory = self.find(target, run).map(|found| (found, self.tick)).or(run.memory)
+                run.memory =
+                    self.find(target, run).map(|found| (found, self.tick)).or(run.memory.take())
             }
             Deed::Tell => {
                 let is_in_earshot =
                     |it: &Found| it.shape.is_within(self.setting.rules.hearing, self.at);
                 let dog = self.find(Target::Dog, run).filter(is_in_earshot).and_then(|it| it.dog);
-                self.said.extend(dog.zip(run.memory).map(|(dog, (found, time))| Message::Report {
-                    sender: self.id,
-                    receiver: dog as u32 + 1,
-                    location: found.place,
-                    time,
+                self.said.extend(dog.zip(run.memory.clone()).map(|(dog, (found, time))| {
+                    Message::Report {
+                        sender: self.id,
+                        receiver: dog as u32 + 1,
+                        location: found.place,
+                        time,
+                    }
                 }));
             }
             _ => self.said.push(Message::Cry { sender: self.id, receiver: None }),

@@ -45,8 +45,8 @@ impl Setting {
 
     pub(crate) fn locate(&self, place: Place) -> Option<Found> {
         let shape = match place {
-            Place::Refuge(id) => (id == 1).then_some(self.shelter),
-            Place::Building(id) => self.buildings.get((id as usize).wrapping_sub(1)).copied(),
+            Place::Refuge(id) => (id == 1).then(|| self.shelter.clone()),
+            Place::Building(id) => self.buildings.get((id as usize).wrapping_sub(1)).cloned(),
             Place::Point(at) => return at.dot(at).is_finite().then(|| Found::point(at, None)),
         };
         shape.map(|shape| Found { place, shape, dog: None })

@@ -126,6 +126,7 @@ impl Belief {
         self.field.tick = self.field.tick.saturating_add(self.has_looked.into());
         self.has_looked = true;
         self.see_dogs(sighting);
+        self.field.land();
         self.notice_habits(sighting);
         self.see_sheep(sighting, is_in_doubt);
         self.listen(sighting);
@@ -152,7 +153,9 @@ impl Belief {
             crew.status[dog] = match *seen {
                 None => Status::Unseen,
                 Some(at) => {
-                    dogs[dog] = instance.barriers.freed(at, instance.barriers.skin);
+                    dogs[dog] = instance
+                        .barriers_for(&instance.bodies[crew.kind(dog)])
+                        .freed(at, instance.barriers.skin);
                     crew.motions
                         .get_mut(dog)
                         .zip(sighting.headings.get(dog).copied().flatten())

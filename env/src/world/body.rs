@@ -32,6 +32,8 @@ pub struct Body {
     pub acceleration: f64,
     #[serde(deserialize_with = "rounded")]
     pub delay: usize,
+    pub flies: bool,
+    pub battery: f64,
     pub fear: f64,
     pub sight: f64,
     pub noise: f64,
@@ -46,6 +48,11 @@ impl Body {
 
     pub fn has_wheels(&self) -> bool {
         self.turn < Self::NO_LIMIT
+    }
+
+    /// The distance at which it touches another dog. One that flies touches none that walks.
+    pub fn contact(&self, other: &Self) -> f64 {
+        if self.flies == other.flies { self.radius + other.radius } else { 0.0 }
     }
 
     /// Whether it has no size, and is at once wherever it asks to be.
@@ -102,6 +109,7 @@ pub(super) fn bodies(dogs: &toml::Table) -> Result<Vec<Body>, Fault> {
             &mut body.voice,
             &mut body.turn,
             &mut body.acceleration,
+            &mut body.battery,
         ] {
             *range = range.min(Body::NO_LIMIT);
         }

@@ -12,6 +12,8 @@ use crate::io::{self, Fault, Given, Layer, Origins, Schema, Source, read_text};
 
 const FILE_LIMIT_MB: u64 = 1;
 const MOST_ENTRIES: usize = 256;
+/// Those of the ground have limits of their own.
+const MOST_OF_THE_GROUND: usize = 10_000;
 const RANGE: &str = "between";
 /// The most files that may stand on one another, which also ends a circle of them.
 const MOST_BASES: usize = 16;
@@ -170,7 +172,7 @@ impl Draft {
         }
         let mut keys = given.clone();
         ["base", "name"].into_iter().for_each(|key| drop(keys.remove(key)));
-        Layer { source, origins: &mut self.origins }.lay(
+        Layer::new(source, &mut self.origins).lay(
             &*Model::of(&self.table),
             "",
             &keys,
@@ -205,7 +207,9 @@ fn is_number(value: &Value) -> bool {
 
 fn is_shape(key: &str, value: &Value) -> bool {
     !OPEN_TABLES.contains(&key)
-        && ["rectangle", "circle", "line", "ring"].iter().any(|it| value.get(it).is_some())
+        && ["rectangle", "circle", "polygon", "line", "ring"]
+            .iter()
+            .any(|it| value.get(it).is_some())
 }
 
 /// The keys of a world with these sheep.
@@ -252,9 +256,19 @@ impl Model {
         };
         layer.note(key, given);
         Ok(match given.get_ref() {
+            // A setting's bare words are read as text.
+            DeValue::String(text) if key.ends_with(".flies") => {
+                text.parse::<bool>().map_err(|_| source.wrong(key, given, "true or false"))?.into()
+            }
             DeValue::String(text) => text.to_string().into(),
+            DeValue::Boolean(is_on) if key.ends_with(".flies") => (*is_on).into(),
             DeValue::Array(items) => {
-                ensure!(items.len() <= MOST_ENTRIES, source.wrong(key, given, "a shorter list"));
+                let is_ground =
+                    key.starts_with("field.") || key.ends_with(".polygon") || key == "labels";
+                ensure!(
+                    items.len() <= if is_ground { MOST_OF_THE_GROUND } else { MOST_ENTRIES },
+                    source.wrong(key, given, "a shorter list")
+                );
                 let item = |(index, it)| self.value(layer, &format!("{key}.{index}"), it);
                 Value::Array(items.iter().enumerate().map(item).collect::<Result<_>>()?)
             }

@@ -49,13 +49,17 @@ pub struct Instance {
     /// With the dogs' `fear` applied.
     pub model: Arc<dyn SheepModel>,
     /// The ground, as the centre of a sheep has it.
-    pub geometry: Geometry,
+    pub geometry: Arc<Geometry>,
     /// The walls, fences and obstacles themselves.
     pub barriers: Barriers,
+    /// Those that a flying dog has.
+    sky: Option<Barriers>,
     /// Whether any animal is more than a point.
     pub has_bodies: bool,
     /// By kind of dog, and then the sheep's.
-    maps: Vec<OnceLock<Map>>,
+    maps: Arc<[OnceLock<Map>]>,
+    /// How far inside an open edge of the goal sheep are herded.
+    margin: f64,
     pushes: OnceLock<Vec<f64>>,
     /// The standard dog, then each kind.
     pub bodies: Vec<Body>,
@@ -64,16 +68,18 @@ pub struct Instance {
     /// Whether any sheep has a temperament or is buried.
     pub has_minds: bool,
     pub(crate) level: Level,
-    pub(crate) pastures: Vec<Pasture>,
+    pub(crate) pastures: Arc<[Pasture]>,
     action_repeat: u32,
     is_physical: bool,
 }
 
 impl Instance {
+    /// It shares the ways of `like`, if its ground is the same.
     pub(crate) fn new(
         mut rules: Rules,
         bodies: Vec<Body>,
         model: Arc<dyn SheepModel>,
+        like: Option<&Self>,
         random: &mut Generator,
     ) -> Result<Self, Fault> {
         rules.check()?;
@@ -82,7 +88,8 @@ impl Instance {
         let is_sound = [unit, model.speed()].iter().all(|it| it.is_finite() && *it > 0.0);
         require("sheep.model", is_sound, "gives sheep that no dog can drive")?;
         let starts = bodies.iter().map(|body| body.start.shape());
-        let shapes: Vec<_> = starts.chain([rules.goal.region, rules.sheep.start.shape()]).collect();
+        let shapes: Vec<_> =
+            starts.chain([rules.goal.region.clone(), rules.sheep.start.shape()]).collect();
         let corners = shapes.iter().chain(&barriers.obstacles).flat_map(Shape::bounds);
         let content = bounds_of(corners.chain(barriers.fences.iter().flat_map(|fence| fence.ends)));
         let bounds = rules.walls().unwrap_or(content);
@@ -104,15 +111,43 @@ impl Instance {
             format!("spans over {MOST_UNITS} times the {unit} at which its sheep are driven");
         require("field.size", bounds[0].distance(bounds[1]) < MOST_UNITS * unit, &too_wide)?;
 
-        scatter(&mut rules, &mut barriers, (bounds, bodies[0].start), unit, random)?;
+        scatter(&mut rules, &mut barriers, (bounds, &bodies[0].start), unit, random)?;
         let held = if rules.goal.hold > 0.0 { HELD_MARGIN * unit } else { 0.0 };
         let (home, margin) =
             (rules.sheep.start.shape().centre(), (MARGIN_STEPS * model.restlessness()).max(held));
-        let for_sheep =
-            if sheep_margin > 0.0 { barriers.thickened(sheep_margin) } else { barriers.clone() };
-        let [least, most] = rules.goal.region.bounds().map(|corner| for_sheep.confined(corner));
-        require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
-        let geometry = Geometry::new(for_sheep, rules.goal.region, bounds, home, unit, margin);
+        let like = like.filter(|it| {
+            let is_alike = |(a, b): (&Body, &Body)| {
+                (&a.start, a.radius, a.flies) == (&b.start, b.radius, b.flies)
+            };
+            let [own, other] = [&rules, &it.rules].map(|it| {
+                (&it.field, &it.goal.region, &it.sheep.start, it.sheep.radius, it.sheep.clearance)
+            });
+            own == other
+                && (unit, margin) == (it.geometry.unit, it.margin)
+                && bodies.iter().zip(&it.bodies).all(is_alike)
+        });
+        let is_intricate = barriers.is_intricate();
+        let barriers = like.map_or_else(|| barriers.ready(), |it| it.barriers.clone());
+        let ground = || {
+            let for_sheep = if sheep_margin > 0.0 || is_intricate {
+                barriers.thickened(sheep_margin)
+            } else {
+                barriers.clone()
+            };
+            let [least, most] = rules.goal.region.bounds().map(|corner| for_sheep.confined(corner));
+            require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
+            Ok(Arc::new(Geometry::new(
+                for_sheep,
+                rules.goal.region.clone(),
+                bounds,
+                home,
+                unit,
+                margin,
+            )))
+        };
+        let geometry = like.map_or_else(ground, |it| Ok(Arc::clone(&it.geometry)))?;
+        let [least, most] =
+            rules.goal.region.bounds().map(|corner| geometry.barriers.confined(corner));
         let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
         let fastest = bodies[0].speed.max(model.speed().min(rules.sheep.max_speed));
         // A body cannot run through a sheep to mend a late decision.
@@ -128,14 +163,21 @@ impl Instance {
             buildings: rules.field.buildings.clone(),
             shelter: rules.goal.region.cut_to([least, most]).scaled(SHELTER),
         };
-        let (level, pastures) = (Level::new(), Vec::new());
+        let (level, pastures) = (Level::new(), Arc::default());
         let instance = Self {
+            sky: bodies.iter().any(|it| it.flies).then(|| barriers.sky()),
             is_physical: has_bodies
+                || is_intricate
+                || bodies.iter().any(|it| it.flies)
                 || rules.goal.hold >= 0.5
                 || rules.sheep.model["model"].as_str() == Some("forces"),
             barriers,
             has_bodies,
-            maps: (0..=bodies.len()).map(|_| OnceLock::new()).collect(),
+            maps: like.map_or_else(
+                || (0..=bodies.len()).map(|_| OnceLock::new()).collect(),
+                |it| Arc::clone(&it.maps),
+            ),
+            margin,
             pushes: OnceLock::new(),
             rules,
             model,
@@ -147,7 +189,11 @@ impl Instance {
             pastures,
             action_repeat,
         };
-        Ok(Self { pastures: instance.find_pastures(random)?, ..instance })
+        let pastures = like.map_or_else(
+            || instance.find_pastures(random).map(Arc::from),
+            |it| Ok(Arc::clone(&it.pastures)),
+        )?;
+        Ok(Self { pastures, ..instance })
     }
 
     /// The kind of each dog: `requests` are granted in order of id while the kinds last, and the rest are dealt.
@@ -180,7 +226,7 @@ impl Instance {
         (self.rules.goal.hold + 0.5) as u32
     }
 
-    /// Whether it has bodies, a hold or sheep of forces. All dogs then go round sheep and keep apart.
+    /// Whether it has bodies, a hold, drones, polygons or sheep of forces. All dogs then go round sheep and keep apart.
     #[inline]
     pub fn is_physical(&self) -> bool {
         self.is_physical
@@ -189,14 +235,17 @@ impl Instance {
     /// The ground as a dog of `kind` has it.
     pub fn dog_map(&self, kind: usize) -> &Map {
         self.maps[kind].get_or_init(|| {
-            Map::new(self.barriers.thickened(self.bodies[kind].radius), &self.geometry)
+            Map::new(
+                self.barriers_for(&self.bodies[kind]).thickened(self.bodies[kind].radius),
+                &self.geometry,
+            )
         })
     }
 
     /// The same for a sheep.
     pub fn sheep_map(&self) -> &Map {
         let margin = self.rules.sheep.radius + self.rules.sheep.clearance;
-        match self.bodies.iter().position(|body| body.radius == margin) {
+        match self.bodies.iter().position(|body| body.radius == margin && !body.flies) {
             Some(kind) => self.dog_map(kind),
             None => self.maps[self.bodies.len()]
                 .get_or_init(|| Map::new(self.barriers.thickened(margin), &self.geometry)),
@@ -205,7 +254,13 @@ impl Instance {
 
     /// The distance at which a dog touches a sheep.
     pub fn contact(&self, body: &Body) -> f64 {
-        body.radius + self.rules.sheep.radius
+        if body.flies { 0.0 } else { body.radius + self.rules.sheep.radius }
+    }
+
+    /// What a dog may not move through.
+    #[inline]
+    pub fn barriers_for(&self, body: &Body) -> &Barriers {
+        self.sky.as_ref().filter(|_| body.flies).unwrap_or(&self.barriers)
     }
 
     /// Bodies that start a tick farther apart than this have no bearing on each other in it.
@@ -342,7 +397,12 @@ fn barriers(rules: &Rules, unit: f64) -> Barriers {
         }
     }
     let mut barriers = Barriers::new(rules.walls(), fences, unit);
-    barriers.add_obstacles(rules.field.obstacles.iter().chain(&rules.field.fires).copied());
+    barriers.add_obstacles(rules.field.obstacles.iter().chain(&rules.field.fires).cloned());
+    barriers.boundary =
+        rules.field.boundary.as_ref().and_then(Shape::to_polygon).map(Shape::Polygon);
+    if barriers.is_intricate() {
+        return barriers;
+    }
     // Ways lead through the middle of a gate, so one that is wide or partly covered is taken as a gap between two fences.
     let parts = barriers.fences.iter().enumerate().flat_map(|(number, fence)| {
         let is_wide = fence.gate().is_some_and(|(_, width)| width > WIDEST_GATE * unit);
@@ -353,5 +413,6 @@ fn barriers(rules: &Rules, unit: f64) -> Barriers {
         }
     });
     barriers.fences = parts.collect();
+    barriers.is_simple = true;
     barriers
 }

@@ -76,6 +76,11 @@ const PRESETS: &[(&str, &str, &str)] = &[
         "Kubo et al. 2022: sheep that flee by an inverse square",
         include_str!("presets/kubo.toml"),
     ),
+    (
+        "pasture",
+        "Sheep fitted to real drives by a border collie (Jadhav et al. 2024)",
+        include_str!("presets/pasture.toml"),
+    ),
 ];
 /// Draws that a world with ranges must pass, besides those of its least and greatest values.
 const CHECKED_DRAWS: u64 = 16;
@@ -294,7 +299,8 @@ impl World {
     /// The world as it is in the game of this seed.
     pub(crate) fn instance(&self, seed: u64) -> Arc<Instance> {
         let redraws = 0..if self.0.varies { REDRAWS } else { 0 };
-        let mut drawn = redraws.filter_map(|redraw| random_draw(&self.0.table, seed, redraw).ok());
+        let mut drawn = redraws
+            .filter_map(|redraw| random_draw(&self.0.table, &self.0.typical, seed, redraw).ok());
         drawn.next().map_or_else(|| Arc::clone(&self.0.typical), Arc::new)
     }
 }
@@ -307,15 +313,19 @@ impl Draft {
 
     fn checked(&self) -> Result<Checked, Fault> {
         let table = &self.table;
-        let at = |part: f64| draw(table, &mut |_| part, &mut generator(0, Purpose::World, &[]));
+        let at = |part: f64, like| {
+            draw(table, &mut |_| part, like, &mut generator(0, Purpose::World, &[]))
+        };
         let scattered = ["scattered_obstacles", "scattered_fires", "scattered_buildings"];
         let scatters =
             scattered.iter().any(|&key| table["field"][key]["count"].as_float() != Some(0.0));
         let varies = scatters || table.values().any(has_range);
-        let typical = Arc::new(at(0.5)?);
+        let typical = Arc::new(at(0.5, None)?);
         if varies {
-            let ends = [0.0, 1.0].into_iter().map(at);
-            for drawn in ends.chain((0..CHECKED_DRAWS).map(|seed| random_draw(table, seed, 0))) {
+            let ends = [0.0, 1.0].into_iter().map(|part| at(part, Some(&typical)));
+            for drawn in
+                ends.chain((0..CHECKED_DRAWS).map(|seed| random_draw(table, &typical, seed, 0)))
+            {
                 drawn.map_err(|it| Fault {
                     reason: format!("{} (in some games)", it.reason),
                     ..it
@@ -363,14 +373,25 @@ fn has_range(value: &Value) -> bool {
     }
 }
 
-fn random_draw(table: &Table, seed: u64, redraw: u64) -> Result<Instance, Fault> {
-    draw(table, &mut |random| random.random(), &mut generator(seed, Purpose::World, &[redraw]))
+fn random_draw(
+    table: &Table,
+    typical: &Instance,
+    seed: u64,
+    redraw: u64,
+) -> Result<Instance, Fault> {
+    draw(
+        table,
+        &mut |random| random.random(),
+        Some(typical),
+        &mut generator(seed, Purpose::World, &[redraw]),
+    )
 }
 
 /// `part` says where in each range to take the value, from 0 to 1.
 fn draw(
     table: &Table,
     part: &mut dyn FnMut(&mut Generator) -> f64,
+    like: Option<&Instance>,
     random: &mut Generator,
 ) -> Result<Instance, Fault> {
     let mut values = Value::Table(table.clone());
@@ -385,7 +406,7 @@ fn draw(
     // A model may measure itself against the dogs.
     keys.as_table_mut()
         .and_then(|keys| keys.insert("dog_speed".to_owned(), bodies[0].speed.into()));
-    Instance::new(rules, bodies, (model.build)(keys)?, random)
+    Instance::new(rules, bodies, (model.build)(keys)?, like, random)
 }
 
 fn study(table: &Table) -> Result<Study, Fault> {

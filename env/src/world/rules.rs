@@ -9,18 +9,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::earth::Anchor;
 use crate::geometry::point::Point;
+use crate::geometry::polygon::MAX_CORNERS;
 use crate::geometry::shape::Shape;
 use crate::io::{Fault, require};
 use crate::minds::MindRules;
 use crate::minds::script::{RuleText, TemperamentText};
 
-pub const MAX_FENCES: usize = 32;
-pub const MAX_OBSTACLES: usize = 64;
+const MAX_FENCES: usize = 1_000;
+const MAX_OBSTACLES: usize = 500;
 const MAX_BUILDINGS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
     pub tick_seconds: f64,
+    pub labels: Vec<Label>,
     pub field: FieldRules,
     pub goal: GoalRules,
     pub sheep: SheepRules,
@@ -31,7 +33,16 @@ pub struct Rules {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Label {
+    pub name: String,
+    pub at: Point,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldRules {
+    #[serde(deserialize_with = "shape_or_none", skip_serializing_if = "Option::is_none")]
+    pub boundary: Option<Shape>,
     pub origin: Point,
     pub size: Size,
     pub anchor: Vec<f64>,
@@ -98,7 +109,7 @@ pub struct SheepRules {
 }
 
 /// Where animals start: evenly spaced along a line, or at random in a ring or a shape.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", try_from = "toml::Value")]
 pub enum Start {
     Line([f64; 4]),
@@ -128,34 +139,39 @@ impl TryFrom<toml::Value> for Start {
 
 impl Start {
     /// The shape, or the box around the line.
-    pub fn shape(self) -> Shape {
-        match self {
+    pub fn shape(&self) -> Shape {
+        match *self {
             Self::Line([x0, y0, x1, y1]) => Shape::around([Point::new(x0, y0), Point::new(x1, y1)]),
             Self::Ring([x, y, _, outer]) => Shape::Circle([x, y, outer]),
-            Self::Area(shape) => shape,
+            Self::Area(ref shape) => shape.clone(),
         }
     }
 
-    pub(super) fn check(self, key: &str) -> Result<(), Fault> {
+    pub(super) fn check(&self, key: &str) -> Result<(), Fault> {
         let is_sound =
-            !matches!(self, Self::Ring([.., inner, outer]) if !(0.0..=outer).contains(&inner));
+            !matches!(*self, Self::Ring([.., inner, outer]) if !(0.0..=outer).contains(&inner));
         require(
             key,
             is_sound,
             "is empty; write [x, y, inner, outer] with the lesser radius first",
         )?;
-        check_shape(key, self.shape(), true)
+        check_shape(key, &self.shape(), true)
     }
 }
 
 impl Rules {
     pub fn size(&self) -> Option<Point> {
-        if let Size::Walls(size) = self.field.size { Some(size) } else { None }
+        self.walls().map(|[low, high]| high - low)
     }
 
     /// The least and the greatest corner of the walls.
     pub fn walls(&self) -> Option<[Point; 2]> {
-        self.size().map(|size| [self.field.origin, self.field.origin + size])
+        let FieldRules { boundary, origin, size, .. } = &self.field;
+        boundary.as_ref().map(Shape::bounds).or(if let Size::Walls(size) = size {
+            Some([*origin, *origin + *size])
+        } else {
+            None
+        })
     }
 
     pub fn anchor(&self) -> Option<Anchor> {
@@ -165,6 +181,18 @@ impl Rules {
     /// Checks what spans several numbers. Each one's own range is checked as it is read.
     pub fn check(&self) -> Result<(), Fault> {
         let FieldRules { fences, obstacles, fires, buildings, .. } = &self.field;
+        self.field.boundary.iter().try_for_each(|it| check_shape("field.boundary", it, false))?;
+        let corners: usize = obstacles
+            .iter()
+            .chain(fires)
+            .chain(&self.field.boundary)
+            .map(Shape::polygon_corners)
+            .sum();
+        require(
+            "field.obstacles",
+            corners <= MAX_CORNERS,
+            &format!("and the boundary have over {MAX_CORNERS} corners in all; simplify them"),
+        )?;
         require(
             "field.size",
             self.size().is_none_or(|it| it.x > 0.0 && it.y > 0.0),
@@ -216,15 +244,23 @@ impl Rules {
         for (key, shapes) in [("obstacles", obstacles), ("fires", fires), ("buildings", buildings)]
         {
             for (index, shape) in shapes.iter().enumerate() {
-                check_shape(&format!("field.{key}.{index}"), *shape, false)?;
+                check_shape(&format!("field.{key}.{index}"), shape, false)?;
             }
         }
-        check_shape("goal.region", self.goal.region, false)?;
+        check_shape("goal.region", &self.goal.region, false)?;
         self.sheep.start.check("sheep.start")
     }
 }
 
-pub fn check_shape(key: &str, shape: Shape, may_be_flat: bool) -> Result<(), Fault> {
+fn shape_or_none<'de, D: serde::Deserializer<'de>>(given: D) -> Result<Option<Shape>, D::Error> {
+    let given = Some(toml::Value::deserialize(given)?).filter(|it| it.as_str() != Some("none"));
+    given
+        .map(toml::Value::try_into)
+        .transpose()
+        .map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
+}
+
+fn check_shape(key: &str, shape: &Shape, may_be_flat: bool) -> Result<(), Fault> {
     let [least, most] = shape.bounds();
     let narrowest = (most.x - least.x).min(most.y - least.y);
     require(

@@ -15,12 +15,12 @@ pub const TRIES: usize = 1_000;
 pub fn scatter(
     rules: &mut Rules,
     barriers: &mut Barriers,
-    ([least, most], dog_start): ([Point; 2], Start),
+    ([least, most], dog_start): ([Point; 2], &Start),
     unit: f64,
     random: &mut Generator,
 ) -> Result<(), Fault> {
-    let starts = [rules.sheep.start, dog_start].map(|start| start.shape().centre());
-    let (field, goal) = (&mut rules.field, rules.goal.region);
+    let starts = [&rules.sheep.start, dog_start].map(|start| start.shape().centre());
+    let (field, goal) = (&mut rules.field, &rules.goal.region);
     let kinds = [
         ("obstacles", &mut field.scattered_obstacles, &mut field.obstacles, true),
         ("fires", &mut field.scattered_fires, &mut field.fires, true),
@@ -33,6 +33,7 @@ pub fn scatter(
         for _ in 0..std::mem::take(&mut scattered.count).round() as usize {
             let has_room = |&at: &Point| {
                 area.contains(at)
+                    && barriers.in_field(at)
                     && barriers.nearest(at).is_none_or(|(_, distance)| distance > reach)
                     && goal.distance(at) > reach
                     && match is_solid {
@@ -49,7 +50,7 @@ pub fn scatter(
             let Point { x, y } = centre.unwrap_or_default();
             if is_solid {
                 shapes.push(Shape::Circle([x, y, radius]));
-                barriers.add_obstacles(shapes.last().copied());
+                barriers.add_obstacles(shapes.last().cloned());
             } else {
                 shapes.push(Shape::Rectangle([x - radius, y - radius, x + radius, y + radius]));
             }

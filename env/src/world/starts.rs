@@ -29,7 +29,7 @@ pub struct Pasture {
 
 impl Start {
     /// A line may lie along a wall, from which a body then keeps its radius.
-    fn fitted(self, barriers: &Barriers, at: Point) -> Point {
+    fn fitted(&self, barriers: &Barriers, at: Point) -> Point {
         let is_along = matches!(self, Self::Line(_))
             && barriers.confined(at).distance(at) <= 2.0 * barriers.margin;
         if is_along { barriers.confined(at) } else { at }
@@ -37,17 +37,17 @@ impl Start {
 
     /// The `attempt`-th try at a start for animal number `index` of `count`.
     fn position(
-        self,
+        &self,
         (index, count): (usize, usize),
         attempt: usize,
         random: &mut impl Rng,
     ) -> Point {
-        if let Self::Ring([x, y, inner, outer]) = self {
+        if let Self::Ring([x, y, inner, outer]) = *self {
             let angle = random.random::<f64>() * std::f64::consts::TAU;
             return Point::new(x, y)
                 + Point::at_angle(angle) * (inner + random.random::<f64>() * (outer - inner));
         }
-        let Self::Line([x0, y0, x1, y1]) = self else { return self.shape().sample(random) };
+        let Self::Line([x0, y0, x1, y1]) = *self else { return self.shape().sample(random) };
         let part =
             if attempt == 0 { (index + 1) as f64 / (count + 1) as f64 } else { random.random() };
         Point::new(x0 + (x1 - x0) * part, y0 + (y1 - y0) * part)
@@ -116,12 +116,18 @@ impl Instance {
 
     /// What is in the way of the centre of a dog of `kind`.
     pub(crate) fn dog_barriers(&self, kind: usize) -> &Barriers {
-        if self.has_bodies { &self.dog_map(kind).barriers } else { &self.barriers }
+        if self.has_bodies {
+            &self.dog_map(kind).barriers
+        } else {
+            self.barriers_for(&self.bodies[kind])
+        }
     }
 
     /// Whether a dog of `kind` can get from `at` to the sheep of `pasture`.
     fn joins(&self, kind: usize, pasture: &Pasture, at: Point) -> bool {
-        if !self.has_bodies {
+        if self.bodies[kind].flies {
+            return true;
+        } else if !self.has_bodies {
             return self.geometry.is_in(&pasture.area, at);
         }
         let map = self.dog_map(kind);
@@ -132,7 +138,9 @@ impl Instance {
     /// The parts of the ground in which some of `dogs` are.
     pub(crate) fn pastures_of(&self, dogs: &[Point]) -> impl Iterator<Item = &Pasture> + Clone {
         let has_dog = |it: &&Pasture| dogs.iter().any(|&dog| self.geometry.is_in(&it.area, dog));
-        self.pastures.iter().filter(move |it| self.pastures.len() == 1 || has_dog(it))
+        self.pastures.iter().filter(move |it| {
+            self.pastures.len() == 1 || self.bodies.iter().all(|it| it.flies) || has_dog(it)
+        })
     }
 
     /// The same for a sheep, which starts where one of `dogs` can get to it.

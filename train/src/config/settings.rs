@@ -182,7 +182,7 @@ impl Settings {
         for change in recipe.changes.iter().chain(&self.changes) {
             change.read(|source, folder| {
                 let earlier = origins.0.len();
-                lay(&mut Layer { source, origins: &mut origins }, &mut table)?;
+                lay(&mut Layer::new(source, &mut origins), &mut table)?;
                 if let Value::String(init) = &mut table["init"]
                     && !init.is_empty()
                     && origins.0[earlier..].iter().any(|(key, _)| key == "init")

@@ -204,3 +204,8 @@ fn remove(file: &Path) -> Result<()> {
         done => done.with_context(|| format!("cannot delete {}", file.display())),
     }
 }
+
+/// The baseline that the run in `folder` measures its dog against, once it has.
+pub fn baseline_of_run(folder: &Path) -> Option<String> {
+    RunFolder::load(folder).ok()?.status.baseline
+}

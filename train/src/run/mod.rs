@@ -6,6 +6,6 @@ mod metrics;
 mod state;
 mod tensorboard;
 
-pub use folder::{RunFolder, live_file, metrics_file};
+pub use folder::{RunFolder, baseline_of_run, live_file, metrics_file};
 pub use metrics::{Figures, Metrics};
 pub use state::{Best, State, Status};

@@ -183,7 +183,7 @@ class Pilot:
 
     def run_to_spot(self, sheep: complex, spot: complex) -> complex:
         """Draws the spot in from behind any barrier, and goes round the sheep to it."""
-        least, length = 1.1 * (self.body["radius"] + WORLD["sheep_radius"]), WORLD["ground_unit"]
+        least, length = 1.1 * self.body["contact"], WORLD["ground_unit"]
         behind, side = direction(spot - sheep), direction(self.at - sheep)
         tries = np.maximum(abs(spot - sheep) * np.array([1, 0.8, 0.6, 0.4, 0.25, 0.12, 0.05]), least)
         distance = tries[self.ground.reaches(sheep, sheep + behind * tries).argmax()]
@@ -370,6 +370,10 @@ class Dog:
         self.step: complex | None = None
         self.waits = False
 
+    def contact(self, mate: Dog) -> float:
+        """The distance at which they touch. One that flies touches none that walks."""
+        return (self.body["radius"] + mate.body["radius"]) * (self.body["flies"] == mate.body["flies"])
+
     def choose(self, logits: Array) -> int:
         if self.stalled <= PATIENCE:
             return int(logits.argmax())
@@ -405,8 +409,7 @@ class Dog:
         if WORLD["speeds"]:
             self.step = direction(at[slot] - here) * turn * WORLD["speeds"][last] * self.body["speed"]
             return
-        can_touch = self.body["radius"] + WORLD["sheep_radius"] > 0
-        distance = WORLD["body_distances" if can_touch else "distances"][last]
+        distance = WORLD["body_distances" if self.body["contact"] else "distances"][last]
         self.offset = -forward[slot] * turn * (distance or 0) * WORLD["unit"] * self.body["fierceness"]
         self.waits = distance is None
 
@@ -475,12 +478,13 @@ class Team:
             is_done = len(numbers) == len(self.sheep) and not flock.are_strays(flock.now).any()
             if any(self.dogs[it].ticks_left == 0 for it in working):
                 flock.survey()
-        radii = [dog.body["radius"] for dog in self.dogs] + [WORLD["sheep_radius"]] * len(numbers)
         for rank, number in enumerate(working):
             dog, others = self.dogs[number], np.delete(np.append(self.places, flock.now), number)
             if dog.ticks_left == 0:
                 dog.decide(flock, numbers, dogs[working], rank)
-            pilot = Pilot(dog.ground, dog.body, dogs[number], others, np.delete(radii, number) + radii[number])
+            contacts = [dog.contact(mate) for mate in self.dogs if mate is not dog]
+            contacts += [dog.body["contact"]] * len(numbers)
+            pilot = Pilot(dog.ground, dog.body, dogs[number], others, np.array(contacts))
             moves[number] = dog.move(pilot, flock, numbers, is_done)
         return np.stack([moves.real, moves.imag], 1)
 

@@ -109,7 +109,7 @@ fn describe(dog: &LearnedDog, instance: &Instance) -> Value {
     let body = |(kind, body): (usize, &Body)| {
         let Body { most, speed, radius, turn, acceleration, noise, .. } = body;
         json!({
-            "most": most, "speed": speed, "radius": radius, "turn": turn, "acceleration": acceleration, "noise": noise, "lag": body.lag(),
+            "most": most, "speed": speed, "radius": radius, "turn": turn, "acceleration": acceleration, "noise": noise, "lag": body.lag(), "contact": instance.contact(body), "flies": body.flies,
             "lookahead": if body.has_wheels() { body.lookahead } else { 0.0 }, "fierceness": body.fear / instance.bodies[0].fear,
             "map": number_of(instance.dog_map(kind)),
         })
