@@ -1,13 +1,13 @@
 //! A comparison as a web page, with plots and replays.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
 use sheepdog_agents::Player;
 use sheepdog_env::io::read_text;
 
+use crate::figure::{Figure, charts};
 use crate::json_lines::FILE_LIMIT_MB;
 use crate::table::{Row, Table};
 use crate::trial::configuration_of;
@@ -16,7 +16,6 @@ use crate::{Comparison, Evaluation, Outcome, Replay, Results, Suite, page};
 const CURVE_POINTS: usize = 300;
 
 /// One HTML file that works offline.
-#[derive(Serialize)]
 pub struct Report<'a> {
     comparison: &'a Comparison,
     curves: Vec<Curve>,
@@ -24,9 +23,9 @@ pub struct Report<'a> {
 }
 
 /// Pairs of dog-steps and a figure.
-#[derive(Serialize)]
 struct Curve {
     run: String,
+    baseline: Option<String>,
     ratio: Vec<[f64; 2]>,
     length: Vec<[f64; 2]>,
 }
@@ -47,15 +46,69 @@ impl<'a> Report<'a> {
         let table = Table::parse(&metrics.as_ref().display().to_string(), whole_lines, &[STEPS])?;
         let thinned = |column: &str| {
             let point = |row: Row<'_>| Some([row.number(STEPS)?, logged(&row, column)?]);
-            let points: Vec<_> = table.rows().filter_map(point).collect();
+            let points: Vec<_> = table
+                .rows()
+                .filter_map(point)
+                .filter(|it| it[0].is_finite() && it[1].is_finite() && it[1] > 0.0)
+                .collect();
             points.iter().step_by(points.len().div_ceil(CURVE_POINTS).max(1)).copied().collect()
         };
         self.curves.push(Curve {
             run: run.to_owned(),
+            baseline: None,
             ratio: thinned("eval/ratio_to_baseline"),
             length: thinned("rollout/ep_len_mean"),
         });
         Ok(())
+    }
+
+    /// Says which baseline the curve of `run` is measured against.
+    pub fn name_baseline(&mut self, run: &str, baseline: Option<String>) {
+        self.curves
+            .iter_mut()
+            .filter(|it| it.run == run)
+            .for_each(|it| it.baseline.clone_from(&baseline));
+    }
+
+    /// The comparison's charts, and the learning curves.
+    pub fn figures(&self) -> Vec<Figure> {
+        let methods = |of: fn(&Curve) -> &charts::Curve| {
+            let curves = |runs: &[String]| {
+                self.curves.iter().filter(|it| runs.contains(&it.run)).map(of).collect()
+            };
+            self.comparison
+                .methods
+                .iter()
+                .enumerate()
+                .map(|(style, it)| (style, it.name(), curves(it.runs())))
+                .collect()
+        };
+        let baselines = BTreeSet::from_iter(self.curves.iter().map(|it| it.baseline.as_deref()));
+        let baseline = baselines
+            .first()
+            .copied()
+            .flatten()
+            .filter(|_| baselines.len() == 1)
+            .unwrap_or("each run's baseline");
+        let title =
+            |what: &str| format!("{what} of the dogs compared in {}", self.comparison.world);
+        let curves = [
+            charts::learning(
+                "learning",
+                title("Learning"),
+                &format!("ticks over those of {baseline}"),
+                Some(1.0),
+                methods(|it| &it.ratio),
+            ),
+            charts::learning(
+                "training games",
+                title("Training games"),
+                "mean ticks of a training game",
+                None,
+                methods(|it| &it.length),
+            ),
+        ];
+        self.comparison.figures().into_iter().chain(curves.into_iter().flatten()).collect()
     }
 
     /// Adds replays of the first player's typical and worst trial, each beside the best of the
@@ -100,7 +153,10 @@ impl<'a> Report<'a> {
 
     /// Writes the page.
     pub fn write(&self, file: impl AsRef<Path>) -> Result<()> {
-        page::write(file.as_ref(), &serde_json::to_value(self)?)
+        page::write(
+            file.as_ref(),
+            &serde_json::json!({ "comparison": self.comparison, "clock": self.comparison.clock(), "figures": self.figures(), "replays": self.replays }),
+        )
     }
 }
 

@@ -4,7 +4,7 @@ import html
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from ._dog import Dog, Policy, load, place_of
 from ._world import WorldLike, sizes_of, whole
 
 Player = str | os.PathLike[str] | Dog | Policy | Callable[..., ArrayLike]
-Players = Player | Iterable[Player] | Mapping[str, Player]
+Players = Player | Iterable[Player] | Mapping[str, Player | Sequence[Player]]
 
 
 def _rendered(write: Callable[[Path], None], ending: str) -> bytes:
@@ -35,6 +35,10 @@ class _Copy:
     def write_csv(self, file: str | os.PathLike[str]) -> None:
         _native.write_copy(file, ["csv"], self._files["csv"])
 
+    def write_table(self, file: str | os.PathLike[str]) -> None:
+        is_latex = Path(file).suffix.lower() == ".tex"
+        _native.write_copy(file, ["tex", "md"], self._files["tex" if is_latex else "md"])
+
     def write_report(self, file: str | os.PathLike[str]) -> None:
         _native.write_copy(file, ["html", "htm"], self._files["html"])
 
@@ -44,7 +48,10 @@ class _Copy:
 
 
 class Results:
-    """`records` has one dict for each dog and trial, and `summary` the figures of `eval --json`."""
+    """`records` has one dict for each dog and trial, and `summary` the figures of `eval --json`.
+
+    `figures` has each plot's SVG by its file name.
+    """
 
     def __init__(self, compared: _native.Compared) -> None:
         self._compared: _native.Compared | _Copy = compared
@@ -55,9 +62,12 @@ class Results:
             for configuration, outcome in outcomes
         ]
         self.summary: dict[str, Any] = summary
+        self.figures: dict[str, str] = dict(compared.figures())
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_compared": _Copy(csv=self.save_csv, html=self.save_report)}
+        tables = {"tex": self.save_table, "md": self.save_table}
+        copy = _Copy(csv=self.save_csv, html=self.save_report, **tables)
+        return self.__dict__ | {"_compared": copy}
 
     def __repr__(self) -> str:
         return self._table
@@ -67,6 +77,15 @@ class Results:
 
     def save_csv(self, file: str | os.PathLike[str]) -> None:
         self._compared.write_csv(file)
+
+    def save_table(self, file: str | os.PathLike[str]) -> None:
+        """The main table, as `.tex` or `.md`."""
+        self._compared.write_table(file)
+
+    def save_figures(self, folder: str | os.PathLike[str]) -> None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, svg in self.figures.items():
+            _native.write_copy(Path(folder, name), ["svg"], svg.encode())
 
     def save_report(self, file: str | os.PathLike[str]) -> None:
         """A web page with the tables, plots and replays. The replays' games are played again."""
@@ -114,22 +133,27 @@ def compare(
     baselines: bool | None = None,
     progress: bool = True,
 ) -> Results:
-    """What `sheepdog eval` does. A dict names its dogs; a single dog gets the baselines beside it."""
+    """What `sheepdog eval` does. A single dog or group gets the baselines beside it.
+
+    A dict names its dogs. A list in it is a group: several runs of one method.
+    """
     named, where = _gathered(players, world)
+    given = players if isinstance(players, Mapping) else dict(named)
+    groups = [(str(name), list(_runs(name, each))) for name, each in given.items() if isinstance(each, list | tuple)]
     games = _suite(where, sizes_of(dogs, sheep, black), suite, "quick", trials, seed, max_ticks)
     loaded = {dog.name: dog for _, dog in named if isinstance(dog, Dog)}
     alone = {_native.Dog.network_alone(name): dog for name, dog in loaded.items()}
     more = {
         name: Dog(name, files=dog._dog.files()) for name, dog in alone.items() if name not in loaded
     }
-    if baselines or (baselines is None and len(named) == 1):
+    if baselines or (baselines is None and len(given) == 1):
         more |= {name: load(name) for name in where.baselines}
     named += [(name, dog) for name, dog in more.items() if name not in dict(named)]
     team = [dog._player(name, where) for name, dog in named]
     with tqdm(
         total=len(team) * len(games), unit="trial", leave=False, delay=1, disable=not progress
     ) as bar:
-        return Results(games.compare(team, bar.update))
+        return Results(games.compare(team, groups, bar.update))
 
 
 def watch(
@@ -185,7 +209,7 @@ def _gathered(
 ) -> tuple[list[tuple[str, Dog | Policy]], _native.World]:
     """The dogs with their names, and the world given or else the one that they trained in."""
     if isinstance(players, Mapping):
-        named = [(str(name), _loaded(each)) for name, each in players.items()]
+        named = [(run, _loaded(dog)) for name, each in players.items() for run, dog in _runs(name, each).items()]
     else:
         is_one = isinstance(players, str | os.PathLike) or not isinstance(players, Iterable)
         listed: Any = [players] if is_one else players
@@ -196,6 +220,13 @@ def _gathered(
             f"two dogs are named {twice!r}; give each its own name, as the keys of a dict"
         )
     return named, place_of((dog for _, dog in named), world)
+
+
+def _runs(name: Any, players: Any) -> dict[str, Player]:
+    """A group's runs are named like `ours/1`."""
+    if isinstance(players, list | tuple):
+        return {f"{name}/{number}": each for number, each in enumerate(players, 1)}
+    return {str(name): players}
 
 
 def _loaded(player: Player) -> Dog | Policy:

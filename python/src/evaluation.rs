@@ -76,6 +76,7 @@ impl Suite {
         this: Py<Self>,
         py: Python<'_>,
         dogs: Vec<PyRef<'_, Dog>>,
+        groups: Vec<(String, Vec<String>)>,
         on_trial: Py<PyAny>,
     ) -> PyResult<Compared> {
         let (Self { suite, evaluation }, stop) = (this.get(), AtomicBool::new(false));
@@ -93,13 +94,21 @@ impl Suite {
                 Some(_) => Method::baseline(dog.player.name()),
                 None => Method::single(dog.player.name()),
             };
-        let methods: Vec<_> = dogs.iter().map(method).collect();
+        let alone = dogs
+            .iter()
+            .filter(|dog| groups.iter().flat_map(|it| &it.1).all(|run| run != dog.player.name()));
+        let methods: Vec<_> = groups
+            .iter()
+            .map(|(name, runs)| Method::group(name, runs.clone()))
+            .chain(alone.map(method))
+            .collect();
         let (results, comparison) = interruptible(py, None, &stop, || {
             let results = evaluation.carry_on(&players, suite, &Results::new(outcomes)?, |_| {
                 ensure!(!stop.load(Ordering::Relaxed), "interrupted");
                 Ok(count()?)
             })?;
-            Comparison::new(suite, &results, &methods).map(|comparison| (results, comparison))
+            Comparison::new(suite, &results, &methods)
+                .map(|comparison| (results.grouped(&methods), comparison))
         })?;
         let sources = dogs.iter().map(|dog| dog.source.clone()).collect();
         Ok(Compared { suite: this, players, sources, results, comparison })
@@ -155,18 +164,42 @@ impl Compared {
         checked(&file, &["csv"]).and_then(|()| self.results.write_csv(file)).map_err(python_error)
     }
 
+    fn write_table(&self, file: PathBuf) -> PyResult<()> {
+        checked(&file, &["tex", "md"])
+            .and_then(|()| self.comparison.write_table(file))
+            .map_err(python_error)
+    }
+
+    /// Each one's file name and SVG.
+    fn figures(&self) -> PyResult<Vec<(String, String)>> {
+        Ok(self
+            .report()
+            .map_err(python_error)?
+            .figures()
+            .iter()
+            .map(|it| (it.file_name(), it.svg()))
+            .collect())
+    }
+
     fn write_report(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
         let Suite { suite, evaluation } = self.suite.get();
         detached(py, || {
             checked(&file, &["html", "htm"])?;
-            let mut report = Report::new(&self.comparison);
-            for (player, source) in self.players.iter().zip(&self.sources) {
-                let metrics = source.as_ref().and_then(Source::metrics);
-                metrics.map_or(Ok(()), |file| report.add_curve(player.name(), file))?;
-            }
+            let mut report = self.report()?;
             report.add_replays(*evaluation, &self.players, suite, &self.results)?;
             report.write(file)
         })
+    }
+}
+
+impl Compared {
+    fn report(&self) -> Result<Report<'_>> {
+        let mut report = Report::new(&self.comparison);
+        for (player, source) in self.players.iter().zip(&self.sources) {
+            let metrics = source.as_ref().and_then(Source::metrics);
+            metrics.map_or(Ok(()), |file| report.add_curve(player.name(), file))?;
+        }
+        Ok(report)
     }
 }
 

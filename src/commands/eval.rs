@@ -4,14 +4,16 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use sheepdog_agents::{Player, baseline, baselines};
-use sheepdog_env::World;
 use sheepdog_env::io::is_stream;
-use sheepdog_eval::{Comparison, Journal, Method, Report, Results, Suite, Variation, write_tracks};
-use sheepdog_train::{Outputs, is_same, listed_values};
+use sheepdog_env::{Configuration, Task, World};
+use sheepdog_eval::{
+    Comparison, Figure, Journal, Method, Report, Results, Suite, Variation, write_tracks,
+};
+use sheepdog_train::{Outputs, baseline_of_run, is_same, listed_values};
 
-use super::options::{OneConfiguration, Playing, changed};
+use super::options::{Playing, changed};
 use crate::dogs;
 use crate::progress::Meter;
 use crate::terminal::note;
@@ -27,8 +29,15 @@ pub struct Args {
     /// Play the layouts in this file, one JSON object a line
     #[arg(long, value_name = "FILE", conflicts_with = "dogs")]
     layouts: Option<PathBuf>,
-    #[command(flatten)]
-    only: OneConfiguration,
+    /// The numbers of dogs, such as 3 or 1,2,3,4
+    #[arg(long, value_name = "D,D...", value_delimiter = ',', requires = "sheep")]
+    dogs: Vec<usize>,
+    /// The numbers of sheep. Each plays with each number of dogs
+    #[arg(long, value_name = "S,S...", value_delimiter = ',', requires = "dogs")]
+    sheep: Vec<usize>,
+    /// The number of black sheep, which selects the advanced task
+    #[arg(long, value_name = "B", requires = "sheep")]
+    black: Option<usize>,
     /// Layouts of each configuration [default: 10, or all of a file and of `course`]
     #[arg(long, value_name = "N")]
     trials: Option<usize>,
@@ -61,6 +70,12 @@ pub struct Args {
     /// Write a web page with the table, plots and replays
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Write each plot into this folder, as an SVG that stands alone
+    #[arg(long, value_name = "FOLDER")]
+    figures: Option<PathBuf>,
+    /// Write the main table for a paper
+    #[arg(long, value_name = "FILE.tex|FILE.md", conflicts_with = "vary")]
+    table: Vec<PathBuf>,
 }
 
 impl Args {
@@ -85,7 +100,7 @@ impl Args {
         self.check_outputs(&players)?;
 
         let (mut played, journal) = self.play(&players, &[(String::new(), &suite)])?;
-        let results = played.remove(0).merge(merged.clone())?;
+        let results = played.remove(0).merge(merged.clone())?.grouped(&methods);
         let mut comparison = Comparison::new(&suite, &results, &methods)?;
         let asked: HashSet<_> = methods[..self.named.len() + self.group.len()]
             .iter()
@@ -113,8 +128,21 @@ impl Args {
             let named = &players[..self.entries().count().max(1).min(players.len())];
             write_tracks(file, self.playing.evaluation(suite.world()), named, &suite, &results)?;
         }
+        self.table.iter().try_for_each(|file| comparison.write_table(file))?;
+        if let Some(folder) = &self.figures {
+            Figure::write_all(&self.report(&comparison, &players)?.figures(), folder)?;
+        }
         if let Some(file) = &self.report {
-            self.report(&comparison, &players, &suite, &results)?.write(file)?;
+            let mut report = self.report(&comparison, &players)?;
+            if !players.is_empty() {
+                report.add_replays(
+                    self.playing.evaluation(suite.world()),
+                    &players,
+                    &suite,
+                    &results,
+                )?;
+            }
+            report.write(file)?;
         }
         Ok(shown?)
     }
@@ -148,7 +176,10 @@ impl Args {
             true => writeln!(out, "{}", serde_json::to_string_pretty(&variation)?),
             false => write!(out, "{variation}"),
         };
-        self.csv.iter().try_for_each(|file| all.write_csv(file))?;
+        self.csv.iter().try_for_each(|file| all.clone().grouped(&methods).write_csv(file))?;
+        self.figures
+            .iter()
+            .try_for_each(|folder| Figure::write_all(&[variation.figure()], folder).map(drop))?;
         journal.map_or(Ok(()), Journal::close)?;
         self.report.iter().try_for_each(|file| variation.write_report(file))?;
         Ok(shown?)
@@ -166,6 +197,21 @@ impl Args {
             merged.chain(&self.layouts).cloned().chain(dogs).chain(self.playing.world.file()),
         );
         self.csv.iter().try_for_each(|file| outputs.add(file, &["csv"]))?;
+        for file in &self.table {
+            let is_known = file.extension().is_some_and(|it| {
+                ["tex", "md"].iter().any(|ending| it.eq_ignore_ascii_case(ending))
+            });
+            ensure!(
+                is_known,
+                "cannot tell what to write to {}; end its name in .tex or .md",
+                file.display()
+            );
+            outputs.add(file, &["tex", "md"])?;
+        }
+        ensure!(
+            self.figures.as_ref().is_none_or(|it| it.is_dir() || !it.exists()),
+            "--figures names a file; name a folder"
+        );
         let endings: &[_] =
             if self.world()?.anchor().is_some() { &["csv", "geojson", "json"] } else { &["csv"] };
         self.tracks
@@ -227,9 +273,17 @@ impl Args {
 
     fn suite(&self, world: &World, varied: Option<&str>) -> Result<Suite> {
         let (trials, seed) = (self.trials, self.playing.seed);
-        let suite = match (&self.layouts, self.only.get()?) {
+        let mut sizes = Vec::from_iter(
+            self.sheep.iter().flat_map(|&sheep| self.dogs.iter().map(move |&dogs| (sheep, dogs))),
+        );
+        sizes.sort_unstable();
+        sizes.dedup();
+        let sizes = sizes
+            .into_iter()
+            .map(|(sheep, dogs)| Configuration::new(Task::with_black(self.black), dogs, sheep));
+        let suite = match (&self.layouts, &sizes.collect::<Result<Vec<_>>>()?[..]) {
             (Some(file), _) => Suite::read(world, file, trials, seed),
-            (_, Some(configuration)) => Suite::generated(world, &[configuration], trials, seed),
+            (_, sizes @ [_, ..]) => Suite::generated(world, sizes, trials, seed),
             _ => Suite::named(world, self.suite.as_deref().unwrap_or("quick"), trials, seed),
         }?;
         // Outside dogs may ask for other kinds than they would be dealt.
@@ -267,6 +321,13 @@ impl Args {
         if self.baselines || (methods.len() <= 1 && !self.no_baselines) {
             more.extend(baselines(changed).iter().map(|it| it.name().to_owned()));
         }
+        let is_new = |group: &Method| {
+            methods.iter().all(|it| {
+                it.name() != group.name() && it.runs().iter().all(|run| !group.runs().contains(run))
+            })
+        };
+        let groups = Vec::from_iter(merged.groups().into_iter().filter(is_new));
+        methods.extend(groups);
         for dog in more.iter().map(String::as_str).chain(merged.players()) {
             if !methods.iter().flat_map(Method::runs).any(|run| run == dog) {
                 methods.push(alone(dog));
@@ -283,21 +344,13 @@ impl Args {
         to_play.map(|name| self.playing.player(name, self.source(name))).collect()
     }
 
-    fn report<'a>(
-        &self,
-        comparison: &'a Comparison,
-        players: &[Player],
-        suite: &Suite,
-        results: &Results,
-    ) -> Result<Report<'a>> {
+    fn report<'a>(&self, comparison: &'a Comparison, players: &[Player]) -> Result<Report<'a>> {
         let mut report = Report::new(comparison);
         for player in players {
             if let Some(metrics) = dogs::metrics_of(self.source(player.name())) {
-                report.add_curve(player.name(), metrics)?;
+                report.add_curve(player.name(), &metrics)?;
+                report.name_baseline(player.name(), metrics.parent().and_then(baseline_of_run));
             }
-        }
-        if !players.is_empty() {
-            report.add_replays(self.playing.evaluation(suite.world()), players, suite, results)?;
         }
         Ok(report)
     }

@@ -1,8 +1,10 @@
 //! From outcomes to the figures that compare dogs.
 
+mod figures;
 mod interval;
 mod overall;
 mod table;
+mod typeset;
 mod variation;
 
 use std::collections::{HashMap, HashSet};
@@ -13,6 +15,7 @@ use interval::mean;
 use overall::Stratum;
 use serde::Serialize;
 use sheepdog_env::Task;
+pub use table::percent;
 pub use variation::Variation;
 
 use crate::trial::configuration_of;
@@ -41,6 +44,11 @@ impl Method {
     /// Several players under one name. Its intervals cover the runs as well as the layouts.
     pub fn group(name: &str, runs: Vec<String>) -> Self {
         Self { name: name.to_owned(), runs, baseline: false }
+    }
+
+    /// Its own.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The names of its players.
@@ -115,13 +123,13 @@ struct Row {
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     /// The label of the world.
-    world: String,
+    pub(crate) world: String,
     tick_seconds: Option<f64>,
     /// Whether the tables show how games were played, as in worlds with bodies, a hold or real units.
     shows_conduct: bool,
     /// What the ratios and win chances are measured against.
     rival: String,
-    methods: Vec<Method>,
+    pub(crate) methods: Vec<Method>,
     configurations: Vec<Row>,
     overall: Vec<Overall>,
     /// The best baseline of each configuration, taken together.

@@ -10,12 +10,15 @@ use super::overall::{Stratum, estimates};
 use super::table::{WIDTH, percent};
 use super::{Comparison, Estimate, Method, by_configuration, strata};
 use crate::columns::{column, name, side_by_side};
+use crate::figure::{Axis, Dot, Figure, Series};
 use crate::{Results, Suite, page};
 
 /// One comparison for each value of a key. It prints as a table, and serialises as `--json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Variation {
     key: String,
+    /// The name of the world.
+    world: String,
     methods: Vec<Method>,
     values: Vec<Value>,
     notes: Vec<String>,
@@ -35,6 +38,7 @@ impl Variation {
     pub fn new(key: &str, methods: &[Method]) -> Self {
         Self {
             key: key.to_owned(),
+            world: String::new(),
             methods: methods.to_vec(),
             values: Vec::new(),
             notes: Vec::new(),
@@ -48,6 +52,7 @@ impl Variation {
             "the value {value:?} is given twice"
         );
         let comparison = Comparison::new(suite, results, &self.methods)?;
+        suite.world().name().clone_into(&mut self.world);
         // A ratio to one tick is a number of ticks.
         let strata = strata(suite, &by_configuration(suite), results, &self.methods)?;
         let strata: Vec<_> =
@@ -69,7 +74,55 @@ impl Variation {
     /// Writes a web page with the table and its plot.
     pub fn write_report(&self, file: impl AsRef<Path>) -> Result<()> {
         ensure!(!self.values.is_empty(), "a report needs at least one value");
-        page::write(file.as_ref(), &serde_json::json!({ "variation": self, "replays": [] }))
+        page::write(
+            file.as_ref(),
+            &serde_json::json!({ "variation": self, "figures": [self.figure()], "replays": [] }),
+        )
+    }
+
+    /// Its chart.
+    pub fn figure(&self) -> Figure {
+        let numbers: Option<Vec<f64>> = self
+            .values
+            .iter()
+            .map(|it| it.value.trim().parse().ok().filter(|it: &f64| it.is_finite()))
+            .collect();
+        let series = |(style, method): (usize, &Method)| {
+            let dot = |(at, it): (usize, &Value)| {
+                let Estimate { value, interval } = it.ticks[style]?;
+                Some(Dot {
+                    x: numbers.as_ref().map_or(at as f64, |numbers| numbers[at]),
+                    y: value,
+                    interval,
+                    finished: it.comparison.overall[style].finish_rate,
+                })
+            };
+            let mut dots = Vec::from_iter(self.values.iter().enumerate().filter_map(dot));
+            dots.sort_by(|a, b| a.x.total_cmp(&b.x));
+            Series { name: method.name.clone(), style, dots, is_curve: false }
+        };
+        let names =
+            self.values.iter().filter(|_| numbers.is_none()).map(|it| it.value.clone()).collect();
+        let rows = self.values.first().map_or(&[][..], |it| &it.comparison.configurations);
+        Figure {
+            kind: format!("ticks against {}", self.key),
+            title: format!(
+                "Ticks against {} in {}, {}",
+                self.key,
+                self.world,
+                if let [only] = rows {
+                    only.name.clone()
+                } else {
+                    format!("over {} configurations", rows.len())
+                }
+            ),
+            x: Axis { names, is_ordered: true, ..Axis::linear(&self.key) },
+            y: Axis::of("ticks"),
+            series: self.methods.iter().enumerate().map(series).collect(),
+            note: "Geometric means of the configurations' mean ticks. Bars are 95% intervals."
+                .to_owned(),
+            ..Figure::default()
+        }
     }
 }
 
@@ -96,9 +149,10 @@ impl fmt::Display for Variation {
         let dogs = column("dog", &self.methods, |method| name(&method.name, 28));
         writeln!(
             out,
-            "Ticks against {}: geometric means over configurations ± half the 95% interval.\n\
+            "Ticks against {} in {}: geometric means ± half the 95% interval.\n\
              A timeout counts as the limit; the part that finished is in brackets unless all did.\n",
-            name(&self.key, 40)
+            name(&self.key, 40),
+            name(&self.world, 20)
         )?;
         write!(out, "{}", side_by_side(&[dogs], self.values.iter().map(of_value), WIDTH))?;
         self.notes.iter().try_for_each(|note| writeln!(out, "\n{note}"))

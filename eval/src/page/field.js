@@ -1,5 +1,10 @@
 const TRAIL_TICKS = 45;
-const DOG_COLOURS = ["#ff7a1a", "#3fc1ff", "#ff5fa8", "#ffd23f", "#b48cff", "#ff5147"];
+const INK = {
+  outside: "#35512f", grass: "#5d914e", goal: "#44703f", obstacle: "#b9a271", building: "#7f867c", fire: "#e8442a", fence: "#e2c48c",
+  wool: "#faf8f0", dark: "#17191c", stopped: "#9b9b94", belief: "#00f0ff", held: "#ffd23f",
+};
+const DOG_COLOURS = ["#ff7a1a", "#3fc1ff", "#ff5fa8", "#ffd23f", "#b48cff", "#2fe0b0", "#ffb59e", "#7f9cff", "#d4f04a", "#e59bff"];
+const dogColour = (dog) => DOG_COLOURS[dog % DOG_COLOURS.length];
 
 // The reverse of `packed` in packing.rs.
 function unpack([count, text], width) {
@@ -34,6 +39,7 @@ class FieldView {
     this.numbers = unpack(game.frames, this.width);
     Object.assign(this, { bodies: game.bodies, seenBy: replay.seen_by });
     this.beliefs = unpack(game.beliefs, 3 * (this.sheep + 1));
+    this.poses = unpack(game.poses, this.dogs + 1);
     this.minds = game.minds && new MindsView(this, game.minds);
     this.canvas = element("canvas", { role: "img", "aria-label": "The field" });
     this.pen = this.canvas.getContext("2d");
@@ -53,47 +59,62 @@ class FieldView {
     return this.numbers[(tick + 1) * this.width - 1];
   }
 
+  // The part of the hold that is done.
+  held(tick) {
+    return (this.poses[tick * (this.dogs + 1)] ?? 0) / 1e4;
+  }
+
+  // What the picture is centred on: the field, the flock, or a dog's number.
+  focus(time, follow) {
+    const [[left, top], side] = this.ground.view;
+    if (follow === "field") return [left + side / 2, top + side / 2];
+    if (follow !== "flock") return this.position(Number(follow), time);
+    const flock = Array.from({ length: this.sheep }, (_, sheep) => this.position(this.dogs + sheep, time));
+    return [0, 1].map((axis) => flock.reduce((sum, at) => sum + at[axis], 0) / this.sheep);
+  }
+
   draw(time, show) {
     const pixels = Math.round(this.canvas.clientWidth * devicePixelRatio) || 600;
     if (this.canvas.width !== pixels) this.canvas.width = this.canvas.height = pixels;
-    const [[left, top], side] = this.ground.view;
-    const scale = pixels / (side + 3);
-    this.pen.setTransform(scale, 0, 0, scale, (1.5 - left) * scale, (1.5 - top) * scale);
+    const side = (this.ground.view[1] + 3) / show.zoom;
+    const [left, top] = this.focus(time, show.follow).map((along, axis) => along + show.pan[axis] - side / 2);
+    const scale = pixels / side;
+    // Text and marks are sized in pixels of the screen, so that they can be read on a phone and at any zoom.
+    Object.assign(this, { shown: [left, top, side, side], pixel: devicePixelRatio / scale, mark: Math.max(1 / show.zoom, (4 * devicePixelRatio) / scale), written: [] });
+    this.pen.setTransform(scale, 0, 0, scale, -left * scale, -top * scale);
     this.pen.lineCap = this.pen.lineJoin = "round";
     this.drawGround();
     if (show.fear) this.drawFear(time);
     if (show.trails) this.drawTrails(time);
-    this.drawSheep(time, this.black, this.sheep, "#faf8f0", "#3f5c38");
-    this.drawSheep(time, 0, this.black, "#17191c", "#b9c7ad");
+    this.drawSheep(time, this.black, this.sheep, INK.wool, "#3f5c38");
+    this.drawSheep(time, 0, this.black, INK.dark, "#b9c7ad");
     this.minds?.draw(time, show);
     if (show.chosen && time < this.last) this.drawChosen(time);
     if (show.beliefs && this.seenBy != null) this.drawBelief(time);
     this.drawDogs(time);
+    for (const [name, at] of this.ground.labels) this.write(name, at);
+    this.fill(INK.held, () => this.pen.rect(left, top, side * this.held(Math.floor(time)), 6 * this.pixel));
   }
 
   drawGround() {
-    const { view: [[left, top], side], walls, goal, fences, obstacles, fires, buildings } = this.ground;
-    const whole = [[0, 0], [1, 0], [1, 1], [0, 1]].map(([x, y]) => [left - 2 + x * (side + 4), top - 2 + y * (side + 4)]);
-    this.fill("#35512f", () => this.outline(whole));
-    this.fill("#5d914e", () => this.outline(walls ?? whole));
+    const { walls, goal, fences, obstacles, fires, buildings } = this.ground;
+    this.fill(INK.outside, () => this.pen.rect(...this.shown));
+    this.fill(INK.grass, () => (walls ? this.outline(walls) : this.pen.rect(...this.shown)));
     this.pen.save();
     this.pen.clip();
-    this.fill("#4a7a47", () => this.outline(goal));
-    for (let x = Math.floor(left / 20) * 20 + 10; x < left + side; x += 20) {
-      this.fill("#ffffff05", () => this.pen.rect(x, top - 2, 10, side + 4));
-    }
-    for (const obstacle of obstacles) this.fill("#b9a271", () => this.outline(obstacle));
-    for (const building of buildings) this.fill("#7f867c", () => this.outline(building));
+    this.fill(INK.goal, () => this.outline(goal));
+    for (const obstacle of obstacles) this.fill(INK.obstacle, () => this.outline(obstacle));
+    for (const building of buildings) this.fill(INK.building, () => this.outline(building));
     for (const fire of fires) {
-      this.fill("#e8442a", () => this.outline(fire));
+      this.fill(INK.fire, () => this.outline(fire));
       this.stroke("#ffb03a", 0.5, () => this.outline(fire));
     }
     this.pen.restore();
-    this.stroke("#e2c48c", 0.4, () => {
+    this.stroke(INK.fence, 0.4, () => {
       if (walls) this.outline(walls);
       fences.forEach((rail) => this.line(rail));
     });
-    this.fill("#f6e3b8", () => fences.flat().forEach((post) => this.circle(post, 0.4)));
+    this.fill("#f6e3b8", () => fences.flat().forEach((post) => this.circle(post, 0.4 * this.mark)));
   }
 
   outline(corners) {
@@ -118,9 +139,13 @@ class FieldView {
     });
   }
 
+  sheepRadius() {
+    return Math.max(this.ground.sheep_radius, (this.sheep > 1000 ? 0.43 : 0.71) * this.mark);
+  }
+
   drawSheep(time, first, end, wool, outline) {
-    const radius = this.sheep > 1000 ? 0.3 : 0.58;
-    for (const [colour, size] of [[outline, radius + 0.13], [wool, radius]]) {
+    const radius = this.sheepRadius();
+    for (const [colour, size] of [[outline, radius], [wool, radius - 0.13 * this.mark]]) {
       this.pen.fillStyle = colour;
       for (let sheep = first; sheep < end; sheep++) {
         this.pen.beginPath();
@@ -136,7 +161,7 @@ class FieldView {
       const chosen = this.numbers[choices + dog];
       if (!chosen) return;
       const sheep = this.position(this.dogs + chosen - 1, time);
-      this.stroke(colour, 0.22, () => this.circle(sheep, 1.15));
+      this.stroke(colour, 0.22, () => this.circle(sheep, this.sheepRadius() + 0.45 * this.mark));
       this.stroke(colour + "77", 0.14, () => this.line([this.position(dog, time), sheep]));
     });
   }
@@ -145,13 +170,12 @@ class FieldView {
   drawBelief(time) {
     const count = this.sheep + 1;
     const frame = this.beliefs.subarray(Math.floor(time) * 3 * count);
-    const [colour, here] = [DOG_COLOURS[this.seenBy % DOG_COLOURS.length], this.position(this.seenBy, time)];
+    const [colour, here] = [INK.belief, this.position(this.seenBy, time)];
     const { sight } = this.bodies[this.seenBy];
     if (sight) {
-      const [[left, top], side] = this.ground.view;
       this.pen.fillStyle = "#0b120c66";
       this.pen.beginPath();
-      this.pen.rect(left - 2, top - 2, side + 4, side + 4);
+      this.pen.rect(...this.shown);
       this.circle(here, sight);
       this.pen.fill("evenodd");
     }
@@ -159,10 +183,10 @@ class FieldView {
     const at = (index) => [frame[2 * index] / this.resolution, frame[2 * index + 1] / this.resolution];
     for (const [known, alpha] of [[1, "88"], [2, "ff"]]) {
       this.stroke(colour + alpha, 0.18, () => {
-        for (let sheep = 0; sheep < this.sheep; sheep++) if (frame[2 * count + sheep] === known) this.circle(at(sheep), 0.9);
+        for (let sheep = 0; sheep < this.sheep; sheep++) if (frame[2 * count + sheep] === known) this.circle(at(sheep), 0.9 * this.mark);
       });
     }
-    if (frame[3 * count - 1]) this.stroke(colour, 0.35, () => this.cross(at(this.sheep), 1.4));
+    if (frame[3 * count - 1]) this.stroke(colour, 0.35, () => this.cross(at(this.sheep), 1.4 * this.mark));
   }
 
   cross([x, y], reach) {
@@ -170,25 +194,46 @@ class FieldView {
   }
 
   drawDogs(time) {
-    this.pen.font = "2.2px system-ui, sans-serif";
     this.eachDog((dog, colour) => {
       const [x, y] = this.position(dog, time);
-      const [fromX, fromY] = this.position(dog, time - 2);
-      const heading = Math.atan2(y - fromY, x - fromX);
-      const tip = (turn, reach) => [x + reach * Math.cos(heading + turn), y + reach * Math.sin(heading + turn)];
-      const body = () => this.line([tip(0, 1.3), tip(2.4, 1.1), tip(Math.PI, 0.35), tip(-2.4, 1.1), tip(0, 1.3)]);
-      this.stroke("#1b1208", 0.4, body);
-      const { kind, stopped_at } = this.bodies[dog];
+      const { radius, has_wheels, stopped_at } = this.bodies[dog];
       const hasStopped = stopped_at != null && stopped_at <= time;
-      this.fill(hasStopped ? "#8d8d86" : colour, body);
-      if (hasStopped) this.stroke("#ff3b30", 0.3, () => this.cross([x, y], 1.2));
-      this.pen.fillStyle = "#faf8f0";
-      if (kind) this.pen.fillText(kind, x + 1.6, y - 1.2);
+      const size = Math.max(radius, this.mark);
+      this.fill(INK.dark, () => this.circle([x, y], size));
+      this.fill(hasStopped ? INK.stopped : colour, () => this.circle([x, y], size - 0.2 * this.mark));
+      if (hasStopped) this.stroke(INK.dark, 0.3, () => this.cross([x, y], size * 0.6));
+      const heading = this.poses[Math.floor(time) * (this.dogs + 1) + 1 + dog] / 100;
+      if (has_wheels) this.stroke(INK.dark, 0.4, () => this.line([[x, y], [x + size * Math.cos(heading), y + size * Math.sin(heading)]]));
+    });
+    this.eachDog((dog) => {
+      const [[x, y], { radius, kind }] = [this.position(dog, time), this.bodies[dog]];
+      const gap = Math.max(radius, this.mark) + 7 * this.pixel;
+      this.write(kind ? `${dog + 1} ${kind}` : `${dog + 1}`, [x, y - gap]) || this.write(`${dog + 1}`, [x, y + gap]);
     });
   }
 
+  // Writes unless other text is in the way, and says whether it did.
+  write(text, [x, y]) {
+    const { pen, pixel, shown: [left, top, side] } = this;
+    pen.save();
+    Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, { fillStyle: INK.wool, strokeStyle: "#1b2a18", lineWidth: 3 });
+    const [wide, tall] = [(pen.measureText(text).width / 2 + 1) * pixel, 6 * pixel];
+    const isShown = Math.abs(x - left - side / 2) < side / 2 + 3 * tall && Math.abs(y - top - side / 2) < side / 2 + 3 * tall;
+    [x, y] = [Math.max(left + wide, Math.min(x, left + side - wide)), Math.max(top + tall, Math.min(y, top + side - tall))];
+    const isFree = isShown && this.written.every((other) => Math.abs(other[0] - x) > other[2] + wide || Math.abs(other[1] - y) > 2 * tall);
+    if (isFree) {
+      this.written.push([x, y, wide]);
+      pen.transform(pixel, 0, 0, pixel, x, y);
+      pen.strokeText(text, 0, 0);
+      pen.fillText(text, 0, 0);
+    }
+    pen.restore();
+    return isFree;
+  }
+
   eachDog(visit) {
-    for (let dog = 0; dog < this.dogs; dog++) visit(dog, DOG_COLOURS[dog % DOG_COLOURS.length]);
+    for (let dog = 0; dog < this.dogs; dog++) visit(dog, dogColour(dog));
   }
 
   circle([x, y], radius) {
@@ -208,7 +253,7 @@ class FieldView {
   }
 
   stroke(colour, width, trace) {
-    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width });
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width * this.mark });
     this.pen.beginPath();
     trace();
     this.pen.stroke();

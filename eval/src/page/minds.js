@@ -1,18 +1,19 @@
 const TEMPERAMENT_COLOURS = ["#faf8f0", "#8fd8ff", "#ffd966", "#ff9ad0", "#c3a8ff", "#9dffc0"];
-const MESSAGE_COLOURS = { cry: "#ff6a5a", request: "#8fd8ff", report: "#ffd966" };
+const MESSAGE_COLOURS = { cry: "#ff6a5a", request: "#ffffff", report: "#1b1208" };
 // A message is drawn for this many ticks, and this many are listed.
 const MESSAGE_TICKS = 3;
 const MESSAGES_LISTED = 4;
+
+const temperamentsOf = (minds) => [...new Set(minds?.temperaments)].sort();
 
 // The sheep's temperaments, states and messages, drawn over a FieldView and listed below it.
 class MindsView {
   constructor(view, { temperaments, state_names, states, messages }) {
     Object.assign(this, { view, temperaments, names: state_names, messages, states: unpack(states, view.sheep) });
-    this.kinds = [...new Set(temperaments)].sort();
+    this.kinds = temperamentsOf(this);
     this.log = element("div", { class: "log" });
-    const keys = this.kinds.map((name) => element("span", { style: `color: ${this.colour(name)}` }, `● ${name}`));
     this.counts = element("p", { class: "states" });
-    this.node = element("div", { class: "minds" }, element("div", { class: "legend" }, keys), this.counts, this.log);
+    this.node = element("div", { class: "minds" }, this.counts, this.log);
   }
 
   colour(temperament) {
@@ -23,14 +24,13 @@ class MindsView {
     const { view } = this;
     const tick = Math.floor(time);
     const counts = new Map();
-    view.pen.font = "1.5px system-ui, sans-serif";
     this.temperaments.forEach((temperament, sheep) => {
       const at = view.position(view.dogs + sheep, time);
       const state = this.names[this.states[tick * view.sheep + sheep]];
       counts.set(state, (counts.get(state) ?? 0) + 1);
-      view.fill(this.colour(temperament), () => view.circle(at, sheep < view.black ? 0.25 : 0.58));
-      if (state === "buried") view.stroke("#1b1208", 0.25, () => view.cross(at, 0.8));
-      if (show.states) view.pen.fillText(state.split(" ").at(-1), at[0] + 0.9, at[1] + 0.5);
+      view.fill(this.colour(temperament), () => view.circle(at, view.sheepRadius() * (sheep < view.black ? 0.35 : 0.82)));
+      if (state === "buried") view.stroke("#1b1208", 0.25, () => view.cross(at, 0.8 * view.mark));
+      if (show.states) view.write(state.split(" ").at(-1), [at[0], at[1] + 10 * view.pixel]);
     });
     this.counts.textContent = [...counts].sort().map(([state, count]) => `${state} ${count}`).join(" · ");
 
@@ -38,9 +38,8 @@ class MindsView {
     for (const { kind, from, to, tick: when } of show.messages ? said.filter((it) => tick - it.tick < MESSAGE_TICKS) : []) {
       const sender = view.position(from, time);
       view.stroke(MESSAGE_COLOURS[kind], kind === "report" ? 0.35 : 0.14, () =>
-        to == null ? view.circle(sender, 1.5 + time - when) : view.line([sender, view.position(to, time)]));
+        to == null ? view.circle(sender, (1.5 + time - when) * view.mark) : view.line([sender, view.position(to, time)]));
     }
-    this.log.replaceChildren(...said.slice(-MESSAGES_LISTED).map(({ kind, tick, text }) =>
-      element("div", { style: `color: ${MESSAGE_COLOURS[kind]}`, title: text }, `${tick} ${text}`)));
+    this.log.replaceChildren(...said.slice(-MESSAGES_LISTED).map(({ tick, text }) => element("div", {}, `Tick ${tick}: ${text}`)));
   }
 }

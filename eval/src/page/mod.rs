@@ -11,6 +11,7 @@ const SCRIPT: &str = concat!(
     include_str!("dom.js"),
     include_str!("field.js"),
     include_str!("minds.js"),
+    include_str!("key.js"),
     include_str!("replay.js"),
     include_str!("chart.js"),
     include_str!("tournament.js"),

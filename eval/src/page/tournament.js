@@ -16,8 +16,12 @@ function tournamentPart(title, part) {
 }
 
 function tournamentSections({ title, notes, sections }) {
+  // The last table is the classification, once it is known.
+  const final = sections.find((section) => section.title === "Final classification")?.parts[0].table.columns;
+  const winners = final?.[1].filter((_, row) => final[0][row] === "1") ?? [];
   return [
     element("h1", {}, title),
+    winners.length ? element("p", { class: "winner" }, `Won by ${winners.join(" and ")}.`) : "",
     element("p", {}, "A goal is a layout on which a dog did better than its opponent."),
     ...notes.map((note) => element("p", {}, note)),
     ...sections.map(({ title, parts }) =>

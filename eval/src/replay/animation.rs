@@ -75,19 +75,25 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
     let dot = |at: sheepdog_env::Point| {
         origin + Point::new(dots(at.x - ground.view.0.x), dots(at.y - ground.view.0.y))
     };
-    let area = |Drawn(shape): Drawn| {
+    let area = |Drawn(shape): &Drawn| {
         Rectangle::with_corners(dot(shape.bounds()[0]), dot(shape.bounds()[1]))
     };
-    let grass = ground.walls.map_or(panel, area).intersection(&panel);
-    let Ok(()) = canvas.fill_solid(&grass, Ink::Grass);
+    let grass = ground.walls.as_ref().map_or(panel, area).intersection(&panel);
+    let boundary = ground
+        .walls
+        .iter()
+        .filter(|it| it.0.outline().len() != 4 || !it.0.contains(it.0.bounds()[1]))
+        .map(|it| (it, Ink::Grass));
+    let Ok(()) = canvas
+        .fill_solid(&grass, if boundary.clone().count() > 0 { Ink::Black } else { Ink::Grass });
     let inked = [
         (&ground.buildings, Ink::Halo),
         (&ground.obstacles, Ink::Fence),
         (&ground.fires, Ink::Dog),
     ];
     let obstacles =
-        inked.into_iter().flat_map(|(shapes, ink)| shapes.iter().map(move |&shape| (shape, ink)));
-    for (shape, ink) in [(ground.goal, Ink::Pen)].into_iter().chain(obstacles) {
+        inked.into_iter().flat_map(|(shapes, ink)| shapes.iter().map(move |shape| (shape, ink)));
+    for (shape, ink) in boundary.chain([(&ground.goal, Ink::Pen)]).chain(obstacles) {
         let step = ground.view.1 / f64::from(FIELD);
         let is_inside = |dot: &Point| {
             shape.0.contains(

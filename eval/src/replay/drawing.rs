@@ -6,50 +6,78 @@ use anyhow::Result;
 use sheepdog_env::{Field, Point, Shape};
 
 use super::ground::{Drawn, Ground};
+use crate::figure::escaped;
 
 pub fn svg(field: &Field) -> Result<String> {
     let ground = Ground::of(field);
     let (corner, side) = ground.view;
-    let (x, y, side) = (corner.x - 1.5, corner.y - 1.5, side + 3.0);
-    let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='720' viewBox='{x} {y} {side} {side}'>\n"
-    );
-    let mut draw = |Drawn(shape): Drawn, style: &str| {
-        let points: String =
-            shape.outline().iter().map(|at| format!("{:.3},{:.3} ", at.x, at.y)).collect();
-        writeln!(svg, "<polygon points='{points}' {style}/>")
+    let (x, y, side) = (corner.x - 4.0, corner.y - 4.0, side + 8.0);
+    let points = |Drawn(shape): &Drawn| {
+        String::from_iter(shape.outline().iter().map(|at| format!("{:.3},{:.3} ", at.x, at.y)))
     };
     let whole = Drawn(Shape::around([Point::new(x, y), Point::new(x + side, y + side)]));
-    draw(ground.walls.unwrap_or(whole), "fill='#5d914e'")?;
-    draw(ground.goal, "fill='#47733f'")?;
-    for (shapes, colour) in
-        [(&ground.obstacles, "#e2c48c"), (&ground.buildings, "#8a8f86"), (&ground.fires, "#e8442a")]
-    {
-        shapes.iter().try_for_each(|&shape| draw(shape, &format!("fill='{colour}'")))?;
+    let grass = points(ground.walls.as_ref().unwrap_or(&whole));
+    let mut svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='720' viewBox='{x} {y} {side} {side}' font-family='sans-serif' font-size='2.4'>\n\
+         <clipPath id='field'><polygon points='{grass}'/></clipPath>\n<polygon points='{}' fill='#35512f'/>\n\
+         <g clip-path='url(#field)'>\n<polygon points='{grass}' fill='#5d914e'/>\n",
+        points(&whole)
+    );
+    let goal = std::slice::from_ref(&ground.goal);
+    for (shapes, colour) in [
+        (goal, "#47733f"),
+        (&ground.obstacles, "#b9a271"),
+        (&ground.buildings, "#8a8f86"),
+        (&ground.fires, "#e8442a"),
+    ] {
+        shapes.iter().try_for_each(|shape| {
+            writeln!(svg, "<polygon points='{}' fill='{colour}'/>", points(shape))
+        })?;
     }
-    // A wide frame hides whatever reaches beyond the walls.
-    if let Some([least, most]) = ground.walls.map(|walls| walls.0.bounds()) {
-        let frame =
-            Drawn(Shape::around([least - Point::new(side, side), most + Point::new(side, side)]));
-        draw(frame, &format!("fill='none' stroke='#35512f' stroke-width='{}'", 2.0 * side))?;
-        draw(
-            Drawn(Shape::around([least, most])),
-            "fill='none' stroke='#e2c48c' stroke-width='0.4'",
-        )?;
+    svg += "</g>\n<g fill='none' stroke='#e2c48c' stroke-width='0.4'>\n";
+    ground.walls.iter().try_for_each(|_| writeln!(svg, "<polygon points='{grass}'/>"))?;
+    ground
+        .fences
+        .iter()
+        .try_for_each(|[a, b]| writeln!(svg, "<path d='M{} {}L{} {}'/>", a.x, a.y, b.x, b.y))?;
+    svg += "</g>\n";
+    let sheep = field.sheep().iter().map(|at| (at, ground.sheep_radius.max(0.6), "#faf8f0"));
+    let dogs = field
+        .dogs()
+        .iter()
+        .enumerate()
+        .map(|(dog, at)| (at, ground.length(field.body(dog).radius).max(1.0), "#ff7a1a"));
+    for (&at, radius, colour) in sheep.chain(dogs) {
+        let Point { x, y } = ground.point(at);
+        writeln!(svg, "<circle cx='{x}' cy='{y}' r='{radius}' fill='{colour}'/>")?;
     }
-    for (animals, radius, colour) in
-        [(field.sheep(), 0.6, "#faf8f0"), (field.dogs(), 1.0, "#ff7a1a")]
-    {
-        for Point { x, y } in animals.iter().map(|&at| ground.point(at)) {
-            writeln!(svg, "<circle cx='{x}' cy='{y}' r='{radius}' fill='{colour}'/>")?;
-        }
+    svg += "<g fill='#fff' stroke='#1b2a18' stroke-width='0.5' paint-order='stroke' text-anchor='middle'>\n";
+    for (name, at) in &ground.labels {
+        writeln!(svg, "<text x='{:.2}' y='{:.2}'>{}</text>", at.x, at.y, escaped(name))?;
     }
-    for [a, b] in &ground.fences {
+    // The longest round length that fits in a fifth of the picture.
+    let room = side / 5.0 / ground.scale;
+    let power = 10_f64.powi(room.log10().floor() as i32);
+    let length =
+        [5.0, 2.0].into_iter().map(|it| it * power).find(|&it| it <= room).unwrap_or(power);
+    let (left, floor, bar) = (x + 2.0, y + side - 1.5, ground.length(length));
+    writeln!(svg, "<rect class='scale' x='{left}' y='{floor}' width='{bar}' height='0.5'/>")?;
+    writeln!(
+        svg,
+        "<text x='{}' y='{}' text-anchor='start'>{}{}</text>",
+        left + bar + 1.0,
+        floor + 0.8,
+        length as f32,
+        if ground.is_metric { " m" } else { "" }
+    )?;
+    if ground.has_north {
         writeln!(
             svg,
-            "<path d='M{} {}L{} {}' stroke='#e2c48c' stroke-width='0.4'/>",
-            a.x, a.y, b.x, b.y
+            "<path d='M{0} {1}l1.2 4h-2.4z'/><text x='{0}' y='{2}'>N</text>",
+            x + side - 3.0,
+            y + 1.0,
+            y + 7.8
         )?;
     }
-    Ok(svg + "</svg>\n")
+    Ok(svg + "</g>\n</svg>\n")
 }

@@ -8,7 +8,7 @@ pub const SIDE: f64 = 100.0;
 const OPEN_MARGIN: f64 = 0.04;
 
 /// A shape, which a page gets as its outline.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Drawn(pub Shape);
 
 impl Serialize for Drawn {
@@ -31,6 +31,7 @@ pub struct Ground {
     pub buildings: Vec<Drawn>,
     /// The distances from a dog within which sheep react at all, and most.
     pub fear: [f64; 2],
+    pub labels: Vec<(String, Point)>,
     pub sheep_radius: f64,
     pub is_metric: bool,
     pub has_north: bool,
@@ -52,24 +53,43 @@ impl Ground {
     pub fn around(instance: &Instance, points: impl Iterator<Item = Point>) -> Self {
         let (barriers, [origin, far]) = (&instance.barriers, bounds_of(points));
         let scale = SIDE / (far.x - origin.x).max(far.y - origin.y).max(1e-9);
-        let point = |at: Point| (at - origin) * scale;
-        let shape = |shape: Shape| Drawn(shape.mapped(origin, scale));
+        // A picture's y runs down. Real ground is shown with y up, as on a map.
+        let is_metric = instance.rules.tick_seconds > 0.0 || instance.rules.anchor().is_some();
+        let (origin, far) = if is_metric {
+            (Point::new(origin.x, far.y), Point::new(far.x, origin.y))
+        } else {
+            (origin, far)
+        };
+        let point = |at: Point| upright((at - origin) * scale, is_metric);
+        let shape = |shape: Shape| {
+            Drawn(if is_metric {
+                shape.mapped(origin, scale).flipped()
+            } else {
+                shape.mapped(origin, scale)
+            })
+        };
         let mut ground = Self {
             view: (Point::ZERO, SIDE),
-            walls: barriers.walls.map(|walls| shape(Shape::around(walls))),
-            goal: shape(instance.rules.goal.region),
+            walls: barriers.boundary.clone().or(barriers.walls.map(Shape::around)).map(shape),
+            labels: instance
+                .rules
+                .labels
+                .iter()
+                .map(|it| (it.name.clone(), point(it.at)))
+                .collect(),
+            goal: shape(instance.rules.goal.region.clone()),
             fences: barriers
                 .fences
                 .iter()
                 .flat_map(|it| it.rails())
                 .map(|it| it.map(point))
                 .collect(),
-            obstacles: instance.rules.field.obstacles.iter().copied().map(shape).collect(),
-            fires: instance.rules.field.fires.iter().copied().map(shape).collect(),
-            buildings: instance.rules.field.buildings.iter().copied().map(shape).collect(),
+            obstacles: instance.rules.field.obstacles.iter().cloned().map(shape).collect(),
+            fires: instance.rules.field.fires.iter().cloned().map(shape).collect(),
+            buildings: instance.rules.field.buildings.iter().cloned().map(shape).collect(),
             fear: instance.model.fear_radii().map(|radius| radius * scale),
             sheep_radius: instance.rules.sheep.radius * scale,
-            is_metric: instance.rules.tick_seconds > 0.0 || instance.rules.anchor().is_some(),
+            is_metric,
             has_north: instance.rules.anchor().is_some(),
             origin,
             scale,
@@ -79,7 +99,12 @@ impl Ground {
     }
 
     pub fn point(&self, at: Point) -> Point {
-        (at - self.origin) * self.scale
+        upright((at - self.origin) * self.scale, self.is_metric)
+    }
+
+    /// A heading of the world, in the picture.
+    pub fn heading(&self, heading: f64) -> f64 {
+        if self.is_metric { -heading } else { heading }
     }
 
     pub fn length(&self, length: f64) -> f64 {
@@ -93,4 +118,8 @@ impl Ground {
         let side = (most.x - least.x).max(most.y - least.y) * (1.0 + 2.0 * margin);
         self.view = ((least + most - Point::new(side, side)) / 2.0, side);
     }
+}
+
+fn upright(at: Point, is_flipped: bool) -> Point {
+    if is_flipped { Point::new(at.x, -at.y) } else { at }
 }

@@ -1,7 +1,7 @@
 //! The sheep's temperaments, states and messages in one recorded game.
 
 use serde::Serialize;
-use sheepdog_env::{Field, Message};
+use sheepdog_env::{Field, Message, Place};
 
 use super::packing::packed;
 
@@ -57,13 +57,26 @@ impl Minds {
         self.states.push((0..field.sheep().len()).map(state).collect());
         let said = |message: &Message| {
             let (sender, receiver) = message.parties();
-            let kind = match message {
-                Message::Cry { .. } => "cry",
-                Message::Request { .. } => "request",
-                _ => "report",
+            let place = |place: Place| match place {
+                Place::Building(id) => format!("building {id}"),
+                Place::Point(at) => format!("({:.0}, {:.0})", at.x, at.y),
+                _ => "the refuge".to_owned(),
+            };
+            let [sheep, other] = [sender, receiver.unwrap_or(0)]
+                .map(|id| field.sheep_with_id(id).map_or(0, |it| it + 1));
+            let (kind, text) = match *message {
+                Message::Request { destination, .. } => (
+                    "request",
+                    format!("dog {sender} asks sheep {other} to go to {}.", place(destination)),
+                ),
+                Message::Report { receiver, location, .. } => (
+                    "report",
+                    format!("sheep {sheep} tells dog {receiver} of a cry at {}.", place(location)),
+                ),
+                _ => ("cry", format!("sheep {sheep} cries for help.")),
             };
             let (from, to) = (sender as usize - 1, receiver.map(|id| id as usize - 1));
-            Said { tick: field.tick(), kind, from, to, text: message.to_string() }
+            Said { tick: field.tick(), kind, from, to, text }
         };
         let room = MOST_MESSAGES - self.messages.len();
         self.messages.extend(field.messages().iter().take(room).map(said));

@@ -17,12 +17,14 @@ use recording::{RESOLUTION, Recording};
 use serde::Serialize;
 use sheepdog_agents::Player;
 use sheepdog_env::io::write_atomically;
-use sheepdog_env::{Configuration, Field, Point, Shape, Task, World};
+use sheepdog_env::{Configuration, Field, GoalRule, Instance, Point, Shape, Task, World};
 
 use crate::{Evaluation, Outcome, Tracks, Trial, page};
 
 /// The most dogs that can be shown side by side.
 const MOST_PLAYERS: usize = 12;
+/// The picture of an open field grows by at most this to hold those who leave it.
+const MOST_GROWTH: f64 = 2.0;
 
 /// Several players' games on one layout, to be shown side by side.
 #[derive(Serialize)]
@@ -39,6 +41,8 @@ pub struct Replay {
     /// The number of the dog whose sight and beliefs are shown.
     seen_by: Option<usize>,
     games: Vec<Recording>,
+    /// What wins, in words. Tracks on bare ground have no goal.
+    goal: Option<String>,
     hold: u32,
     tick_seconds: Option<f64>,
     /// Whether it shows tracks, which have no winner.
@@ -82,7 +86,14 @@ impl Replay {
             let positions =
                 frames.flat_map(|frame| &frame.as_chunks().0[..animals]).map(recording::position);
             let (corner, side) = ground.view;
-            ground.show(positions.chain([corner, corner + Point::new(side, side)]));
+            // One runaway must not shrink everyone else to specks.
+            let reach =
+                Shape::around([corner, corner + Point::new(side, side)]).scaled(MOST_GROWTH);
+            ground.show(
+                positions
+                    .map(|at| reach.nearest(at))
+                    .chain([corner, corner + Point::new(side, side)]),
+            );
         }
         Ok(Self {
             title: trial.name().to_owned(),
@@ -96,6 +107,7 @@ impl Replay {
             games,
             hold: trial.field().instance().hold(),
             tick_seconds: trial.field().world().tick_seconds(),
+            goal: Some(goal(trial.field().instance(), configuration.task())),
             is_recorded: false,
         })
     }
@@ -115,6 +127,7 @@ impl Replay {
             &[("tracks", &frames.sheep)],
         )?;
         if world.is_none() {
+            replay.goal = None;
             let nowhere = ground::Drawn(Shape::Circle([0.0; 3]));
             (replay.world, replay.ground.goal, replay.ground.fear) =
                 (bare.name().to_owned(), nowhere, [0.0; 2]);
@@ -151,6 +164,7 @@ impl Replay {
             seen_by: None,
             hold: 0,
             tick_seconds: world.tick_seconds(),
+            goal: Some(goal(instance, Task::Basic)),
             is_recorded: true,
         })
     }
@@ -175,6 +189,22 @@ impl Replay {
     pub fn write_gif(&self, file: impl AsRef<Path>) -> Result<()> {
         write_atomically(file.as_ref(), &animation::encode(self)?)
     }
+}
+
+fn goal(instance: &Instance, task: Task) -> String {
+    let (goal, sheep) =
+        (&instance.rules.goal, if task == Task::Basic { "sheep" } else { "black sheep" });
+    let who = match goal.rule {
+        GoalRule::Centre => format!("the centre of the {sheep}"),
+        GoalRule::All if goal.share < 1.0 => format!("{:.0}% of the {sheep}", 100.0 * goal.share),
+        GoalRule::All => format!("every {sheep}"),
+    };
+    let hold = if instance.hold() > 0 {
+        format!(" for {} ticks in a row", instance.hold())
+    } else {
+        String::new()
+    };
+    format!("{who} in the goal{}{hold}", if task == Task::Basic { "" } else { " and no white one" })
 }
 
 /// Draws `field` as it stands, in its world, as an SVG file.

@@ -80,8 +80,9 @@ impl Recording {
             minds.iter_mut().for_each(|minds| minds.note(field));
             let held = (1e4 * f64::from(field.held_ticks())
                 / f64::from(field.instance().hold().max(1))) as i16;
-            let headings = (0..field.dogs().len())
-                .map(|dog| (100.0 * field.heading(dog).unwrap_or(0.0)).round() as i16);
+            let headings = (0..field.dogs().len()).map(|dog| {
+                (100.0 * ground.heading(field.heading(dog).unwrap_or(0.0))).round() as i16
+            });
             poses.extend(
                 field
                     .instance()

@@ -29,6 +29,7 @@ pub const COLUMNS: &[&str] = &[
     "paths",
     "afraid",
     "closest",
+    "group",
 ];
 const REQUIRED: usize = 5;
 
@@ -92,6 +93,7 @@ pub fn rows(outcomes: &[Outcome]) -> Result<Vec<u8>> {
                 conduct.map(|it| it.afraid),
                 conduct.map(|it| it.closest),
             ),
+            outcome.group.as_deref().map(as_text),
         ))?;
     }
     Ok(csv.into_inner()?)
@@ -118,6 +120,7 @@ fn outcome(row: &Row<'_>) -> Result<Outcome> {
         layout: text("layout").map(|layout| layout.to_lowercase()),
         max_ticks: optional(row, "max_ticks")?,
         world: text("world"),
+        group: text("group"),
         seconds: numbers(row, "seconds")?.pop(),
         conduct: match (
             numbers(row, "paths")?,

@@ -5,7 +5,7 @@ mod file;
 mod journal;
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -13,7 +13,7 @@ pub use journal::Journal;
 use serde::Serialize;
 use sheepdog_env::Field;
 
-use crate::{Conduct, Suite, Trial};
+use crate::{Conduct, Method, Suite, Trial};
 
 /// How one dog did in one trial.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -43,6 +43,8 @@ pub struct Outcome {
     pub max_ticks: Option<u32>,
     /// The [label](sheepdog_env::World::label) of the world. Results that have none are of the default one.
     pub world: Option<String>,
+    /// The name of the group of runs that the dog was compared in, if any.
+    pub group: Option<String>,
     /// Its ticks in seconds, if the world's tick has a length.
     pub seconds: Option<f64>,
     /// Unknown for results that do not say.
@@ -61,6 +63,7 @@ impl Outcome {
             player: player.to_owned(),
             finished: end.is_solved(),
             ticks: end.settling_tick(),
+            group: None,
             seconds: None,
             conduct: None,
             score: end.score(),
@@ -165,6 +168,30 @@ impl Results {
         let renamed =
             |each: &Outcome| Some(Outcome { trial: rename(&each.trial)?, ..each.clone() });
         Self { outcomes: self.outcomes.iter().filter_map(renamed).collect() }
+    }
+
+    /// These results, with each run of a group of `methods` marked as such.
+    pub fn grouped(mut self, methods: &[Method]) -> Self {
+        for outcome in &mut self.outcomes {
+            let own = methods
+                .iter()
+                .find(|it| it.name() != outcome.player && it.runs().contains(&outcome.player));
+            outcome.group = own.map(|it| it.name().to_owned()).or(outcome.group.take());
+        }
+        self
+    }
+
+    /// The groups that they are marked with.
+    pub fn groups(&self) -> Vec<Method> {
+        let mut groups = BTreeMap::<_, BTreeSet<_>>::new();
+        self.outcomes
+            .iter()
+            .filter_map(|it| Some((it.group.as_ref()?, &it.player)))
+            .for_each(|(group, run)| groups.entry(group).or_default().extend([run]));
+        groups
+            .into_iter()
+            .map(|(name, runs)| Method::group(name, runs.into_iter().cloned().collect()))
+            .collect()
     }
 
     /// These results and then `other`. Fails if both hold a dog's result for one trial.
