@@ -37,20 +37,22 @@ impl Edge {
     /// Whether `path` enters it. A path that starts inside may leave, but not go deeper.
     #[inline]
     pub fn blocks(&self, path: &Self) -> bool {
+        // Most lie well to one side of the other's line.
+        let width = self.radius + path.radius;
         let straddles = |line: &Self, other: &Self| {
-            let side = |at: Point| (line.to - line.from).cross(at - line.from);
-            side(other.from) * side(other.to) < 0.0
+            let along = line.to - line.from;
+            let [a, b] = [other.from, other.to].map(|at| along.cross(at - line.from));
+            (a * b <= 0.0 || a.abs().min(b.abs()).powi(2) <= width * width * along.dot(along))
+                .then_some(a * b < 0.0)
         };
-        let along = path.to - path.from;
-        // Most edges lie well to one side of the path's line.
-        let ([a, b], width) =
-            ([self.from, self.to].map(|at| along.cross(at - path.from)), self.radius + path.radius);
-        if a * b > 0.0 && a.abs().min(b.abs()).powi(2) > width * width * along.dot(along) {
+        let Some(crosses) =
+            straddles(path, self).and_then(|one| Some(one & straddles(self, path)?))
+        else {
             return false;
-        }
+        };
         let closest =
             || self.distance(path.to).min(path.distance(self.from)).min(path.distance(self.to));
-        (straddles(self, path) && straddles(path, self))
+        crosses
             || closest() < (self.radius + path.radius).min(self.distance(path.from)) * (1.0 - 1e-9)
     }
 

@@ -75,9 +75,13 @@ impl Geometry {
 
     /// Like [`leg`](Self::leg), if there is a way.
     pub fn route(&self, point: Point, leaving: bool) -> Option<Leg> {
-        self.straight_leg(point, leaving, None).or_else(|| {
-            let flow = self.flows[usize::from(leaving)].get_or_init(|| self.flow(leaving));
-            let node = match self.hints(flow, point) {
+        let flow = || self.flows[usize::from(leaving)].get_or_init(|| self.flow(leaving));
+        // Among edges, looking for a straight way costs more than all the rest, so the hints say where there is none.
+        let is_hidden = self.barriers.margin > 0.0
+            && self.hints(flow(), point, leaving).is_some_and(|it| !it.contains(&None));
+        (!is_hidden).then(|| self.straight_leg(point, leaving, None)).flatten().or_else(|| {
+            let flow = flow();
+            let node = match self.hints(flow, point, leaving) {
                 Some([Some(node), rest @ ..]) if rest == [Some(node); 3] => node,
                 hints => {
                     let mut hints = hints.into_iter().flatten().flatten();
@@ -173,7 +177,7 @@ impl Geometry {
 
     /// The nodes to head for from the corners of the cell that holds `point`. Where they agree, the cell does too.
     #[inline]
-    fn hints(&self, flow: &Flow, point: Point) -> Option<[Option<usize>; 4]> {
+    fn hints(&self, flow: &Flow, point: Point, leaving: bool) -> Option<[Option<usize>; 4]> {
         let [least, most] = self.bounds;
         let size = (most - least) / GRID as f64;
         let at = [(point.x - least.x) / size.x, (point.y - least.y) / size.y];
@@ -186,7 +190,10 @@ impl Geometry {
             let mut node = usize::from(hint.load(Ordering::Relaxed));
             if node == usize::from(UNKNOWN) {
                 let corner = least + Point::new(x as f64 * size.x, y as f64 * size.y);
-                let best = self.barriers.is_free(corner).then(|| self.best_node(flow, corner));
+                let is_straight = self.barriers.margin > 0.0
+                    && self.straight_leg(corner, leaving, None).is_some();
+                let best = (self.barriers.is_free(corner) && !is_straight)
+                    .then(|| self.best_node(flow, corner));
                 node = best.flatten().unwrap_or(none);
                 hint.store(node as u16, Ordering::Relaxed);
             }

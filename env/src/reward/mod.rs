@@ -104,6 +104,8 @@ impl Default for TreeReward {
     }
 }
 
+/// The weights suit sheep that are driven at least this many units in a step.
+const SLOW_PUSH: f64 = 0.25;
 const GUARDS_SEARCH: f64 = 0.1;
 /// The hull counts half at this many sheep for each dog.
 const DENSE_FLOCK: f64 = 80.0;
@@ -124,15 +126,17 @@ impl TreeReward {
         let mut reward: Self =
             toml::Table::from_iter(changes.flatten()).try_into().expect("the recipes are tested");
         if world.recipes().any(|name| name == "physical") {
-            // A good push earns the same however slow the sheep, or the critic's error drowns it and dogs go timid.
+            // A good push must earn as much however slow the sheep, or the critic's error drowns it and dogs go timid.
             let (instance, round) = (world.typical(), |it: f64| (it * 1e4).ceil() / 1e4);
-            let push = instance.sheep_speed() * f64::from(instance.action_repeat())
-                / instance.geometry.unit;
-            let span = instance.geometry.bounds[0].distance(instance.geometry.bounds[1])
-                / instance.geometry.unit;
+            let ([least, most], unit) = (instance.geometry.bounds, instance.geometry.unit);
+            let slowness = (SLOW_PUSH * unit
+                / (instance.sheep_speed() * f64::from(instance.action_repeat())))
+            .max(1.0);
             (reward.scale, reward.tick) =
-                (round(reward.scale / push), round(reward.tick.min(2.0 * push)));
-            reward.square = round(reward.square / span);
+                (round(reward.scale * slowness), round(reward.tick / slowness));
+            if world.recipes().any(|name| name == "lone_sheep") {
+                reward.square = round(reward.square * unit / least.distance(most));
+            }
         }
         reward
     }

@@ -79,6 +79,10 @@ impl SheepModel for Brownian {
         }
     }
 
+    fn is_social(&self) -> bool {
+        false
+    }
+
     fn as_forces(&self) -> Option<Forces> {
         Some(Forces::spring(self.stiffness, self.fear_radius, self.restlessness()))
     }

@@ -347,6 +347,12 @@ impl SheepModel for Forces {
         self.noise
     }
 
+    fn is_social(&self) -> bool {
+        self.forces
+            .iter()
+            .any(|it| matches!(it.from, Source::Sheep | Source::Steps | Source::Headings))
+    }
+
     fn as_forces(&self) -> Option<Forces> {
         let scaled = |force: &Force| match force.from {
             Source::Dogs => Force {

@@ -87,6 +87,11 @@ pub trait SheepModel: Debug + Send + Sync + 'static {
         0.0
     }
 
+    /// Whether sheep react to each other. Dogs are then rewarded for merging them.
+    fn is_social(&self) -> bool {
+        true
+    }
+
     /// The same sheep in the model `forces`, if they can be written so. An exported script can play those.
     fn as_forces(&self) -> Option<Forces> {
         None

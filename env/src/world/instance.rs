@@ -151,9 +151,14 @@ impl Instance {
         let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
         let fastest = bodies[0].speed.max(model.speed().min(rules.sheep.max_speed));
         // A body cannot run through a sheep to mend a late decision.
-        let action_repeat = (unit / fastest / if has_bodies { 2.0 } else { 1.0 })
-            .round()
-            .clamp(1.0, MOST_REPEAT) as u32;
+        let own = unit / fastest / if has_bodies { 2.0 } else { 1.0 };
+        // On a map a decision costs far more than a tick, so a fast dog's lasts until a sheep has gone most of a unit.
+        let on_maps =
+            (0.75 * unit / model.speed().min(rules.sheep.max_speed)).min(4.0 * unit / fastest);
+        let action_repeat =
+            (if is_intricate && (!has_bodies || bodies[0].flies) { own.max(on_maps) } else { own })
+                .round()
+                .clamp(1.0, MOST_REPEAT) as u32;
         let script = Script::new(&rules.scenarios, &rules.temperaments)?;
         let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
         let minds = Setting {
@@ -361,6 +366,10 @@ impl Instance {
             ("guarded_goal", is_restless && self.bodies[0].is_short_sighted()),
             ("minds", self.has_minds),
             ("physical", self.is_physical() && self.suits_plain()),
+            (
+                "lone_sheep",
+                self.is_physical() && self.suits_plain() && !self.model.is_social() && !is_centre,
+            ),
         ];
         all.into_iter().filter_map(|(name, holds)| holds.then_some(name))
     }
