@@ -18,6 +18,10 @@ const CHAMPIONS: &[(&str, &[u8])] = &[
     ("champion-lama", include_bytes!("../checkpoints/champion-lama.safetensors")),
     ("champion-farm", include_bytes!("../checkpoints/champion-farm.safetensors")),
     ("champion-evacuation", include_bytes!("../checkpoints/champion-evacuation.safetensors")),
+    ("champion-kubo", include_bytes!("../checkpoints/champion-kubo.safetensors")),
+    ("champion-pasture", include_bytes!("../checkpoints/champion-pasture.safetensors")),
+    ("champion-containment", include_bytes!("../checkpoints/champion-containment.safetensors")),
+    ("champion-robotarium", include_bytes!("../checkpoints/champion-robotarium.safetensors")),
 ];
 
 const EXEC: &str = "exec:";
@@ -190,10 +194,12 @@ pub fn champion_of(world: &World) -> &'static str {
         let is_same_model =
             own.typical().rules.sheep.model["model"] == world.typical().rules.sheep.model["model"];
         let flaws = [own, world].map(|it| (it.typical().dogs_see_all(), it.typical().has_minds));
+        let keys = [own, world].map(|it| it.typical().is_physical());
         (
             own == world,
             is_same_model,
             flaws[0] == flaws[1],
+            keys[0] == keys[1],
             own.study().quick == world.study().quick,
         )
     };
