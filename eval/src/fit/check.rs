@@ -73,7 +73,7 @@ pub fn scatter_ratio(
         }
     }
     // The filter's gain tells how much of a surprise is the loggers' own error, which counts at both ends of a rollout.
-    let logged = (1.0 - model.gains[0].powi(2)) * surprise.value();
+    let logged = (1.0 - model.filter.gain().powi(2)) * surprise.value();
     simulated.value() / (real.value() - logged).max(real.value() / 100.0)
 }
 

@@ -17,7 +17,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 pub use self::check::Look;
 use self::check::{Mean, add_errors, scatter_ratio};
-use self::rollout::{LEAD_IN, Model};
+use self::rollout::{Filter, LEAD_IN, Model};
 use self::solve::{Residuals, cost, minimise};
 use crate::tracks::Frames;
 use crate::{Replay, Tracks, page};
@@ -71,7 +71,7 @@ pub struct Fit {
     shown: Vec<(Frames, Vec<Vec<Point>>)>,
 }
 
-/// The unknowns as a point of the unit cube: the world's ranges, then the filter's gains.
+/// The unknowns as a point of the unit cube: the world's ranges, then the filter's two numbers.
 struct Problem<'a> {
     world: &'a World,
     bounds: Vec<[f64; 2]>,
@@ -95,7 +95,10 @@ impl Problem<'_> {
             Vec::from_iter((0..self.bounds.len()).map(|axis| self.value(axis, point[axis])));
         Ok(Model {
             instance: self.world.with_sheep_values(&values)?,
-            gains: [0.2 + 0.8 * point[values.len()], point[values.len() + 1]],
+            filter: Filter {
+                noise: 0.01 * 1e5_f64.powf(point[values.len()]),
+                memory: point[values.len() + 1],
+            },
         })
     }
 
@@ -110,7 +113,7 @@ impl Problem<'_> {
         let guess = |number: usize| {
             (0..self.bounds.len())
                 .map(|_| if number == 0 { 0.5 } else { random.random() })
-                .chain([0.9, 0.7])
+                .chain([0.5, 0.6])
                 .collect()
         };
         let ranked = |points: Vec<Vec<f64>>| {

@@ -1,21 +1,52 @@
 //! A model's sheep beside real ones. A filter follows each real sheep, and from it the model plays on alone among the real dogs.
 //!
-//! Steps taken straight from noisy fixes would bias every number. The filter's two gains are fitted with them (the prediction-error method).
+//! Steps taken straight from noisy fixes would bias every number. The filter's two numbers are fitted with them (the prediction-error method).
 
 use sheepdog_env::{Generator, Instance, Point};
 
 use crate::tracks::Frames;
 
 /// The filter settles for this many ticks before the first rollout.
-pub const LEAD_IN: usize = 2;
+pub const LEAD_IN: usize = 4;
 /// After a longer gap than this, it starts again from the next fix.
 const LONGEST_GAP: usize = 4;
 
 /// Sheep that may explain the tracks.
 pub struct Model {
     pub instance: Instance,
-    /// The parts of a surprise by which the filter corrects a position and a step.
-    pub gains: [f64; 2],
+    pub filter: Filter,
+}
+
+/// A Kalman filter for one sheep's position and step. Variances are in units of a fix's own.
+#[derive(Clone, Copy)]
+pub struct Filter {
+    /// The variance that each tick adds to a step.
+    pub noise: f64,
+    /// The part of an error in a step that is left a tick later.
+    pub memory: f64,
+}
+
+/// The variance of a position, its covariance with the step, and the step's variance.
+type Doubt = [f64; 3];
+
+impl Filter {
+    /// That of two fixes in a row.
+    const FRESH: Doubt = [1.0, 1.0, 2.0];
+
+    fn ahead(self, [place, both, step]: Doubt) -> Doubt {
+        let (both, step) = (self.memory * both, self.memory.powi(2) * step + self.noise);
+        [place + 2.0 * both + step, both + step, step]
+    }
+
+    /// After a fix. The first two are also the parts of a surprise by which the position and the step are corrected.
+    fn after_fix([place, both, step]: Doubt) -> Doubt {
+        [place / (place + 1.0), both / (place + 1.0), step - both * both / (place + 1.0)]
+    }
+
+    /// The part of a surprise that corrects the position once it has settled.
+    pub fn gain(self) -> f64 {
+        (0..20).fold(Self::FRESH, |doubt, _| Self::after_fix(self.ahead(doubt)))[0]
+    }
 }
 
 /// The flock at one tick.
@@ -44,20 +75,23 @@ impl Model {
         let mut gaps = Vec::from_iter(
             trial.is_seen[0].iter().map(|&is_seen| if is_seen { 0 } else { LONGEST_GAP + 1 }),
         );
+        let mut doubts = vec![Filter::FRESH; gaps.len()];
         for tick in 1..trial.sheep.len() {
             self.advance(trial, &mut state, None);
             for (sheep, gap) in gaps.iter_mut().enumerate() {
                 let (fix, at, earlier) =
                     (trial.sheep[tick][sheep], &mut state.sheep[sheep], &mut state.earlier[sheep]);
-                let error = fix - *at;
+                let (error, doubt) = (fix - *at, &mut doubts[sheep]);
+                *doubt = self.filter.ahead(*doubt);
                 if *gap > LONGEST_GAP || tick == 1 {
-                    (*at, *earlier) = (fix, trial.sheep[tick - 1][sheep]);
+                    (*at, *earlier, *doubt) = (fix, trial.sheep[tick - 1][sheep], Filter::FRESH);
                 } else if trial.is_seen[tick][sheep] {
-                    surprise(error);
-                    (*at, *earlier) = (
-                        *at + error * self.gains[0],
-                        *earlier + error * (self.gains[0] - self.gains[1]),
-                    );
+                    if tick > LEAD_IN {
+                        surprise(error);
+                    }
+                    *doubt = Filter::after_fix(*doubt);
+                    (*at, *earlier) =
+                        (*at + error * doubt[0], *earlier + error * (doubt[0] - doubt[1]));
                 }
                 *gap = if trial.is_seen[tick][sheep] { 0 } else { *gap + 1 };
                 let free = barriers.freed(*at, barriers.skin);
