@@ -1,4 +1,4 @@
-//! The defaults that follow from the length of a run in the course's world.
+//! The defaults that follow from the length of a run.
 //!
 //! A short run needs many small updates and a near horizon, and a long one gains from the opposite.
 
@@ -28,6 +28,11 @@ const SIZES: [(&str, &str, [f64; 2]); 11] = [
 /// The dog-steps of those two runs.
 const LENGTHS: [f64; 2] = [7e5, 1.4e8];
 
+/// In other worlds a run is short below the first of these dog-steps, and wholly so from the second.
+const SHORT: [f64; 2] = [2e6, 3.5e5];
+/// Below this many dog-steps, a smaller network learns more in the same time.
+const SMALL_NETWORK: u64 = 1_000_000;
+
 /// A run has this many evaluations, unless they would come more often than `LEAST_INTERVAL`.
 const EVALUATIONS: u64 = 10;
 const LEAST_INTERVAL: u64 = 250_000;
@@ -39,7 +44,12 @@ pub fn for_length(asked: &Config, world: &World, earlier_steps: u64, defaults: &
     let mut lines =
         vec![format!("run.evaluate_every = {}", (steps / EVALUATIONS).max(LEAST_INTERVAL))];
     if !world.is_default() {
-        return lines.remove(0);
+        lines.extend(if earlier_steps == 0 && asked.init.is_empty() {
+            when_short(asked, steps)
+        } else {
+            Vec::new()
+        });
+        return lines.join("\n");
     }
     let usual = defaults["steps"].as_integer().unwrap_or(1) as f64;
     let length = steps.saturating_add(earlier_steps) as f64;
@@ -58,6 +68,29 @@ pub fn for_length(asked: &Config, world: &World, earlier_steps: u64, defaults: &
         lines.push(format!("{table}.{key} = {value}"));
     }
     lines.join("\n")
+}
+
+/// Changes to the recipe of a world other than the course's, for a run from random weights.
+fn when_short(asked: &Config, steps: u64) -> Vec<String> {
+    let way = ((steps as f64 / SHORT[0]).ln() / (SHORT[1] / SHORT[0]).ln()).clamp(0.0, 1.0);
+    let towards = |usual: f64, short: f64| usual * (short / usual).powf(way);
+    let (rows, ppo) = (asked.env.rows, &asked.ppo);
+    let mut lines = vec![
+        format!(
+            "env.rows = {}",
+            towards(rows as f64, 128.0).round().max(least_rows(asked, rows as i64))
+        ),
+        format!("ppo.minibatch = {:.0}", towards(ppo.minibatch as f64, 256.0)),
+        format!("ppo.learning_rate = {:.4}", towards(ppo.learning_rate, 0.008)),
+        format!("ppo.entropy = {:.4}", ppo.entropy * towards(1.0, 0.5)),
+        format!("ppo.clip = {:.4}", towards(ppo.clip, 0.15)),
+        format!("run.evaluation_trials = {:.0}", towards(asked.run.evaluation_trials as f64, 3.0)),
+    ];
+    lines
+        .extend((steps < SMALL_NETWORK).then(|| {
+            "network = { sheep = [32], context = 32, head = [48], critic = [32] }".into()
+        }));
+    lines
 }
 
 /// Enough for a field in each shard, as far as the `usual` rows are.
