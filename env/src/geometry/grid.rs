@@ -17,7 +17,11 @@ impl Grid {
     /// For about `count` points, of which those within `reach` are wanted.
     pub fn new(count: usize, reach: f64) -> Self {
         let buckets = if count <= FEW { 1 } else { (4 * count).next_power_of_two() };
-        Self { cell: reach, first: vec![None; buckets], following: Vec::with_capacity(count) }
+        Self {
+            cell: reach,
+            first: vec![None; buckets * count.min(1)],
+            following: Vec::with_capacity(count),
+        }
     }
 
     pub fn add(&mut self, point: Point) {
