@@ -300,7 +300,7 @@ fn ranges_are_drawn_for_each_game_and_scattered_obstacles_keep_clear() {
 
 #[test]
 fn a_bad_or_unplayable_world_is_named_by_line_and_key() {
-    let many = format!("field.fences = [{}]", "{ from = [1, 1], to = [2, 2] },".repeat(33));
+    let many = format!("field.fences = [{}]", "{ from = [1, 1], to = [2, 2] },".repeat(1001));
     for (text, message) in [
         ("[dogs]\nsped = 3", "line 2: there is no key `dogs.sped`; did you mean `dogs.speed`?"),
         ("[dogs]\n\nspeed = 0", "line 3: `dogs.speed` must be above 0"),
@@ -338,7 +338,7 @@ fn a_bad_or_unplayable_world_is_named_by_line_and_key() {
         ),
         ("dogs.failure = 2", "line 1: `dogs.failure` must be from 0 to 1"),
         ("dogs.sight = 0", "line 1: `dogs.sight` must be above 0"),
-        (&many, "line 1: `field.fences` may have at most 32"),
+        (&many, "line 1: `field.fences` may have at most 1000"),
     ] {
         let error = format!("{:#}", World::parse("my.toml", text).unwrap_err());
         assert!(error.starts_with(&format!("my.toml, {message}")), "{error}");

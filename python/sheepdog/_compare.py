@@ -139,7 +139,11 @@ def compare(
     """
     named, where = _gathered(players, world)
     given = players if isinstance(players, Mapping) else dict(named)
-    groups = [(str(name), list(_runs(name, each))) for name, each in given.items() if isinstance(each, list | tuple)]
+    groups = [
+        (str(name), list(_runs(name, each)))
+        for name, each in given.items()
+        if isinstance(each, list | tuple)
+    ]
     games = _suite(where, sizes_of(dogs, sheep, black), suite, "quick", trials, seed, max_ticks)
     loaded = {dog.name: dog for _, dog in named if isinstance(dog, Dog)}
     alone = {_native.Dog.network_alone(name): dog for name, dog in loaded.items()}
@@ -209,7 +213,11 @@ def _gathered(
 ) -> tuple[list[tuple[str, Dog | Policy]], _native.World]:
     """The dogs with their names, and the world given or else the one that they trained in."""
     if isinstance(players, Mapping):
-        named = [(run, _loaded(dog)) for name, each in players.items() for run, dog in _runs(name, each).items()]
+        named = [
+            (run, _loaded(dog))
+            for name, each in players.items()
+            for run, dog in _runs(name, each).items()
+        ]
     else:
         is_one = isinstance(players, str | os.PathLike) or not isinstance(players, Iterable)
         listed: Any = [players] if is_one else players

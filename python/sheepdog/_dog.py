@@ -91,7 +91,9 @@ class Policy:
             return self.act(actions, seen, dogs, games.setdefault(seed, len(games)), tick)
 
         scale = scale_of(own["unit"], own["action_repeat"])
-        return _native.Dog.from_policy(name, own["observation"], world, scale, own["action"] == "velocity", act)
+        return _native.Dog.from_policy(
+            name, own["observation"], world, scale, own["action"] == "velocity", act
+        )
 
 
 class Teacher:
@@ -118,7 +120,9 @@ class Teacher:
         if self._is_own and core.actions.kind != "move":
             rows = self._dog.actions(core.fields.observations()[:, : self._width])
         elif core.actions.kind == "velocity":
-            raise ValueError("only a dog that learned velocities with these settings can teach them")
+            raise ValueError(
+                "only a dog that learned velocities with these settings can teach them"
+            )
         else:
             actions = self._teacher.actions(core.fields, as_spots)
             rows = np.array(actions, np.int64 if as_spots else np.float32)

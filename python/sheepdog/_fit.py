@@ -35,8 +35,12 @@ def fit(
     inputs = [tracks, world] if isinstance(world, str | os.PathLike) else [tracks]
     for file in filter(None, [out, report]):
         _native.check_output(file)
-        if os.path.exists(file) and any(os.path.exists(it) and os.path.samefile(it, file) for it in inputs):
-            raise ValueError(f"{file} is read by this fit, and would be lost; write to another file")
+        if os.path.exists(file) and any(
+            os.path.exists(it) and os.path.samefile(it, file) for it in inputs
+        ):
+            raise ValueError(
+                f"{file} is read by this fit, and would be lost; write to another file"
+            )
     fitted, text, figures = _native.fit(tracks, world_of(world), out, report)
     found: dict[str, Any] = json.loads(figures)
     numbers = {each["key"]: each for each in found["numbers"]}

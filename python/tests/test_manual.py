@@ -14,12 +14,16 @@ def snippets(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [it for it in PAGES if snippets(it, "python")], ids=lambda it: it.name)
+@pytest.mark.parametrize(
+    "page", [it for it in PAGES if snippets(it, "python")], ids=lambda it: it.name
+)
 def test_a_pages_snippets_run_in_order(page, tmp_path, monkeypatch):
     train, compare = sheepdog.train, sheepdog.compare
     brief = {"seconds": None, "steps": 2000, "run": {"evaluation_trials": 1}}
     monkeypatch.setattr(sheepdog, "train", lambda *args, **keys: train(*args, **keys | brief))
-    monkeypatch.setattr(sheepdog, "compare", lambda *args, **keys: compare(*args, **keys | {"trials": 2}))
+    monkeypatch.setattr(
+        sheepdog, "compare", lambda *args, **keys: compare(*args, **keys | {"trials": 2})
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     exec("\n".join(snippets(page, "python")), {})  # noqa: S102

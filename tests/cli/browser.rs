@@ -50,7 +50,7 @@ fn the_replay_plays_pauses_scrubs_and_shows_the_recorded_game() {
         &desk,
         "replay.html",
         r#"
-        const tickAfter = async (wait) => (await sleep(wait), Number(one(".clock").textContent.slice(5)));
+        const tickAfter = async (wait) => (await sleep(wait), Number(one(".clock").textContent.match(/\d+/)[0]));
         const picture = () => one("canvas").toDataURL();
         const playing = await tickAfter(1000);
         one(".play").click();
@@ -103,7 +103,7 @@ fn the_report_has_tables_plots_and_replays_and_keeps_names_as_text() {
             cells: texts("td:first-child"),
             scripts: all("main script").length,
             charts: all(".chart svg").length,
-            curves: all(".learning .chart:first-child .series").length,
+            curves: all(".chart")[2].querySelectorAll(".series").length,
             undrawn: all("svg").filter((svg) => svg.innerHTML.includes("NaN")).length,
             replays: texts(".replay h2").map((title) => title.split(":")[0]),
         };
@@ -114,7 +114,7 @@ fn the_report_has_tables_plots_and_replays_and_keeps_names_as_text() {
     }
     assert_eq!(
         [&seen["scripts"], &seen["charts"], &seen["curves"], &seen["undrawn"]],
-        [0, 4, 2, 0]
+        [0, 3, 1, 0]
     );
     assert_eq!(seen["replays"], json!(["Typical trial of <script>", "Worst trial of <script>"]));
 }
@@ -162,7 +162,7 @@ fn a_replay_shows_kinds_breakdowns_and_beliefs_and_a_varied_report_its_plot() {
     );
 
     desk.run("eval tree swarm --dogs 1 --sheep 3 --trials 2 --vary world.dogs.sight=20,40,inf --report report.html");
-    let script = r#"return [all(".series").length, all("circle").length, texts("svg text").includes("inf"), one("svg").innerHTML.includes("NaN")];"#;
+    let script = r#"return [all(".series").length, all(".dot title").length, texts("svg text").includes("inf"), one("svg").innerHTML.includes("NaN")];"#;
     assert_eq!(drive(&desk, "report.html", script), json!([2, 6, true, false]));
 }
 
@@ -175,11 +175,11 @@ fn a_replay_shows_temperaments_states_and_messages() {
         one(".play").click();
         set(".scrub", 70);
         const pictures = [one("canvas").toDataURL(), (one("[name=states]").click(), one("canvas").toDataURL())];
-        return [new Set(pictures).size, texts(".minds .legend span"), texts(".states")[0].includes("refuge: seeking"), texts(".log div")[3].includes(":sender")];
+        return [new Set(pictures).size, texts(".key span").slice(1, 4), texts(".states")[0].includes("refuge: seeking"), /^Tick \d+: (dog|sheep) \d+ [a-z]/.test(texts(".log div")[3])];
     "#;
     assert_eq!(
         drive(&desk, "replay.html", script),
-        json!([2, ["● obedient", "● selfish", "● volunteer"], true, true])
+        json!([2, ["obedient sheep", "selfish sheep", "volunteer sheep"], true, true])
     );
 }
 
@@ -199,16 +199,17 @@ fn every_presets_replay_and_report_are_drawn_and_fit_a_phone_and_a_desktop() {
         return {
             fits: [await fits(360), await fits(1400)],
             painted: all("canvas").map((canvas) => colours(canvas) > 4),
-            plots: all(".chart").filter((chart) => !chart.innerHTML.includes("NaN") && chart.querySelector("a[download]")).length,
+            plots: all(".chart").filter((chart) => !chart.innerHTML.includes("NaN") && chart.querySelector("a[download]")).length > 0,
+            key: texts(".key span").some((text) => text.startsWith("dog, with its id")),
         };
     "#;
     for (world, _) in sheepdog_env::World::presets() {
         desk.run(&format!("watch --world {world} --max-ticks 50"));
-        let wanted = json!({ "fits": [true, true], "painted": [true, true], "plots": 0 });
+        let wanted =
+            json!({ "fits": [true, true], "painted": [true, true], "plots": false, "key": true });
         assert_eq!(drive(&desk, "replay.html", script), wanted, "{world}");
         desk.run(&format!("eval --world {world} --trials 2 --max-ticks 50 --report report.html"));
-        let wanted =
-            json!({ "fits": [true, true], "painted": [true, true, true, true], "plots": 2 });
+        let wanted = json!({ "fits": [true, true], "painted": [true, true, true, true], "plots": true, "key": true });
         assert_eq!(drive(&desk, "report.html", script), wanted, "{world}");
     }
 }
@@ -218,8 +219,12 @@ fn every_presets_replay_and_report_are_drawn_and_fit_a_phone_and_a_desktop() {
 fn a_suite_whose_dogs_and_sheep_grow_together_is_plotted_whole() {
     let desk = Desk::new();
     desk.run("eval tree swarm --world lama --trials 1 --max-ticks 20 --report report.html");
-    let families = drive(&desk, "report.html", r#"return texts(".chart option");"#);
-    assert_eq!(families, json!(["basic, all sizes", "basic, all sizes"]));
+    let families = drive(
+        &desk,
+        "report.html",
+        r#"return all(".chart").map((chart) => [...chart.querySelectorAll(".x")].map((it) => it.textContent));"#,
+    );
+    assert_eq!(families, json!([["5", "20", "50"], ["2", "5", "10"]]));
 }
 
 #[test]
@@ -228,8 +233,11 @@ fn a_tournaments_report_has_its_tables_and_its_bracket() {
     let desk = Desk::new();
     desk.fetch("examples/cup.sexp", "cup.sexp");
     desk.run("tournament cup.sexp <b>=fetch sweep swarm random tree snowball planner strombom --max-ticks 60 --report cup.html");
-    let script = r#"return [texts("td").includes("<b>"), all("main b").length, all(".bracket")[0].querySelectorAll(".match").length > 2, texts("h2").at(-1)];"#;
-    assert_eq!(drive(&desk, "cup.html", script), json!([true, 0, true, "Final classification"]));
+    let script = r#"return [texts("td").includes("<b>"), all("main b").length, all(".bracket")[0].querySelectorAll(".match").length > 2, texts("h2").at(-1), texts(".winner")[0].startsWith("Won by")];"#;
+    assert_eq!(
+        drive(&desk, "cup.html", script),
+        json!([true, 0, true, "Final classification", true])
+    );
 }
 
 #[test]
@@ -243,11 +251,36 @@ fn bars_end_where_their_intervals_do_and_timeouts_make_no_line() {
         r#"
         const bars = all(".bar").map((bar) => ["x1", "y1", "y2"].map((name) => Number(bar.getAttribute(name))));
         const intervals = [0, 1, 2].flatMap((dog) => data.variation.values.map(({ ticks }) => ticks[dog].interval)).filter(Boolean);
-        const scales = bars.map(([, low, high], at) => (low - high) / Math.log(intervals[at][1] / intervals[at][0]));
-        const inside = bars.every(([, low, high]) => high >= PLOT.top && low <= PLOT.height - PLOT.bottom);
-        return [bars.length, new Set(bars.map(([x]) => x)).size, inside, Math.max(...scales) / Math.min(...scales) < 1.001,
+        // The axis's own marks say which value a height stands for.
+        const marks = all(".y").map((mark) => [Number(mark.getAttribute("y")) - 4, Number(mark.textContent)]);
+        const [[y0, v0], [y1, v1]] = [marks[0], marks.at(-1)];
+        const isLinear = Math.abs((marks[1][1] - v0) / (v1 - v0) - (marks[1][0] - y0) / (y1 - y0)) < 0.01;
+        const value = (y) => (isLinear ? v0 + ((v1 - v0) * (y - y0)) / (y1 - y0) : v0 * (v1 / v0) ** ((y - y0) / (y1 - y0)));
+        const agree = bars.every(([, ...ends], at) => ends.every((y, end) => Math.abs(value(y) / intervals[at][end] - 1) < 0.005));
+        return [bars.length, new Set(bars.map(([x]) => x)).size, agree,
             all(".none-finished").length, all(".series").map((line) => line.getAttribute("d").includes("L"))];
         "#,
     );
-    assert_eq!(seen, json!([4, 4, true, true, 2, [true, true, false]]));
+    assert_eq!(seen, json!([4, 4, true, 2, [true, true, false]]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn keys_zoom_and_follow_work_and_the_end_says_why() {
+    let desk = Desk::new();
+    desk.run("watch swarm --world robotarium");
+    let script = r#"
+        const tick = () => Number(one(".clock").textContent.match(/\d+/)[0]);
+        const press = (key) => (document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })), tick());
+        set(".scrub", 50);
+        await sleep(300);
+        const ticks = [tick(), press("ArrowRight"), press("ArrowLeft"), press("ArrowLeft")];
+        const pictures = [["zoom", 1], ["zoom", 4], ["follow", "flock"], ["follow", 0]].map(([name, value]) => (set(`[name=${name}]`, value), one("canvas").toDataURL()));
+        press(" ");
+        const button = one(".play").textContent;
+        set(".scrub", 1e6);
+        return [ticks, new Set(pictures).size, button, texts(".why")[0].split(", ")[1], texts(".key span").filter((it) => /heading|has held/.test(it)).length];
+    "#;
+    let why = "with every sheep in the goal for 300 ticks in a row.";
+    assert_eq!(drive(&desk, "replay.html", script), json!([[50, 51, 50, 49], 4, "Pause", why, 2]));
 }

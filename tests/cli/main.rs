@@ -13,6 +13,7 @@ mod mistakes;
 mod mpi;
 #[cfg(unix)]
 mod outside;
+mod paddocks;
 mod release;
 mod release_2;
 mod robots;

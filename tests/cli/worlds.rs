@@ -46,7 +46,7 @@ fn the_champion_is_as_fast_in_a_world_a_thirty_second_the_size() {
     );
 }
 
-/// The figures are those of an independent implementation; `docs/worlds.md` has them.
+/// The figures are those of an independent implementation.
 #[test]
 fn the_papers_controllers_do_as_published() {
     let desk = Desk::new();

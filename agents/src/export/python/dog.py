@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import base64
 import json
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -83,10 +82,16 @@ class Map:
     def __init__(self, ground: dict[str, Any]) -> None:
         self.low, self.high = points(ground["walls"] or [[-1e300, -1e300], [1e300, 1e300]])
         edges = np.array(ground["edges"], float).reshape(-1, 5)
-        self.starts, self.ends, self.radii = points(edges[:, :2]), points(edges[:, 2:4]), edges[:, 4]
+        self.starts, self.ends, self.radii = (
+            points(edges[:, :2]),
+            points(edges[:, 2:4]),
+            edges[:, 4],
+        )
         self.corners = points(ground["corners"])
         # From each corner into the goal, and out of it.
-        self.rests = np.array([[np.inf if it is None else it for it in way] for way in ground["rests"]])
+        self.rests = np.array(
+            [[np.inf if it is None else it for it in way] for way in ground["rests"]]
+        )
         self.paths = np.where(np.eye(len(self.corners)), 0.0, np.inf)
         for a, b in ground["links"]:
             self.paths[a, b] = self.paths[b, a] = abs(self.corners[a] - self.corners[b])
@@ -99,7 +104,12 @@ class Map:
 
     def is_clear(self, start: Array, end: Array) -> Array:
         """Whether each straight path meets no edge. One that starts inside an edge may leave it."""
-        a, b, p, q = np.asarray(start)[..., None], np.asarray(end)[..., None], self.starts, self.ends
+        a, b, p, q = (
+            np.asarray(start)[..., None],
+            np.asarray(end)[..., None],
+            self.starts,
+            self.ends,
+        )
         if not len(p):
             return np.ones(np.broadcast(start, end).shape, bool)
         crosses = cross(q - p, a - p) * cross(q - p, b - p) < 0
@@ -124,7 +134,8 @@ class Map:
         """The shortest ways into the goal, or out: their lengths, first straight parts and directions."""
         goal, centre = GOALS[leaving], complex(*WORLD["centre"])
         is_there = goal.contains(at) != leaving
-        ends, rests = np.where(is_there, at, goal.edge(at)), np.zeros(len(at))
+        ends: Array = np.where(is_there, at, goal.edge(at))
+        rests = np.zeros(len(at))
         aims = ends if leaving else ends + unit(centre - ends) * WORLD["ground_unit"] / 2
         aims = np.where(is_there, 2 * at - centre if leaving else centre, aims)
         left = np.flatnonzero(~is_there & ~self.is_clear(at, ends))
@@ -167,25 +178,29 @@ def within(step: complex, normals: Array, limits: Array, longest: float) -> comp
     return cut(step * (allowed[over] / closing[over]).min(initial=1), longest)
 
 
-@dataclass
 class Pilot:
     """Turns an aim into a next position. It touches each of `others` at its distance in `contacts`."""
 
-    ground: Map
-    body: dict[str, float]
-    at: complex
-    others: Array
-    contacts: Array
-
-    @property
-    def gain(self) -> float:
-        return 0.5 / max(self.body["lag"], 0.5)
+    def __init__(
+        self, ground: Map, body: dict[str, float], at: complex, others: Array, contacts: Array
+    ) -> None:
+        self.ground, self.body, self.at, self.others, self.contacts = (
+            ground,
+            body,
+            at,
+            others,
+            contacts,
+        )
+        # A robot that reacts late asks for only a part of the way, so that it does not overshoot.
+        self.gain = 0.5 / max(body["lag"], 0.5)
 
     def run_to_spot(self, sheep: complex, spot: complex) -> complex:
         """Draws the spot in from behind any barrier, and goes round the sheep to it."""
         least, length = 1.1 * self.body["contact"], WORLD["ground_unit"]
         behind, side = direction(spot - sheep), direction(self.at - sheep)
-        tries = np.maximum(abs(spot - sheep) * np.array([1, 0.8, 0.6, 0.4, 0.25, 0.12, 0.05]), least)
+        tries = np.maximum(
+            abs(spot - sheep) * np.array([1, 0.8, 0.6, 0.4, 0.25, 0.12, 0.05]), least
+        )
         distance = tries[self.ground.reaches(sheep, sheep + behind * tries).argmax()]
         orbit = distance + max(1.6 * length - distance, 0) * min(1 - dot(side, behind), 1)
         cos = min(0.82, orbit / max(abs(self.at - sheep), orbit))
@@ -213,7 +228,11 @@ class Pilot:
         stride = speed * (1 - 1e-9) - 1e-14 * (abs(self.at.real) + abs(self.at.imag))
         limits = (abs(self.others - self.at) - self.contacts - noise) * 0.16 / max(lag, 0.64)
         near = (self.contacts > 0) & (limits < speed)
-        step, normals, limits = cut(step, stride), direction(self.others[near] - self.at), limits[near]
+        step, normals, limits = (
+            cut(step, stride),
+            direction(self.others[near] - self.at),
+            limits[near],
+        )
         excess = dot(step, normals) - limits
         if slides and excess.max(initial=0) > 0:
             normal, limit = normals[excess.argmax()], limits[excess.argmax()]
@@ -223,7 +242,10 @@ class Pilot:
         if not self.ground.reaches(self.at, self.at + step * (1 + 2 * lag)):
             sides, gaps = self.ground.sides(self.at)
             room = (gaps - SKIN - noise) * self.gain
-            normals, limits = np.append(normals, sides[room < stride]), np.append(limits, room[room < stride])
+            normals, limits = (
+                np.append(normals, sides[room < stride]),
+                np.append(limits, room[room < stride]),
+            )
             step = within(step, normals, limits, stride)
         return self.at + step
 
@@ -231,7 +253,9 @@ class Pilot:
 class Flock:
     """The sheep as they will be after this tick, if each flees its closest dog. The first `black` must go in."""
 
-    def __init__(self, now: Array, earlier: Array, black: Array, dogs: Array, fierceness: Array) -> None:
+    def __init__(
+        self, now: Array, earlier: Array, black: Array, dogs: Array, fierceness: Array
+    ) -> None:
         self.now, self.earlier, self.black = now, earlier, black
         distances = abs(now[:, None] - dogs) / fierceness
         self.keepers, pushes = distances.argmin(1), np.append(WORLD["pushes"], 0)
@@ -251,13 +275,19 @@ class Flock:
         self.way, self.straight, self.forward = (each[:-1] for each in ways)
         if not self.black.all():
             out = ~self.black
-            self.way[out], self.straight[out], self.forward[out] = PASTURE.ways(self.at[out], leaving=True)
+            self.way[out], self.straight[out], self.forward[out] = PASTURE.ways(
+                self.at[out], leaving=True
+            )
         self.total, self.longest = self.way[self.strays].sum(), self.way[self.strays].max(initial=0)
 
     def candidates(self, here: complex, rank: int, picked: Array) -> Array:
         """The nearest strays, the last pick, the best of this dog's own, and the farthest."""
         strays = np.flatnonzero(self.strays)
-        distance, way, own = abs(self.at[strays] - here), self.way[strays], self.keepers[strays] == rank
+        distance, way, own = (
+            abs(self.at[strays] - here),
+            self.way[strays],
+            self.keepers[strays] == rank,
+        )
         offered = [
             strays[distance.argsort(kind="stable")[:6]],
             strays[picked[strays]],
@@ -286,7 +316,13 @@ def columns(*features: Array) -> Array:
 
 
 def observe(
-    flock: Flock, offered: Array, side: Array, picked: Array, dogs: Array, rank: int, body: dict[str, float]
+    flock: Flock,
+    offered: Array,
+    side: Array,
+    picked: Array,
+    dogs: Array,
+    rank: int,
+    body: dict[str, float],
 ) -> tuple[Array, Array]:
     """All that the network sees: numbers for the dog, and for each candidate in that sheep's own frame."""
     length, here, at, forward = WORLD["unit"], dogs[rank], flock.at[offered], flock.forward[offered]
@@ -314,7 +350,11 @@ def observe(
         squash((at[0] - here) / length, 2),
         forward[0],
     )
-    offsets, own, way = flock.at - at[:, None], turn(here - at) / length, flock.way[offered] / length
+    offsets, own, way = (
+        flock.at - at[:, None],
+        turn(here - at) / length,
+        flock.way[offered] / length,
+    )
     mates = turn(np.append(np.delete(dogs, rank), here + 1e9 * length)[:, None] - at) / length
     rival = mates[abs(mates).argmin(0), np.arange(len(at))]
     behind = flock.strays & (abs(offsets) < 3 * length) & (dot(offsets, forward[:, None]) < 0)
@@ -330,7 +370,9 @@ def observe(
         ~flock.black[offered],
         picked[offered],
         flock.keepers[offered] == rank,
-        squash(turn((flock.now - flock.earlier)[offered]), WORLD["sheep_speed"] + 4 * body["noise"]),
+        squash(
+            turn((flock.now - flock.earlier)[offered]), WORLD["sheep_speed"] + 4 * body["noise"]
+        ),
         squash(turn(at - flock.now[offered]), WORLD["sheep_speed"]),
         squash(own, 2),
         squash(own, 15),
@@ -372,7 +414,9 @@ class Dog:
 
     def contact(self, mate: Dog) -> float:
         """The distance at which they touch. One that flies touches none that walks."""
-        return (self.body["radius"] + mate.body["radius"]) * (self.body["flies"] == mate.body["flies"])
+        return (self.body["radius"] + mate.body["radius"]) * (
+            self.body["flies"] == mate.body["flies"]
+        )
 
     def choose(self, logits: Array) -> int:
         if self.stalled <= PATIENCE:
@@ -398,7 +442,9 @@ class Dog:
         at, forward = flock.at[offered], flock.forward[offered]
         # A frame is mirrored so that the dog is on its left.
         side = np.where(cross(forward, here - at) < -1e-6 * WORLD["unit"], -1, 1)
-        of_dog, of_sheep = observe(flock, offered, side, numbers == self.picked, dogs, rank, self.body)
+        of_dog, of_sheep = observe(
+            flock, offered, side, numbers == self.picked, dogs, rank, self.body
+        )
         encoded = run("sheep", of_sheep)
         context = run("context", np.concatenate([of_dog, encoded.mean(0), encoded[0]]))
         slot = self.choose(encoded @ run("query", context))
@@ -407,10 +453,14 @@ class Dog:
         turn = np.exp(-1j * side[slot] * np.radians(angles[self.choose(logits[: len(angles)])]))
         last = self.choose(logits[len(angles) :])
         if WORLD["speeds"]:
-            self.step = direction(at[slot] - here) * turn * WORLD["speeds"][last] * self.body["speed"]
+            self.step = (
+                direction(at[slot] - here) * turn * WORLD["speeds"][last] * self.body["speed"]
+            )
             return
         distance = WORLD["body_distances" if self.body["contact"] else "distances"][last]
-        self.offset = -forward[slot] * turn * (distance or 0) * WORLD["unit"] * self.body["fierceness"]
+        self.offset = (
+            -forward[slot] * turn * (distance or 0) * WORLD["unit"] * self.body["fierceness"]
+        )
         self.waits = distance is None
 
     def move(self, pilot: Pilot, flock: Flock, numbers: Array, is_done: bool) -> complex:
@@ -425,13 +475,17 @@ class Dog:
         return pilot.run_to_spot(sheep, sheep + self.offset)
 
 
-def wheel_speeds(step: complex, heading: float, body: dict[str, float], last: float) -> tuple[float, float]:
+def wheel_speeds(
+    step: complex, heading: float, body: dict[str, float], last: float
+) -> tuple[float, float]:
     """The axle's advance and the turn that come closest to `step` in one tick, after an advance of `last`."""
     own, most = step * np.exp(-1j * heading), 1 - 1e-6
     effort = abs(own.real) / body["speed"] + abs(own.imag) / body["lookahead"] / body["turn"]
     own /= max(effort / most, 1)
     ahead = last + cut(own.real - last, most * body["acceleration"]).real
-    return ahead, cut(own.imag / body["lookahead"], body["turn"] * max(most - abs(ahead) / body["speed"], 0)).real
+    return ahead, cut(
+        own.imag / body["lookahead"], body["turn"] * max(most - abs(ahead) / body["speed"], 0)
+    ).real
 
 
 def checked(name: str, rows: Any, width: int) -> Array:
@@ -444,7 +498,9 @@ def checked(name: str, rows: Any, width: int) -> Array:
     at = points(given[:, :2])
     far = abs(FIELD.confined(at) - at) > WORLD["tolerance"]
     if far.any():
-        raise ValueError(f"row {far.argmax()} of the {name} is far outside the field; check the origin and the unit")
+        raise ValueError(
+            f"row {far.argmax()} of the {name} is far outside the field; check the origin and the unit"
+        )
     return given
 
 
@@ -494,18 +550,24 @@ class Team:
         self._enrol(len(given))
         if not (WORLD["tick_seconds"] and all(dog.body["lookahead"] for dog in self.dogs)):
             raise ValueError("`drive` needs a world with `tick_seconds` and `dogs.turn`; use `act`")
-        ahead = np.exp(1j * np.nan_to_num(given[:, 2])) * [dog.body["lookahead"] for dog in self.dogs]
+        ahead = np.exp(1j * np.nan_to_num(given[:, 2])) * [
+            dog.body["lookahead"] for dog in self.dogs
+        ]
         at = points(given[:, :2]) + ahead
         steps = points(self.act(np.stack([at.real, at.imag], 1), sheep_positions)) - at
         speeds = np.zeros((len(given), 2))
         for it in np.flatnonzero(np.isfinite(steps)):
-            speeds[it] = wheel_speeds(steps[it], given[it, 2], self.dogs[it].body, self.advances[it])
+            speeds[it] = wheel_speeds(
+                steps[it], given[it, 2], self.dogs[it].body, self.advances[it]
+            )
         self.advances = speeds[:, 0]
         return speeds / WORLD["tick_seconds"]
 
     def _enrol(self, count: int) -> None:
         if count == 0 or len(self.dogs) not in (0, count):
-            raise ValueError(f"{count} dogs were given for a game of {len(self.dogs) or 'at least 1'}")
+            raise ValueError(
+                f"{count} dogs were given for a game of {len(self.dogs) or 'at least 1'}"
+            )
         if not self.dogs:
             standard, *kinds = WORLD["bodies"]
             dealt = [kind for kind in kinds for _ in range(kind["most"])] + [standard] * count
@@ -534,7 +596,10 @@ WORLD: dict[str, Any] = json.loads("""@WORLD@""")
 WEIGHTS: dict[str, Any] = json.loads("""@WEIGHTS@""")
 
 LAYERS = {
-    role: [np.frombuffer(base64.b64decode(text), "<f4").reshape(-1, size).astype(float) for size, text in layers]
+    role: [
+        np.frombuffer(base64.b64decode(text), "<f4").reshape(-1, size).astype(float)
+        for size, text in layers
+    ]
     for role, layers in WEIGHTS.items()
 }
 SKIN = 1e-3 * WORLD["ground_unit"]
