@@ -24,7 +24,7 @@ bare.reset(seed=0)
 actions = np.zeros((FIELDS * DOGS, 3), np.int64)
 floats = actions.astype(np.float32)
 shares = [
-    seconds(lambda: bare._core.fields.step(floats)) / seconds(lambda: wrapped.step(actions))
+    seconds(lambda: bare._core.fields.step(floats, False)) / seconds(lambda: wrapped.step(actions))
     for _ in range(TURNS)
 ]
 print(f"Python keeps {statistics.median(shares):.0%} of Rust's speed.")

@@ -1,0 +1,106 @@
+"""Plays our dogs beside the trained herders of stefanocovone/shepherding, in that project's own environment.
+
+pip install torch pygame gymnasium ./python
+python scripts/containment.py THEIR-FOLDER [GAMES]
+
+It fails unless champion-containment holds 98% of the flocks, in at most 0.45 of their ticks and sooner than swarm.
+"""
+
+import importlib
+import sys
+from collections.abc import Callable
+from statistics import geometric_mean, mean
+from typing import Any
+
+import numpy as np
+import sheepdog
+
+HOLD, LIMIT, TICK, SHEEP = 200, 2000, 0.05, 7
+# Their upper level picks a target this often.
+DECISION = 20
+Herder = Callable[[Any, int], Any]
+
+
+def theirs(dogs: int) -> Herder:
+    torch = importlib.import_module("torch")
+    name = "ActorCriticDiscrete" if dogs == 1 else "ActorCriticMultiDiscrete"
+    upper, lower = (
+        importlib.import_module(f"shepherding.utils.{it}").ActorCritic()
+        for it in (name, "ActorCritic")
+    )
+    targets = np.zeros(dogs, int)
+
+    def velocities(env: Any, tick: int) -> Any:
+        herders, sheep = env.herder_pos / env.region_length, env.target_pos / env.region_length
+        with torch.no_grad():
+            if tick % DECISION == 0:
+                seen = torch.tensor(
+                    np.concatenate([herders, sheep]).reshape(1, -1), dtype=torch.float32
+                )
+                targets[:] = upper.get_action(seen).numpy().ravel()
+            pairs = np.hstack([sheep[targets] - herders, sheep[targets]])
+            return lower.get_action_mean(torch.tensor(pairs, dtype=torch.float32)).numpy()
+
+    return velocities
+
+
+def ours(name: str) -> Herder:
+    team = sheepdog.load(name).team("containment")
+
+    def velocities(env: Any, tick: int) -> Any:
+        if tick == 0:
+            team.reset()
+        return (team.act(env.herder_pos, env.target_pos) - env.herder_pos) / TICK
+
+    return velocities
+
+
+def settling(herder: Herder, dogs: int, seed: int) -> int:
+    """The tick from which all sheep stayed in for the hold, or the limit."""
+    sizes = {
+        "num_herders": dogs,
+        "num_targets": SHEEP,
+        "num_targets_min": SHEEP,
+        "num_targets_max": SHEEP,
+    }
+    rules = {"noise_strength": 0.1, "k_T": 3, "rho_g": 5, "region_length": 50, "dt": TICK}
+    env = importlib.import_module("shepherding.envs.shepherding").ShepherdingEnv(
+        parameters=sizes | rules
+    )
+    env.reset(seed=seed)
+    held = 0
+    for tick in range(LIMIT):
+        info = env.step(herder(env, tick))[-1]
+        held = held + 1 if info["fraction_captured_targets"] == 1 else 0
+        if held == HOLD:
+            return tick + 2 - HOLD
+    return LIMIT
+
+
+def main(folder: str, games: int) -> None:
+    sys.path.insert(0, folder)
+    ratios, is_good = [], True
+    for dogs in (1, 2):
+        herders = {"theirs": theirs(dogs)} | {
+            name: ours(name) for name in ("champion-containment", "swarm")
+        }
+        ticks = {
+            name: [settling(it, dogs, seed) for seed in range(games)]
+            for name, it in herders.items()
+        }
+        held = {name: sum(it < LIMIT for it in each) for name, each in ticks.items()}
+        for name, each in ticks.items():
+            print(
+                f"{dogs} on {SHEEP}, {name}: held {held[name]} of {games}, from a mean tick of {mean(each):.0f}"
+            )
+        own = mean(ticks["champion-containment"])
+        ratios.append(own / mean(ticks["theirs"]))
+        is_good &= held["champion-containment"] >= 0.98 * games and own < mean(ticks["swarm"])
+    print(
+        f"The champion takes {geometric_mean(ratios):.3f} of their ticks. A game that is not held counts as {LIMIT}."
+    )
+    sys.exit(not (is_good and geometric_mean(ratios) <= 0.45))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100)
