@@ -191,6 +191,25 @@ fn a_push_through_the_fence_is_credited_to_the_dog_that_made_it() {
 }
 
 #[test]
+fn path_fear_and_approach_change_the_reward_of_dogs_that_see_everything() {
+    let total = |change: fn(&mut TreeReward)| {
+        let (mut config, mut reward) = (limited_to(90), TreeReward::default());
+        change(&mut reward);
+        config.reward = std::sync::Arc::new(reward);
+        let spec = FieldSpec::new(&World::default(), 2, 20..=20).unwrap();
+        let mut env = VecEnv::new(config, vec![spec], 0).unwrap();
+        let step = |_| {
+            env.step(&[DRIVE; 2]).unwrap();
+            env.rewards().iter().sum::<f32>()
+        };
+        (0..60).map(step).sum::<f32>()
+    };
+    let usual = total(|_| {});
+    assert!(total(|it| it.path = 1.0) < usual && total(|it| it.fear = 1.0) < usual);
+    assert!(total(|it| it.approach = 1.0) > usual);
+}
+
+#[test]
 fn neighbouring_seeds_share_no_layout() {
     let first_sheep = |seed| mixed(seed).fields().map(|field| field.sheep()[0]).collect::<Vec<_>>();
     assert!(first_sheep(0).iter().all(|sheep| !first_sheep(1).contains(sheep)));

@@ -212,7 +212,9 @@ impl Runner {
     }
 
     fn reward_deeds(&mut self, config: &EnvConfig, unit: f64, rewards: &mut [f32]) {
-        for (dog, searched) in self.game.beliefs.take_search_progress().enumerate() {
+        // Dogs that see everything have no beliefs, and search for nothing.
+        let searches = self.game.beliefs.take_search_progress().chain(std::iter::repeat(0.0));
+        for (dog, searched) in (0..rewards.len()).zip(searches) {
             let minds = self.game.field.minds.as_mut();
             let Deeds { dug, led, .. } =
                 minds.map(|it| std::mem::take(&mut it.deeds[dog])).unwrap_or_default();
