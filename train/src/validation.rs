@@ -25,7 +25,7 @@ pub struct Skill {
 
 /// A dog is timid if it finishes less than this part of its games, and frightens sheep for less than this part of the baseline's time.
 const TIMID: f64 = 0.25;
-pub const TIMID_ADVICE: &str = "the dog is learning to avoid the sheep: it seldom comes near them, and finishes few games. Raise `reward.approach` (try 0.1), or lower `reward.tick`";
+pub const TIMID_ADVICE: &str = "the dog is learning to avoid the sheep: it seldom comes near them, and finishes few games. Raise `reward.approach` by 0.1, or lower `reward.tick`";
 
 /// The part of a game for which the average sheep was afraid.
 fn fear(outcome: &Outcome) -> f64 {

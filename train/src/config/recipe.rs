@@ -1,7 +1,7 @@
 //! The defaults that follow from a world, so that training in a new one needs no settings.
 
 use anyhow::Result;
-use sheepdog_env::{Configuration, MAX_DOGS, MAX_SHEEP, Task, TreeReward, World};
+use sheepdog_env::{ActionKind, Configuration, MAX_DOGS, MAX_SHEEP, Task, TreeReward, World};
 use toml::Table;
 
 /// A training game is cut off after this many steps.
@@ -31,6 +31,11 @@ pub fn for_world(world: &World) -> Result<Vec<String>> {
         ));
     }
     Ok(pieces)
+}
+
+/// With no spot to run to, a dog must be drawn to the sheep, or its first clumsy pushes teach it to stay away.
+pub fn for_action(action: ActionKind) -> Option<String> {
+    (action == ActionKind::Velocity).then(|| "reward.approach = 0.1".to_owned())
 }
 
 /// An entry of the mix, with games like `configuration`.

@@ -165,6 +165,7 @@ impl Settings {
             .unwrap_or(&world);
         pieces.extend(recipe::for_world(neediest)?);
         let asked = self.over(&pieces, world.clone())?;
+        pieces.extend(recipe::for_action(asked.env.action));
         pieces.push(length::for_length(
             &asked,
             neediest,
