@@ -117,6 +117,9 @@ fn a_loggers_file_gives_the_fit_of_a_clean_one() {
             .all(|(a, b)| (a.value / b.value - 1.0).abs() < 0.06),
         "{tidy}{untidy}"
     );
+    let collie =
+        fit("trial,seconds,role,id,x,y", rows.iter().map(|it| clean(it).replace("dog", "collie")));
+    assert!(collie.err().unwrap().to_string().contains("has the role \"collie\""));
     let wrong = fit("trial,seconds,role,id,x,y", ["1,soon,sheep,1,2,3".to_owned()].into_iter())
         .err()
         .unwrap();

@@ -50,11 +50,15 @@ impl Tracks {
         };
         let (mut anchor, mut numbers, mut trials) =
             (world.anchor(), HashMap::new(), Vec::<(String, Animals)>::new());
+        let mut other_role = None;
         let mut add = |row: &Row<'_>| {
             let role = match row.get("role").to_lowercase().as_str() {
                 "dog" | "dogs" => 0,
                 "sheep" => 1,
-                _ => return Ok(()),
+                other => {
+                    other_role.get_or_insert_with(|| other.to_owned());
+                    return Ok(());
+                }
             };
             let Some(mut at) =
                 coordinate(row, x)?.zip(coordinate(row, y)?).map(|(x, y)| Point::new(x, y))
@@ -83,6 +87,12 @@ impl Tracks {
         table.rows().try_for_each(|row| {
             add(&row).with_context(|| format!("{file}, line {}", row.line()))
         })?;
+        let has_dog = trials.iter().any(|(_, [dogs, _])| !dogs.is_empty());
+        if let Some(other) = other_role.filter(|_| !has_dog) {
+            bail!(
+                "{file} has no `dog`, but has the role {other:?}; call that `dog` if it herds, or else leave its rows out"
+            );
+        }
         let trials = Vec::from_iter(
             trials.into_iter().filter(|(_, [_, sheep])| !sheep.is_empty()).map(record),
         );
