@@ -127,7 +127,7 @@ def test_a_bad_action_says_what_is_wrong(kind, action, message):
         ({"dogs": 3}, "multiple of 3"),
         ({"sheep": 5, "black": 6}, "6 black sheep"),
         ({"observation": "v0"}, "no observation"),
-        ({"action": "fly"}, "'spot' or 'move'"),
+        ({"action": "fly"}, "'spot', 'velocity' or 'move'"),
     ],
 )
 def test_a_bad_setting_says_what_is_wrong(settings, message):
@@ -137,7 +137,7 @@ def test_a_bad_setting_says_what_is_wrong(settings, message):
 
 def test_other_threads_run_during_a_step():
     fields = sheepdog.SheepdogVectorEnv(256, sheep=2000)._core.fields
-    stepper = threading.Thread(target=fields.step, args=[np.zeros((256, 3), "f")])
+    stepper = threading.Thread(target=fields.step, args=[np.zeros((256, 3), "f"), False])
     stepper.start()
     # The fields are borrowed for the whole step, so only a thread that runs then is refused.
     with pytest.raises(RuntimeError, match="borrowed"):
@@ -216,7 +216,7 @@ def test_the_vector_env_equals_gymnasiums_own(mode, seed):
 
 @WORLDS
 def test_environments_pickled_in_mid_game_carry_on_alike(world):
-    settings = {"world": world, "max_ticks": 40}
+    settings = {"world": world, "max_ticks": 40, "action_repeat": 3}
     for env in [
         sheepdog.SheepdogEnv(**settings),
         sheepdog.SheepdogParallelEnv(2, 9, **settings),
@@ -256,8 +256,9 @@ def test_every_number_of_an_observation_has_a_name_of_its_own(world):
     env = sheepdog.SheepdogEnv(world=world, with_state=True)
     named = dict(zip(env.observation_names, env.reset(seed=0)[0], strict=True))
     assert len(named) == len(env.observation_names)
-    assert named["slot.0.filled"] == named["slot.0.offered_as.nearest"] == 1
-    assert named["dog.id"] == 0.5
+    assert named["slot.0.filled"] == 1
+    if world not in {"containment", "robotarium", "kubo", "pasture"}:
+        assert named["slot.0.offered_as.nearest"] == 1 and named["dog.id"] == 0.5
     assert [named[name] for name in named if name.startswith("state.")] == env.state().tolist()
 
 

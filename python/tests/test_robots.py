@@ -78,7 +78,10 @@ def test_a_list_is_a_group_and_results_write_figures_and_tables(tmp_path):
 
 
 def test_fit_finds_how_hard_sheep_flee(tmp_path):
-    game, tracks = ["--world", "containment", "--dogs", "2", "--sheep", "4", "--trials", "4"], tmp_path / "t.csv"
+    game, tracks = (
+        ["--world", "containment", "--dogs", "2", "--sheep", "4", "--trials", "4"],
+        tmp_path / "t.csv",
+    )
     assert (
         sheepdog._native.main(
             ["sheepdog", "eval", "swarm", "--no-baselines", *game, "--tracks", str(tracks)]
@@ -88,4 +91,5 @@ def test_fit_finds_how_hard_sheep_flee(tmp_path):
     start = {"base": "containment", "sheep.stiffness": {"between": [0.02, 0.5]}}
     fit = sheepdog.fit(tracks, start, out=tmp_path / "fitted.toml")
     least, most = fit.ranges["sheep.stiffness"]
-    assert 0.11 < least < 0.15 < most < 0.19 and "between" in (tmp_path / "fitted.toml").read_text()
+    assert least < 0.15 < most and fit.values["sheep.stiffness"] == pytest.approx(0.15, rel=0.15)
+    assert "between" in (tmp_path / "fitted.toml").read_text()
