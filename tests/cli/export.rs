@@ -194,6 +194,7 @@ fn the_python_file_moves_as_the_dog_does_and_finishes_as_soon_alone() {
     desk.fetch_tree("examples/worlds", "worlds");
     desk.write("map.geojson", crate::paddocks::MAP);
     desk.run("import map.geojson --goal yard --out map.toml");
+    desk.write("pond.toml", "base = 'worlds/pond.toml'\nsheep.run_speed = 1");
     desk.write("drones.toml", "base = 'map.toml'\ndogs.flies = true");
     desk.run("train --world robotarium --set env.action=velocity --steps 2e4 --no-comparison --out velocity");
     let games = [
@@ -202,7 +203,7 @@ fn the_python_file_moves_as_the_dog_does_and_finishes_as_soon_alone() {
         ("champion-robotarium", "worlds/bodies/barn.toml", "basic-d2-s8"),
         ("champion-robotarium", "worlds/bodies/sheepfold.toml", "basic-d2-s15"),
         ("champion-containment", "worlds/bodies/ring.toml", "basic-d2-s6"),
-        ("champion-containment", "worlds/pond.toml", "advanced-d2-s6-b3"),
+        ("champion-containment", "pond.toml", "advanced-d2-s6-b3"),
         ("champion-kubo", "kubo", "basic-d2-s10"),
         ("champion-kubo", "drones.toml", "basic-d3-s20"),
         ("velocity", "robotarium", "basic-d3-s5"),
