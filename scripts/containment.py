@@ -1,6 +1,6 @@
 """Plays our dogs beside the trained herders of stefanocovone/shepherding, in that project's own environment.
 
-pip install torch pygame gymnasium ./python
+pip install torch pygame gymnasium sdeint ./python
 python scripts/containment.py THEIR-FOLDER [GAMES]
 
 It fails unless champion-containment holds 98% of the flocks, in at most 0.45 of their ticks and sooner than swarm.
