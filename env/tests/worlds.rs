@@ -338,7 +338,7 @@ fn a_bad_or_unplayable_world_is_named_by_line_and_key() {
         ),
         ("dogs.failure = 2", "line 1: `dogs.failure` must be from 0 to 1"),
         ("dogs.sight = 0", "line 1: `dogs.sight` must be above 0"),
-        (&many, "line 1: `field.fences` may have at most 1000"),
+        (&many, "line 1: `field.fences` makes more than 1000 fences"),
     ] {
         let error = format!("{:#}", World::parse("my.toml", text).unwrap_err());
         assert!(error.starts_with(&format!("my.toml, {message}")), "{error}");
