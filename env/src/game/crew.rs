@@ -26,7 +26,7 @@ pub struct Crew {
     #[serde(rename = "remoteness")]
     pub inverse_fear: Vec<f64>,
     pub status: Vec<Status>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub motions: Vec<Motion>,
 }
 
