@@ -87,10 +87,7 @@ impl Field {
             let mut steps = std::mem::take(&mut self.next_sheep);
             match self.instance.has_bodies {
                 true => self.move_bodies(&mut steps),
-                false => steps
-                    .iter_mut()
-                    .zip(&self.sheep)
-                    .for_each(|(next, &at)| *next = self.instance.sheep_move(at, *next)),
+                false => self.instance.sheep_moves(&self.sheep, &mut steps),
             }
             self.next_sheep = steps;
         }
@@ -120,9 +117,11 @@ impl Field {
     #[inline]
     fn forecast(&self, mut steps: Vec<Point>) -> Vec<Point> {
         self.instance.model.forecast(&mut steps);
-        for (sheep, (next, &at)) in steps.iter_mut().zip(&self.sheep).enumerate() {
-            let is_buried = self.minds.is_some() && self.is_buried(sheep);
-            *next = if is_buried { at } else { self.instance.sheep_move(at, *next) };
+        self.instance.sheep_moves(&self.sheep, &mut steps);
+        for sheep in
+            (0..steps.len()).take_while(|_| self.minds.is_some()).filter(|&it| self.is_buried(it))
+        {
+            steps[sheep] = self.sheep[sheep];
         }
         steps
     }
@@ -193,12 +192,15 @@ impl Field {
     /// Where its closest dog alone would push sheep number `sheep` in this tick, and that dog. It needs no model but [`Instance::pushes`].
     pub(crate) fn pushed(&self, sheep: usize) -> (Point, usize) {
         let (at, pushes) = (self.sheep[sheep], self.instance.pushes());
-        let squared = |dog: usize| {
-            (at - self.dogs[dog]).dot(at - self.dogs[dog]) / self.fierceness(dog).powi(2)
-        };
-        let closest =
-            self.dogs_at_work().map(|dog| (squared(dog), dog)).min_by(|a, b| a.0.total_cmp(&b.0));
-        let (squared, dog) = closest.unwrap_or((f64::INFINITY, 0));
+        let (mut squared, mut dog) = (f64::INFINITY, 0);
+        for (other, (from, inverse_fear)) in self.herd().threats().enumerate() {
+            let own = (at - from).dot(at - from) * inverse_fear.powi(2);
+            (squared, dog) = if (own < squared) & self.is_at_work(other) {
+                (own, other)
+            } else {
+                (squared, dog)
+            };
+        }
         let part = squared.sqrt() / self.instance.model.fear_radii()[0];
         let Some(&push) = pushes.get((part * pushes.len() as f64 + 1e-6) as usize) else {
             return (at, dog);

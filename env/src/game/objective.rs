@@ -99,6 +99,12 @@ impl Field {
     /// The start of the way over the goal's edge, for sheep number `sheep` at `position`.
     #[inline]
     pub fn leg(&self, sheep: usize, position: Point) -> Leg {
-        self.geometry().leg(position, self.task.must_cross(sheep) != self.is_stray(sheep, position))
+        self.geometry().leg(position, self.is_leaving(sheep, position))
+    }
+
+    /// Whether that way leads out of the goal.
+    #[inline]
+    pub(crate) fn is_leaving(&self, sheep: usize, position: Point) -> bool {
+        self.task.must_cross(sheep) != self.is_stray(sheep, position)
     }
 }

@@ -244,14 +244,22 @@ impl Barriers {
                 edge.nearest(point) + (point - edge.nearest(point)).cut(edge.radius - self.margin);
             return Some((at, at.distance(point)));
         }
-        let obstacles = self
-            .obstacles
+        let nearer =
+            |best: (Point, f64), next: (Point, f64)| if next.1 < best.1 { next } else { best };
+        let mut best = self
+            .fences
             .iter()
-            .map(|it| it.nearest(point))
-            .chain(self.boundary.iter().map(|it| it.nearest_on_edge(point)))
-            .map(|at| (at, at.distance(point)));
-        let all = self.fences.iter().map(|fence| fence.nearest(point)).chain(obstacles);
-        all.min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|fence| fence.nearest(point))
+            .fold((point, f64::INFINITY), nearer);
+        for obstacle in &self.obstacles {
+            if obstacle.is_within(best.1, point) {
+                let at = obstacle.nearest(point);
+                best = nearer(best, (at, at.distance(point)));
+            }
+        }
+        let edge = self.boundary.iter().map(|it| it.nearest_on_edge(point));
+        Some(edge.map(|at| (at, at.distance(point))).fold(best, nearer))
+            .filter(|it| it.1.is_finite())
     }
 
     /// The nearest point of any of those or of a wall.
@@ -310,6 +318,22 @@ impl Barriers {
             && self.obstacles.len() <= FEW_OBSTACLES
             && !self.obstacles.iter().any(|obstacle| obstacle.is_within(reach, from));
         if is_plain && self.in_walls(to) { to } else { self.bounce_near(from, to) }
+    }
+
+    /// Turns each of `steps` into where it takes its sheep, as [`bounce`](Self::bounce) does.
+    pub fn bounce_all(&self, sheep: &[Point], steps: &mut [Point]) {
+        let far = Point::new(f64::MAX, f64::MAX);
+        let ([low, high], is_bare) = (self.walls.unwrap_or([far * -1.0, far]), self.is_bare());
+        for (step, &at) in steps.iter_mut().zip(sheep) {
+            let to = at + *step;
+            let is_inside = (to.x >= low.x) & (to.y >= low.y) & (to.x <= high.x) & (to.y <= high.y);
+            *step = if is_bare && is_inside { to } else { self.bounce(at, *step) };
+        }
+    }
+
+    /// Whether there is nothing but perhaps walls.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.fences.is_empty() && self.obstacles.is_empty() && self.boundary.is_none()
     }
 
     fn bounce_off_edges(&self, from: Point, step: Point) -> Point {

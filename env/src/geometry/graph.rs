@@ -38,10 +38,7 @@ pub struct Paths {
 impl Graph {
     pub fn around(barriers: &Barriers, goal: &Goal, unit: f64) -> Self {
         // Where barriers hide the nearest point of the goal's edge, these still lead over it.
-        let has_barriers = !(barriers.fences.is_empty()
-            && barriers.obstacles.is_empty()
-            && barriers.boundary.is_none());
-        let openings = goal.openings.iter().filter(|_| has_barriers);
+        let openings = goal.openings.iter().filter(|_| !barriers.is_bare());
         let over = openings.flat_map(|&(at, out)| {
             [goal.core.nearest(at) - out * unit / 2.0, at + out * unit / 2.0]
         });

@@ -136,6 +136,9 @@ impl Map {
     fn hints(&self, point: Point, leaving: bool) -> [Option<usize>; 4] {
         let ([least, most], count) = (self.bounds, self.graph.nodes.len());
         let (size, hints) = ((most - least) / GRID as f64, &self.hints[usize::from(leaving)]);
+        if hints.is_empty() {
+            return [None; 4];
+        }
         let [x, y] = [(point.x - least.x) / size.x, (point.y - least.y) / size.y]
             .map(|at| (at as usize).min(GRID - 1));
         [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].map(|(x, y)| {
@@ -146,7 +149,7 @@ impl Map {
                     .then(|| self.best_of(0..count, at, leaving))?
                     .map(|it| it.0 as u32)
             };
-            hints.get(y * (GRID + 1) + x)?.get_or_init(find).map(|it| it as usize)
+            hints[y * (GRID + 1) + x].get_or_init(find).map(|it| it as usize)
         })
     }
 

@@ -39,6 +39,8 @@ pub struct Geometry {
     pub has_one_entrance: bool,
     /// Whether nothing else is in the way either.
     pub has_one_way: bool,
+    /// Whether the way into the goal is straight from everywhere.
+    is_in_plain_view: bool,
     graph: Graph,
     flows: route::Flows,
 }
@@ -91,7 +93,12 @@ impl Geometry {
         let axis = Some((home - goal.centre).unit()).filter(|axis| *axis != Point::ZERO);
         let chart = Chart { origin: goal.centre, axis: axis.unwrap_or(Point::new(1.0, 0.0)) };
         let (has_one_entrance, has_one_way, flows) = Default::default();
+        let is_in_plain_view = barriers.is_bare()
+            && goal.is_open()
+            && goal.core.polygon_corners() == 0
+            && (barriers.walls.is_none() || goal.core.centre() == goal.centre);
         let mut geometry = Self {
+            is_in_plain_view,
             barriers,
             goal,
             unit,

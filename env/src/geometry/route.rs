@@ -47,6 +47,7 @@ impl Leg {
 pub struct Flow {
     paths: Paths,
     nearest_first: Vec<usize>,
+    cell: Point,
     /// By corner of the grid's cells: the node to head for from there. Any thread that fills one finds the same.
     hints: Vec<AtomicU16>,
 }
@@ -56,15 +57,30 @@ pub type Flows = [OnceLock<Flow>; 2];
 
 impl Geometry {
     /// The start of the shortest way from `point` into the goal, or out of it if `leaving`.
-    #[inline]
     pub fn leg(&self, point: Point, leaving: bool) -> Leg {
+        self.find_leg(point, leaving)
+    }
+
+    /// The length of that way, for which most of a leg need not be worked out.
+    #[inline]
+    pub fn way_length(&self, point: Point, leaving: bool) -> f64 {
+        match self.is_in_plain_view && !leaving {
+            true => self.goal.core.distance(point),
+            false => self.find_way_length(point, leaving),
+        }
+    }
+
+    fn find_way_length(&self, point: Point, leaving: bool) -> f64 {
+        self.find_leg(point, leaving).length(point)
+    }
+
+    #[inline(always)]
+    fn find_leg(&self, point: Point, leaving: bool) -> Leg {
         if self.has_one_way {
             return self.leg_to(0, 0.0, point);
         }
-        self.route(point, leaving).unwrap_or_else(|| {
-            let end = self.chart.origin;
-            Leg { end, rest: 0.0, aim: end, away: Point::ZERO }
-        })
+        let end = self.chart.origin;
+        self.route(point, leaving).unwrap_or(Leg { end, rest: 0.0, aim: end, away: Point::ZERO })
     }
 
     /// The same, whichever way leads over the goal's edge.
@@ -74,30 +90,38 @@ impl Geometry {
     }
 
     /// Like [`leg`](Self::leg), if there is a way.
+    #[inline(always)]
     pub fn route(&self, point: Point, leaving: bool) -> Option<Leg> {
         let flow = || self.flows[usize::from(leaving)].get_or_init(|| self.flow(leaving));
+        let none = self.graph.nodes.len();
         // Among edges, looking for a straight way costs more than all the rest, so the hints say where there is none.
         let is_hidden = self.barriers.margin > 0.0
-            && self.hints(flow(), point, leaving).is_some_and(|it| !it.contains(&None));
-        (!is_hidden).then(|| self.straight_leg(point, leaving, None)).flatten().or_else(|| {
-            let flow = flow();
-            let node = match self.hints(flow, point, leaving) {
-                Some([Some(node), rest @ ..]) if rest == [Some(node); 3] => node,
-                hints => {
-                    let mut hints = hints.into_iter().flatten().flatten();
-                    let hint = hints.find(|&node| self.sees(point, node));
-                    self.farthest_in_sight(
-                        flow,
-                        point,
-                        hint.or_else(|| self.best_node(flow, point))?,
-                    )
-                }
-            };
-            Some(self.leg_to(node, flow.paths.lengths[node], point))
-        })
+            && self.hints(flow(), point, leaving).is_some_and(|it| !it.contains(&none));
+        if self.goal.is_open()
+            && !is_hidden
+            && let Some(leg) = self.straight_leg(point, leaving, None)
+        {
+            return Some(leg);
+        }
+        let flow = flow();
+        let node = match self.hints(flow, point, leaving) {
+            Some([a, b, c, d]) if (a == b) & (a == c) & (a == d) & (a < none) => a,
+            hints => self.node_in_sight(flow, point, hints.unwrap_or([none; 4]))?,
+        };
+        Some(self.leg_to(node, flow.paths.lengths[node], point))
     }
 
-    #[inline]
+    fn node_in_sight(&self, flow: &Flow, point: Point, hints: [usize; 4]) -> Option<usize> {
+        let hint =
+            hints.into_iter().find(|&node| node < self.graph.nodes.len() && self.sees(point, node));
+        let mut node = hint.or_else(|| self.best_node(flow, point))?;
+        while let Some(next) = flow.paths.next[node].filter(|&next| self.sees(point, next)) {
+            node = next;
+        }
+        Some(node)
+    }
+
+    #[inline(always)]
     fn leg_to(&self, node: usize, rest: f64, from: Point) -> Leg {
         let node = &self.graph.nodes[node];
         let Some(fence) = node.gate.map(|fence| &self.barriers.fences[fence]) else {
@@ -151,7 +175,7 @@ impl Geometry {
         let paths = self.graph.paths(remaining.collect());
         let mut nearest_first = Vec::from_iter(0..paths.lengths.len());
         nearest_first.sort_by(|&a, &b| paths.lengths[a].total_cmp(&paths.lengths[b]));
-        Flow { paths, nearest_first, hints }
+        Flow { paths, nearest_first, cell: (self.bounds[1] - self.bounds[0]) / GRID as f64, hints }
     }
 
     /// Whether a sheep at `point` has a way into the goal, or out of it if `leaving`. No hint is trusted.
@@ -168,37 +192,34 @@ impl Geometry {
         !self.barriers.separate_but_for([node.gate, None], point, node.at)
     }
 
-    fn farthest_in_sight(&self, flow: &Flow, point: Point, mut node: usize) -> usize {
-        while let Some(next) = flow.paths.next[node].filter(|&next| self.sees(point, next)) {
-            node = next;
-        }
-        node
-    }
-
     /// The nodes to head for from the corners of the cell that holds `point`. Where they agree, the cell does too.
-    #[inline]
-    fn hints(&self, flow: &Flow, point: Point, leaving: bool) -> Option<[Option<usize>; 4]> {
-        let [least, most] = self.bounds;
-        let size = (most - least) / GRID as f64;
-        let at = [(point.x - least.x) / size.x, (point.y - least.y) / size.y];
-        if flow.hints.is_empty() || !at.iter().all(|at| (0.0..=GRID as f64).contains(at)) {
+    /// The number of nodes stands for none.
+    #[inline(always)]
+    fn hints(&self, flow: &Flow, point: Point, leaving: bool) -> Option<[usize; 4]> {
+        let (offset, lines) = (point - self.bounds[0], 0.0..=GRID as f64);
+        let (x, y) = (offset.x / flow.cell.x, offset.y / flow.cell.y);
+        if flow.hints.is_empty() || !(lines.contains(&x) && lines.contains(&y)) {
             return None;
         }
-        let ([x, y], none) = (at.map(|at| (at as usize).min(GRID - 1)), self.graph.nodes.len());
-        Some([(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].map(|(x, y)| {
-            let hint = &flow.hints[y * (GRID + 1) + x];
-            let mut node = usize::from(hint.load(Ordering::Relaxed));
-            if node == usize::from(UNKNOWN) {
-                let corner = least + Point::new(x as f64 * size.x, y as f64 * size.y);
-                let is_straight = self.barriers.margin > 0.0
-                    && self.straight_leg(corner, leaving, None).is_some();
-                let best = (self.barriers.is_free(corner) && !is_straight)
-                    .then(|| self.best_node(flow, corner));
-                node = best.flatten().unwrap_or(none);
-                hint.store(node as u16, Ordering::Relaxed);
-            }
-            (node < none).then_some(node)
-        }))
+        let line = |at: f64| (at as i32 as usize).min(GRID - 1);
+        let hint = |corner: usize| match flow.hints[corner].load(Ordering::Relaxed) {
+            UNKNOWN => self.find_hint(flow, corner, leaving),
+            node => node.into(),
+        };
+        let first = line(y) * (GRID + 1) + line(x);
+        Some([hint(first), hint(first + 1), hint(first + GRID + 1), hint(first + GRID + 2)])
+    }
+
+    #[cold]
+    fn find_hint(&self, flow: &Flow, corner: usize, leaving: bool) -> usize {
+        let (x, y) = ((corner % (GRID + 1)) as f64, (corner / (GRID + 1)) as f64);
+        let at = self.bounds[0] + Point::new(x * flow.cell.x, y * flow.cell.y);
+        let is_straight =
+            self.barriers.margin > 0.0 && self.straight_leg(at, leaving, None).is_some();
+        let best = (self.barriers.is_free(at) && !is_straight).then(|| self.best_node(flow, at));
+        let node = best.flatten().unwrap_or(self.graph.nodes.len());
+        flow.hints[corner].store(node as u16, Ordering::Relaxed);
+        node
     }
 
     fn best_node(&self, flow: &Flow, point: Point) -> Option<usize> {

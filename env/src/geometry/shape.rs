@@ -251,7 +251,12 @@ impl Shape {
     /// How far `point` is from it.
     #[inline]
     pub fn distance(&self, point: Point) -> f64 {
-        point.distance(self.nearest(point))
+        match *self {
+            Self::Circle([x, y, radius]) => {
+                (squared_distance(point, x, y).sqrt() - radius).max(0.0)
+            }
+            _ => point.distance(self.nearest(point)),
+        }
     }
 
     /// Whether `point` is at most `reach` from it.
@@ -294,7 +299,7 @@ impl Shape {
                 let (squared, closing) = (step.dot(step), -offset.dot(step));
                 let discriminant =
                     closing * closing - squared * (offset.dot(offset) - radius * radius);
-                if closing <= 0.0 || discriminant < 0.0 {
+                if (discriminant < 0.0) | (closing <= 0.0) {
                     return None;
                 }
                 let part = ((closing - discriminant.sqrt()) / squared).max(0.0);

@@ -4,7 +4,6 @@
 use crate::game::field::Field;
 use crate::geometry::Chart;
 use crate::geometry::point::Point;
-use crate::geometry::route::Leg;
 
 /// Keeps rounding from passing for a detour, in square units.
 pub const SLACK: f32 = 0.05;
@@ -70,17 +69,22 @@ impl Metric {
     /// The site of sheep number `sheep` at `position`.
     #[inline(always)]
     pub fn sheep(&self, field: &Field, sheep: usize, position: Point) -> Site {
-        self.site(field, position, || field.leg(sheep, position))
+        self.site(field, position, || {
+            field.geometry().way_length(position, field.is_leaving(sheep, position))
+        })
     }
 
     /// The site of anything else.
     #[inline(always)]
     pub fn point(&self, field: &Field, position: Point) -> Site {
-        self.site(field, position, || field.geometry().leg_over_edge(position))
+        let geometry = field.geometry();
+        self.site(field, position, || {
+            geometry.way_length(position, geometry.goal.core.encloses(position))
+        })
     }
 
     #[inline(always)]
-    pub fn site(&self, field: &Field, position: Point, leg: impl FnOnce() -> Leg) -> Site {
+    pub fn site(&self, field: &Field, position: Point, way: impl FnOnce() -> f64) -> Site {
         let Site { x, y, .. } = self.flat(position);
         if self.has_one_way {
             return Site {
@@ -90,7 +94,7 @@ impl Metric {
                 side: f32::from(x > 0.0) - f32::from(x < 0.0),
             };
         }
-        let to_gate = ((leg().length(position) * self.per_length) as f32).min(FARTHEST);
+        let to_gate = ((way() * self.per_length) as f32).min(FARTHEST);
         Site { x, y, to_gate, side: field.geometry().side(position) as f32 }
     }
 

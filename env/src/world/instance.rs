@@ -294,6 +294,15 @@ impl Instance {
         self.geometry.barriers.bounce(from, step.cut(self.longest_sheep_step()))
     }
 
+    /// The same for many, whose `steps` become their positions.
+    pub(crate) fn sheep_moves(&self, sheep: &[Point], steps: &mut [Point]) {
+        let longest = self.longest_sheep_step();
+        if longest < f64::INFINITY {
+            steps.iter_mut().for_each(|step| *step = step.cut(longest));
+        }
+        self.geometry.barriers.bounce_all(sheep, steps);
+    }
+
     /// A lone sheep's step away from one dog, at the middles of equal parts of its range of fear.
     pub fn pushes(&self) -> &[f64] {
         // Whatever else draws it is no push of the dog's.
