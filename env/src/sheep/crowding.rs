@@ -4,7 +4,7 @@
 //! sheep in or beside it. Intersecting two sets gives a sheep's possible neighbours already in
 //! sheep order, which is the order that the rules add them in.
 
-use fearless_simd::{f64x8, prelude::*, u64x8};
+use fearless_simd::{f32x16, f64x8, prelude::*, u64x8};
 
 use super::MAX_SHEEP;
 use super::lanes::{LANES, Lanes, squared_limit};
@@ -17,6 +17,9 @@ const WORD: usize = u64::BITS as usize;
 const BATCH: usize = 256;
 /// In sets this long, most words are empty, and it pays to find the others first.
 const MANY_WORDS: usize = LANES + 1;
+/// Among so few sheep, a rough look at all pairs is quicker than the strips.
+const FEW: usize = 2 * WORD;
+const AT_ONCE: usize = 4;
 
 pub struct Crowding {
     by_x: Vec<u64>,
@@ -29,9 +32,9 @@ struct Pairs {
     /// The square of the crowding radius.
     limit: f64,
     count: usize,
-    sheep: [(u16, u16); BATCH + WORD],
-    x: [f64; BATCH + WORD],
-    y: [f64; BATCH + WORD],
+    sheep: [(u16, u16); BATCH + FEW],
+    x: [f64; BATCH + FEW],
+    y: [f64; BATCH + FEW],
 }
 
 impl Crowding {
@@ -65,6 +68,73 @@ impl Crowding {
             return;
         }
         self.pairs.limit = squared_limit(radius);
+        if sheep.len() <= FEW {
+            self.offer_by_rough_distance(simd, radius, sheep, pushes);
+        } else {
+            self.offer_by_strips(simd, radius, sheep, pushes);
+        }
+        self.pairs.add_to(simd, pushes);
+    }
+
+    #[inline(always)]
+    fn offer_by_rough_distance<S: Simd>(
+        &mut self,
+        simd: S,
+        radius: f64,
+        sheep: &[Point],
+        pushes: &mut [Point],
+    ) {
+        let (mut xs, mut ys, mut extent) = ([0.0; FEW], [0.0; FEW], 0.0);
+        for ((x, y), at) in xs.iter_mut().zip(&mut ys).zip(sheep) {
+            (*x, *y) = ((at.x - sheep[0].x) as f32, (at.y - sheep[0].y) as f32);
+            extent += x.abs() + y.abs();
+        }
+        // It allows for all the rounding of f32.
+        let reach = 1.001 * radius as f32 + 4.0 * f32::EPSILON * extent;
+        let mut far = [[u16::MAX; FEW / 16]; FEW];
+        let blocks = xs.as_chunks::<16>().0.iter().zip(ys.as_chunks::<16>().0);
+        for (block, (x, y)) in blocks.take(sheep.len().div_ceil(16)).enumerate() {
+            let (x, y) = (f32x16::simd_from(simd, *x), f32x16::simd_from(simd, *y));
+            for first in 16 * block..sheep.len() {
+                let (dx, dy) = (x - xs[first], y - ys[first]);
+                far[first][block] = (dx * dx + dy * dy).simd_gt(reach * reach).to_bitmask() as u16;
+            }
+        }
+        let (mut found, mut count) = ([(0, 0); BATCH + FEW + AT_ONCE], 0);
+        for (first, far) in far.iter().enumerate().take(sheep.len()) {
+            let far = far.iter().rev().fold(0, |bits, &block| bits << 16 | u128::from(block));
+            let mut near = !far & ((1 << first) - 1);
+            let end = count + near.count_ones() as usize;
+            // Writing more than there are spares a branch that cannot be predicted.
+            loop {
+                for pair in &mut found[count..count + AT_ONCE] {
+                    (*pair, near) =
+                        ((first as u8, near.trailing_zeros() as u8), near & near.wrapping_sub(1));
+                }
+                count += AT_ONCE;
+                if near == 0 {
+                    break;
+                }
+            }
+            count = end;
+            if count >= BATCH || first + 1 == sheep.len() {
+                for &(first, second) in &found[..std::mem::take(&mut count)] {
+                    let (first, second) = (usize::from(first), usize::from(second));
+                    self.pairs.offer(first, second, sheep[first] - sheep[second]);
+                }
+                self.pairs.add_to(simd, pushes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn offer_by_strips<S: Simd>(
+        &mut self,
+        simd: S,
+        radius: f64,
+        sheep: &[Point],
+        pushes: &mut [Point],
+    ) {
         let per_length = 0.999 / radius;
         let strip = |coordinate: f64| (coordinate * per_length) as i64 as usize % STRIPS;
         let words = sheep.len().div_ceil(WORD);
@@ -101,7 +171,6 @@ impl Crowding {
                 self.by_y[(y + beside) % STRIPS * words + word] |= bit;
             }
         }
-        self.pairs.add_to(simd, pushes);
     }
 }
 
@@ -173,18 +242,11 @@ impl Pairs {
             (offset.x / distance).store_slice(x);
             (offset.y / distance).store_slice(y);
         }
-        // A sheep's pairs with those before it are in one run, so its sum can stay in a register.
-        let mut pair = 0;
-        while pair < self.count {
-            let first = self.sheep[pair].0;
-            let mut sum = pushes[usize::from(first)];
-            while pair < self.count && self.sheep[pair].0 == first {
-                let unit = Point::new(self.x[pair], self.y[pair]);
-                sum += unit;
-                pushes[usize::from(self.sheep[pair].1)] -= unit;
-                pair += 1;
-            }
-            pushes[usize::from(first)] = sum;
+        for ((&(first, second), &x), &y) in
+            self.sheep[..self.count].iter().zip(&self.x).zip(&self.y)
+        {
+            pushes[usize::from(first)] += Point::new(x, y);
+            pushes[usize::from(second)] -= Point::new(x, y);
         }
         self.count = 0;
     }

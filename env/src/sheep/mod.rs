@@ -5,8 +5,9 @@
 pub mod brownian;
 mod crowding;
 pub mod forces;
-mod lanes;
+pub mod lanes;
 pub mod strombom;
+mod tiles;
 pub mod trials;
 
 use std::cell::RefCell;

@@ -5,12 +5,15 @@ use serde::Deserialize;
 
 use super::crowding::plain_pushes;
 use super::lanes::{LANES, Lanes, squared_limit};
+use super::tiles::{Tile, tiles};
 use super::{Herd, SheepModel, WORKSPACE, Workspace};
 use crate::geometry::point::Point;
 use crate::io::{Fault, require};
 
 /// Squares this close together may share a square root, which the rules count as a tie.
 const NEAR_TIE: f64 = 1.0 + 1e-14;
+/// Among so few sheep, all pairs are quicker than tiles.
+const FEW: usize = 300;
 
 #[derive(Debug, Deserialize)]
 pub struct Trials {
@@ -199,25 +202,56 @@ impl Trials {
         headings: &[Point],
         steps: &mut [Point],
     ) {
-        let limit = squared_limit(self.flock_radius);
-        for (group, steps) in sheep.chunks(LANES).zip(steps.chunks_mut(LANES)) {
-            let (own, mut count) = (Lanes::load(simd, group), f64x8::splat(simd, 0.0));
-            let (mut places, mut ways) = (Lanes::zero(simd), Lanes::zero(simd));
-            for (&at, &heading) in sheep.iter().zip(headings) {
-                let squared = own.relative_to(at).length_squared();
-                let near = squared.simd_lt(limit) & squared.simd_gt(0.0);
-                count = near.select(count + 1.0, count);
-                places.add_where(near, at);
-                ways.add_where(near, heading);
+        let (limit, count) = (squared_limit(self.flock_radius), sheep.len());
+        if count <= FEW {
+            for first in (0..count).step_by(LANES) {
+                let group: [_; LANES] = std::array::from_fn(|lane| first + lane);
+                self.flock(
+                    simd,
+                    limit,
+                    (&group[..LANES.min(count - first)], 0..count),
+                    sheep,
+                    headings,
+                    steps,
+                );
             }
-            for (lane, step) in steps.iter_mut().enumerate() {
-                let company = Company {
-                    count: count[lane],
-                    positions: places.get(lane),
-                    headings: ways.get(lane),
-                };
-                *step += self.flocking(group[lane], &company);
+            return;
+        }
+        for Tile { members, near } in tiles(sheep, self.flock_radius) {
+            for group in members.chunks(LANES) {
+                self.flock(simd, limit, (group, near.iter().copied()), sheep, headings, steps);
             }
+        }
+    }
+
+    /// For a `group` of up to eight sheep, whose company is among `others`.
+    #[inline(always)]
+    fn flock<S: Simd>(
+        &self,
+        simd: S,
+        limit: f64,
+        (group, others): (&[usize], impl Iterator<Item = usize>),
+        sheep: &[Point],
+        headings: &[Point],
+        steps: &mut [Point],
+    ) {
+        let own: [_; LANES] = std::array::from_fn(|lane| sheep[group[lane.min(group.len() - 1)]]);
+        let (own, mut count) = (Lanes::load(simd, &own), f64x8::splat(simd, 0.0));
+        let (mut places, mut ways) = (Lanes::zero(simd), Lanes::zero(simd));
+        for other in others {
+            let squared = own.relative_to(sheep[other]).length_squared();
+            let near = squared.simd_lt(limit) & squared.simd_gt(0.0);
+            count = near.select(count + 1.0, count);
+            places.add_where(near, sheep[other]);
+            ways.add_where(near, headings[other]);
+        }
+        let mean = |sum: Lanes<S>| Lanes { x: sum.x / count, y: sum.y / count };
+        let ways = mean(ways);
+        let ways = Lanes { x: ways.x * self.alignment, y: ways.y * self.alignment };
+        let flocking = ((mean(places) - own).scaled_to(self.cohesion) + ways)
+            .or(count.simd_gt(0.0), Lanes::zero(simd));
+        for (lane, &sheep) in group.iter().enumerate() {
+            steps[sheep] += flocking.get(lane);
         }
     }
 }
