@@ -226,6 +226,48 @@ proptest! {
 }
 
 #[test]
+fn fast_kernels_equal_plain_ones_in_flocks_of_any_size() {
+    for (name, sheep) in [
+        ("flock", 1),
+        ("flock", 127),
+        ("flock", 129),
+        ("flock", 900),
+        ("strombom", 128),
+        ("farm", 700),
+    ] {
+        let (world, random) = (World::named(name).unwrap(), &mut generator(0, Purpose::Play, &[]));
+        let mut field =
+            Field::scattered(&world, format!("basic-d2-s{sheep}").parse().unwrap(), random);
+        for _ in 0..5 {
+            let misses =
+                field.next_sheep().iter().zip(field.plain_next_sheep()).map(|(a, b)| a.distance(b));
+            assert!(misses.fold(0.0, f64::max) < 1e-9, "{name} with {sheep} sheep");
+            let dogs = field.dogs().to_vec();
+            field.step(&dogs).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_spanning_tree_of_a_large_flock_is_the_minimum_one_in_the_open() {
+    let (world, random) =
+        (World::named("strombom").unwrap(), &mut generator(0, Purpose::Play, &[]));
+    let (field, mut scene) =
+        (Field::scattered(&world, "basic-d1-s1500".parse().unwrap(), random), Scene::default());
+    scene.survey(&field);
+    let way = |at: Point| field.geometry().leg(at, false).length(at);
+    let (mut outside, mut length) =
+        (Vec::from_iter(field.next_sheep().iter().map(|&at| (at, way(at)))), 0.0);
+    while let Some(next) = (0..outside.len()).min_by(|&a, &b| outside[a].1.total_cmp(&outside[b].1))
+    {
+        let (joined, link) = outside.swap_remove(next);
+        outside.iter_mut().for_each(|(at, best)| *best = best.min(at.distance(joined)));
+        length += link / field.unit();
+    }
+    assert!((f64::from(scene.work().tree) / length - 1.0).abs() < 1e-4);
+}
+
+#[test]
 fn threads_and_snapshots_change_nothing() {
     let mut random = generator(0, Purpose::Play, &[]);
     let spec = |at: usize| FieldSpec::new(&random_world(&mut random), 1 + at % 5, 1..=30).unwrap();

@@ -3,6 +3,7 @@
 //! Its length is how far a dog would have to drive sheep if groups merged whenever they met, so it
 //! measures the work left far better than the sum of distances to the gate.
 
+mod few;
 mod flood;
 mod prim;
 
@@ -78,6 +79,22 @@ impl Tree {
 
     pub fn span(&mut self, strays: &Cloud) {
         self.links.clear();
+        match strays.len() {
+            ..=16 => {
+                dispatch!(strays.level, simd => few::span::<_, 1>(simd, strays, &mut self.links))
+            }
+            17..=48 => {
+                dispatch!(strays.level, simd => few::span::<_, 3>(simd, strays, &mut self.links))
+            }
+            49..=few::MOST => {
+                dispatch!(strays.level, simd => few::span::<_, 8>(simd, strays, &mut self.links))
+            }
+            _ => self.span_many(strays),
+        }
+        self.sum_branches();
+    }
+
+    fn span_many(&mut self, strays: &Cloud) {
         self.outside.start(strays);
         let floods = self.flood.start(strays);
         dispatch!(strays.level, simd => {
@@ -92,7 +109,6 @@ impl Tree {
                 self.links.push(link);
             }
         });
-        self.sum_branches();
     }
 
     fn sum_branches(&mut self) {
