@@ -32,7 +32,7 @@ impl<C> Observing<C> {
     pub fn new(chooser: C, observation: Arc<dyn Observation>, scale: Scale) -> Self {
         Self {
             chooser,
-            scene: Scene::with_scale(scale).light(observation.extras().plain),
+            scene: Scene::with_scale(scale),
             observation,
             ticks_left: 0,
             viewpoints: Vec::new(),
@@ -54,13 +54,13 @@ impl<C: Chooser> Controller for Observing<C> {
         }
         self.ticks_left = self.scene.repeat(seen.game) - 1;
         if seen.is_shared() {
-            self.scene.survey(seen.game);
+            self.scene.survey_parts(seen.game, self.observation.needs());
         }
         let width = RowShape::new(&*self.observation, false).width();
         self.rows.resize(dogs.len() * width, 0.0);
         for (index, (&dog, row)) in dogs.iter().zip(self.rows.chunks_mut(width)).enumerate() {
             if !seen.is_shared() {
-                self.scene.survey(seen.by(dog));
+                self.scene.survey_parts(seen.by(dog), self.observation.needs());
             }
             self.viewpoints[index].observe(seen.by(dog), &self.scene, &*self.observation, row);
             self.chooser.look(index, dog, seen.by(dog), &self.scene);

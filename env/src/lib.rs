@@ -74,7 +74,7 @@ pub use sheep::forces::Forces;
 pub use sheep::{Herd, MAX_SHEEP, SheepModel};
 pub use survey::candidates::{Candidate, Extras, MAX_CANDIDATES};
 pub use survey::frame::Frame;
-pub use survey::scene::{Scale, Scene};
+pub use survey::scene::{Parts, Scale, Scene};
 pub use survey::work::Work;
 pub use world::body::Body;
 pub use world::configuration::{Configuration, MAX_DOGS, Task};

@@ -73,7 +73,7 @@ impl Game {
         for (dog, row) in out.chunks_mut(shape.width()).enumerate() {
             let field = self.beliefs.field(dog, &self.field);
             if !self.beliefs.are_shared() {
-                scene.survey(field);
+                scene.survey_parts(field, observation.needs());
             }
             self.viewpoints[dog].observe(field, scene, observation, row);
             if let Some(state) = &state {

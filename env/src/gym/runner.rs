@@ -14,7 +14,7 @@ use crate::observation::RowShape;
 use crate::perception::Beliefs;
 use crate::perception::belief::SavedBelief;
 use crate::seed::Generator;
-use crate::survey::scene::Scene;
+use crate::survey::scene::{Parts, Scene};
 
 /// A run of rows in each of the vector environment's buffers.
 pub struct Rows<'a> {
@@ -142,7 +142,7 @@ impl Runner {
 
     /// Shows the field as it stands, without playing.
     pub fn show(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
-        scene.survey(&self.game.field);
+        self.survey(config, scene);
         self.cost = config.reward.cost(&self.game.field, scene);
         self.game.observe(scene, &*config.observation, rows.shape, rows.observations);
         if self.awaits_reset(config) {
@@ -165,6 +165,12 @@ impl Runner {
         self.show(config, scene, rows);
     }
 
+    fn survey(&self, config: &EnvConfig, scene: &mut Scene) {
+        let seen =
+            if self.game.beliefs.are_shared() { config.observation.needs() } else { Parts::NONE };
+        scene.survey_parts(&self.game.field, config.reward.needs().and(seen));
+    }
+
     fn awaits_reset(&self, config: &EnvConfig) -> bool {
         !config.auto_reset && self.game.field.tick() > 0 && self.is_over(config)
     }
@@ -185,7 +191,7 @@ impl Runner {
         rows.terminated.fill(finished);
         rows.truncated.fill(timed_out);
 
-        scene.survey(&self.game.field);
+        self.survey(config, scene);
         let cost = if finished { 0.0 } else { config.reward.cost(&self.game.field, scene) };
         config.reward.pay(&self.game.field, scene, self.cost - cost, rows.rewards);
         self.cost = cost;

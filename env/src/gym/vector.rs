@@ -224,9 +224,7 @@ impl VecEnv {
                 (dogs, sheep) = (dogs.max(runner.spec.dogs()), sheep.max(runner.spec.most_sheep()));
                 block.push(runner);
             }
-            let is_light =
-                self.config.observation.extras().plain && !self.config.reward.needs_full_survey();
-            let scene = Scene::with_capacity(self.config.scale, dogs, sheep).light(is_light);
+            let scene = Scene::with_capacity(self.config.scale, dogs, sheep);
             self.blocks.push(Block { runners: block, scene, first_row });
         }
         self.rewards.fill(0.0);

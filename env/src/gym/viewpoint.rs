@@ -6,7 +6,7 @@ use super::action::Action;
 use crate::game::field::Field;
 use crate::geometry::point::Point;
 use crate::minds::message::Place;
-use crate::observation::{Observation, RowShape, View};
+use crate::observation::{Found, Observation, RowShape, View};
 use crate::survey::candidates::{Candidate, Candidates, Extras, choose};
 use crate::survey::scene::Scene;
 
@@ -88,7 +88,8 @@ impl Viewpoint {
         let (dog, shape) = (self.dog, RowShape::new(observation, false));
         self.find_candidates(field, scene, observation.extras());
         self.candidates.truncate(observation.most_candidates().max(1));
-        let view = View { field, scene, dog, candidates: &self.candidates };
+        let view =
+            View { field, scene, dog, candidates: &self.candidates, found: &Found::default() };
         let (features, slots) = row[..shape.width()].split_at_mut(shape.dog);
         observation.describe_dog(view, features);
         let (filled, empty) = slots.split_at_mut(view.candidates.len() * shape.slot);

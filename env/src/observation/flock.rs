@@ -1,7 +1,7 @@
 //! What differs from world to world: speeds, the whole flock and the nearest barrier. `v2` adds these.
 
 use super::View;
-use super::group::{Group, Offset, closeness, features, flag, group, squash};
+use super::group::{Group, Offset, closeness, features, flag, group, log, squash};
 use crate::geometry::point::Point;
 use crate::survey::candidates::Candidate;
 use crate::world::rules::GoalRule;
@@ -44,10 +44,10 @@ fn dog(view: View<'_>) -> DogFeatures {
     let (centre, centre_leg) = scene.centre(field);
     let wandering = instance.model.restlessness() * f64::from(scene.repeat(field)).sqrt();
     DogFeatures {
-        speed: scene.speeds.dog.ln_1p(),
-        sheep_speed: scene.speeds.sheep.ln_1p(),
-        restlessness: ((wandering / unit) as f32).ln_1p(),
-        fear_radius: ((instance.model.fear_radii()[0] / unit) as f32).ln_1p() / 2.0,
+        speed: log(scene.speeds.dog),
+        sheep_speed: log(scene.speeds.sheep),
+        restlessness: log((wandering / unit) as f32),
+        fear_radius: log((instance.model.fear_radii()[0] / unit) as f32) / 2.0,
         centre_is_enough: flag(instance.rules.goal.rule == GoalRule::Centre),
         outside: outside / field.configuration().sheep_to_move().max(1) as f32,
         nearly_done: closeness(outside, 2.0),

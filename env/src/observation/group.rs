@@ -95,6 +95,11 @@ pub fn many(amount: f32, scale: f32) -> f32 {
     2.0 * amount / (scale + amount)
 }
 
+/// Maps 0 to 0, and grows ever more slowly. `ln_1p` takes far longer for digits that no network needs.
+pub fn log(amount: f32) -> f32 {
+    (1.0 + amount).ln()
+}
+
 pub fn flag(on: bool) -> f32 {
     f32::from(u8::from(on))
 }

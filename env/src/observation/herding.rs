@@ -6,22 +6,18 @@
 use bytemuck::Zeroable;
 
 use super::View;
-use super::group::{Group, Offset, closeness, features, flag, group, many, squash};
+use super::group::{Group, Offset, closeness, features, flag, group, log, many, squash};
 use crate::geometry::point::Point;
 use crate::geometry::route::Leg;
+use crate::survey::around::{Around, Crowds, RADII};
 use crate::survey::candidates::{Candidate, GROUP, REASONS};
-use crate::survey::cloud::{ANYWHERE, Cloud};
 use crate::survey::frame::Frame;
 use crate::survey::site::Site;
 use crate::world::configuration::Task;
 
 /// The distance to a barrier that the world does not have.
 const FAR: f32 = 1e9;
-const HUDDLE: f32 = 1.5;
 const COMPANY: f32 = 4.0;
-const SURROUNDINGS: f32 = 12.0;
-/// The cosine of half the angle of a sheep's sector, seen from the gate.
-const SECTOR: f32 = 0.96;
 
 pub const FEATURES: Group = group!();
 
@@ -137,7 +133,7 @@ features! {
 }
 
 fn dog(view: View<'_>) -> DogFeatures {
-    let View { field, scene, dog, candidates } = view;
+    let View { field, scene, dog, candidates, .. } = view;
     let (position, (rank, dogs)) = (field.dogs()[dog], field.rank(dog));
     let dogs = dogs as f32;
     let (strays, nearest) = (scene.strays.len() as f32, &candidates[0].frame);
@@ -149,12 +145,12 @@ fn dog(view: View<'_>) -> DogFeatures {
         advanced: flag(field.task() != Task::Basic),
         side: if field.geometry().goal.region.encloses(position) { -1.0 } else { 1.0 },
         to_gate: here.to_gate / 50.0,
-        strays: strays.ln_1p() / 3.0,
-        strays_per_dog: (strays / dogs).ln_1p() / 2.0,
-        tree_per_dog: (scene.tree.length / dogs / 10.0).ln_1p() / 2.0,
-        distance_per_dog: (scene.work().to_gate / dogs / 10.0).ln_1p() / 3.0,
+        strays: log(strays) / 3.0,
+        strays_per_dog: log(strays / dogs) / 2.0,
+        tree_per_dog: log(scene.tree.length / dogs / 10.0) / 2.0,
+        distance_per_dog: log(scene.work().to_gate / dogs / 10.0) / 3.0,
         farthest: scene.farthest / 50.0,
-        to_move: (field.configuration().sheep_to_move() as f32).ln_1p() / 3.0,
+        to_move: log(field.configuration().sheep_to_move() as f32) / 3.0,
         uncalled: flag(call.is_none()),
         call_path: call.map_or(0.0, |call| call.path_to(here) / 30.0),
         call_to_gate: call.map_or(0.0, |call| call.to_gate / 30.0),
@@ -170,7 +166,14 @@ fn dog(view: View<'_>) -> DogFeatures {
 
 fn sheep(view: View<'_>, candidate: &Candidate) -> SheepFeatures {
     let frame = &candidate.frame;
-    let subject = Subject { view, frame, site: candidate.site, leg: &candidate.leg };
+    let subject = Subject {
+        view,
+        frame,
+        site: candidate.site,
+        leg: &candidate.leg,
+        around: view.around(),
+        slot: candidate.slot,
+    };
     let before =
         if candidate.is_place { frame.origin } else { view.field.sheep()[candidate.sheep] };
     let last_step = frame.locate(before);
@@ -194,6 +197,8 @@ struct Subject<'a> {
     frame: &'a Frame,
     site: Site,
     leg: &'a Leg,
+    around: &'a Around,
+    slot: usize,
 }
 
 impl Subject<'_> {
@@ -237,43 +242,45 @@ impl Subject<'_> {
             ),
             ..Dogs::zeroed()
         };
-        if field.dogs().len() == 1 {
-            return alone;
-        }
-        let Some(rival) = scene.dogs.nearest_except(self.site, dog) else { return alone };
+        let Some(rival) = self.around.rival.of(self.slot) else { return alone };
         Dogs {
             rival: self.beacon(scene.dogs.position(rival), 4.0),
             rival_path: closeness(scene.dogs.site(rival).path_to(self.site), 6.0),
-            // The margin keeps the dog itself out of the count.
-            closer: many(scene.dogs.crowd(self.site, own_path * 0.999).count, 1.5),
-            behind: many(scene.dogs.count_behind(self.site, SECTOR), 1.5),
+            closer: many(self.around.closer_dogs[self.slot], 1.5),
+            behind: many(self.around.dogs_behind[self.slot], 1.5),
             ..alone
         }
     }
 
     fn neighbours(&self) -> Neighbours {
-        let (strays, to_gate) = (&self.view.scene.strays, self.site.to_gate);
-        let next = |ring| {
-            let index = strays.nearest(self.site, GROUP, ring);
-            index.map_or([0.0; 2], |index| self.beacon(strays.position(index), 10.0))
+        let (strays, around, slot) = (&self.view.scene.strays, self.around, self.slot);
+        let next = |way: usize| {
+            around.next[way]
+                .of(slot)
+                .map_or([0.0; 2], |index| self.beacon(strays.position(index), 10.0))
         };
+        let gathering = |size: usize| self.gathering(&around.strays[size], RADII[size]);
+        let reach = |side: usize| around.extent[side][slot] / 2.0;
         Neighbours {
-            huddle: self.gathering(strays, self.site, HUDDLE),
-            group: self.gathering(strays, self.site, GROUP),
-            surroundings: self.gathering(strays, self.site, SURROUNDINGS),
-            group_extent: bytemuck::cast(
-                strays.extent(self.site, self.frame, GROUP).map(|reach| reach / 2.0),
-            ),
-            next_inward: next(ANYWHERE.start..to_gate),
-            next_outward: next(to_gate..ANYWHERE.end),
-            behind: many(strays.count_behind(self.site, SECTOR), 3.0),
+            huddle: gathering(0),
+            group: gathering(1),
+            surroundings: gathering(2),
+            group_extent: Extent {
+                back: reach(0),
+                front: reach(1),
+                inner: reach(2),
+                outer: reach(3),
+            },
+            next_inward: next(0),
+            next_outward: next(1),
+            behind: many(around.strays_behind[slot], 3.0),
         }
     }
 
     fn way(&self, index: usize) -> Way {
         let (tree, strays) = (&self.view.scene.tree, &self.view.scene.strays);
         let base = tree.last_within(strays, index, index, GROUP);
-        let far_base = tree.last_within(strays, index, base, SURROUNDINGS);
+        let far_base = tree.last_within(strays, index, base, RADII[2]);
         let exit = |base| {
             let next = tree.parent(base).map_or(self.leg.end, |parent| strays.position(parent));
             squash(self.frame.locate(next), 6.0)
@@ -292,23 +299,22 @@ impl Subject<'_> {
         if bystanders.len() == 0 {
             return Bystanders::zeroed();
         }
-        let nearest = bystanders.nearest(self.site, 1e-3, ANYWHERE);
-        let reach = (self.site.to_gate / 2.0).min(GROUP);
-        let ahead = self.frame.origin + self.frame.forward * (f64::from(reach) * self.frame.unit);
-        let ahead = self.view.scene.metric.point(self.view.field, ahead);
+        let nearest = self.around.bystander.of(self.slot);
         Bystanders {
             nearest: nearest.map_or([0.0; 2], |index| self.beacon(bystanders.position(index), 3.0)),
-            ahead: self.gathering(bystanders, ahead, GROUP),
+            ahead: self.gathering(&self.around.ahead, GROUP),
         }
     }
 
-    fn gathering(&self, cloud: &Cloud, around: Site, radius: f32) -> Gathering {
-        let crowd = cloud.crowd(around, radius);
+    #[inline(always)]
+    fn gathering(&self, crowds: &Crowds, radius: f32) -> Gathering {
+        let crowd = crowds.of(self.slot, &self.view.scene.metric);
         let centre = self.frame.locate(crowd.centre);
         Gathering { count: many(crowd.count, 3.0 + radius), centre: squash(centre, radius / 3.0) }
     }
 
     /// The direction of `point`, fading with distance, so that far away is like not being there.
+    #[inline(always)]
     fn beacon(&self, point: Point, scale: f32) -> Offset {
         let offset = self.frame.locate(point);
         let (x, y) = (offset.x as f32, offset.y as f32);

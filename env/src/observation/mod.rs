@@ -8,14 +8,17 @@ mod plain;
 mod senses;
 pub mod state;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use self::group::Group;
 use crate::game::field::Field;
+use crate::survey::around::Around;
 use crate::survey::candidates::{Candidate, Extras, MAX_CANDIDATES};
-use crate::survey::scene::Scene;
+use crate::survey::plain::Company;
+use crate::survey::scene::{Parts, Scene};
 use crate::world::World;
 
 /// One dog's view of a field at one tick.
@@ -30,6 +33,26 @@ pub struct View<'a> {
     pub dog: usize,
     /// The sheep that it may pick, the nearest stray first.
     pub candidates: &'a [Candidate],
+    pub(crate) found: &'a Found,
+}
+
+/// What is worked out for all of a dog's candidates at once, when a feature first needs it.
+#[derive(Default)]
+pub(crate) struct Found {
+    around: OnceCell<Around>,
+    company: OnceCell<[Company; MAX_CANDIDATES]>,
+}
+
+impl<'a> View<'a> {
+    fn around(self) -> &'a Around {
+        self.found
+            .around
+            .get_or_init(|| Around::of(self.field, self.scene, self.dog, self.candidates))
+    }
+
+    fn company(self) -> &'a [Company] {
+        self.found.company.get_or_init(|| Company::of(self.field, self.scene, self.candidates))
+    }
 }
 
 /// Describes a dog and each of its candidate sheep as numbers of about unit size.
@@ -57,6 +80,11 @@ pub trait Observation: Send + Sync {
     /// The candidates that it asks for beyond those of `v1`.
     fn extras(&self) -> Extras {
         Extras::default()
+    }
+
+    /// The parts of a survey that it and its candidates read.
+    fn needs(&self) -> Parts {
+        Parts::ALL
     }
 
     /// Writes all of `out`, which has [`dog_features`](Self::dog_features) numbers.
@@ -118,6 +146,14 @@ impl Observation for Listed {
 
     fn extras(&self) -> Extras {
         self.extras
+    }
+
+    fn needs(&self) -> Parts {
+        if self.extras.plain {
+            Parts::NONE
+        } else {
+            Parts { tree: true, duties: true, ..Parts::NONE }
+        }
     }
 
     fn describe_dog(&self, view: View<'_>, mut out: &mut [f32]) {

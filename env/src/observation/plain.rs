@@ -3,15 +3,12 @@
 use bytemuck::Zeroable;
 
 use super::View;
-use super::group::{Group, Offset, closeness, features, flag, group, many, squash};
+use super::group::{Group, Offset, closeness, features, flag, group, log, many, squash};
 use crate::geometry::point::Point;
 use crate::survey::candidates::Candidate;
-use crate::survey::plain::Known;
+use crate::survey::plain::{Company, Known, NEAR, WIDE};
 use crate::world::rules::GoalRule;
 
-/// The radii of a sheep's neighbourhoods, in units.
-const NEAR: f64 = 3.0;
-const WIDE: f64 = 12.0;
 /// A barrier shows from this many units.
 const BARRIER: f64 = 6.0;
 
@@ -66,21 +63,21 @@ features! {
 }
 
 fn dog(view: View<'_>) -> DogFeatures {
-    let View { field, scene, dog, candidates } = view;
+    let View { field, scene, dog, candidates, .. } = view;
     let (flock, unit, nearest) = (scene.flock(field), scene.metric.unit, &candidates[0].frame);
     let (rank, dogs) = field.rank(dog);
     let (dogs, strays) = (dogs as f32, flock.strays as f32);
     DogFeatures {
         id: (rank as f32 + 0.5) / dogs,
         team_size: dogs.ln() / 3.0,
-        strays: strays.ln_1p() / 3.0,
-        strays_per_dog: (strays / dogs).ln_1p() / 2.0,
-        way_per_dog: ((flock.total / unit) as f32 / dogs / 4.0).ln_1p() / 2.0,
+        strays: log(strays) / 3.0,
+        strays_per_dog: log(strays / dogs) / 2.0,
+        way_per_dog: log((flock.total / unit) as f32 / dogs / 4.0) / 2.0,
         longest_way: many((flock.longest / unit) as f32, 15.0),
         centre_way: closeness((flock.centre_way.length / unit) as f32, 8.0),
         centre_is_enough: flag(field.instance().rules.goal.rule == GoalRule::Centre),
-        speed: ((field.speed(dog) * f64::from(scene.repeat(field)) / unit) as f32).ln_1p(),
-        sheep_speed: scene.speeds.sheep.ln_1p(),
+        speed: log((field.speed(dog) * f64::from(scene.repeat(field)) / unit) as f32),
+        sheep_speed: log(scene.speeds.sheep),
         nearest: squash((nearest.origin - field.dogs()[dog]) / unit, 2.0),
         nearest_forward: [nearest.forward.x as f32, nearest.forward.y as f32],
     }
@@ -104,18 +101,7 @@ fn sheep(view: View<'_>, candidate: &Candidate) -> SheepFeatures {
         closer += flag(mate.dot(mate) < own.dot(own));
         rival = if mate.dot(mate) < rival.dot(rival) { mate } else { rival };
     }
-    let (mut sums, mut behind) = ([(0.0, Point::ZERO); 3], 0.0);
-    for other in &flock.sheep {
-        let offset = other.at - at;
-        let [is_near, is_wide] =
-            [NEAR, WIDE].map(|radius| offset.dot(offset) < (radius * unit).powi(2));
-        let counts =
-            [is_near & other.is_stray, is_wide & other.is_stray, is_near & !other.is_stray];
-        for (sum, counts) in sums.iter_mut().zip(counts.map(f64::from)) {
-            *sum = (sum.0 + counts, sum.1 + offset * counts);
-        }
-        behind += flag(counts[0] & (offset.dot(frame.forward) < 0.0));
-    }
+    let Company { sums, behind } = view.company()[candidate.slot];
     let gathering = |(count, sum): (f64, Point), radius: f64| Gathering {
         count: many(count as f32, 3.0 + radius as f32),
         centre: squash(frame.turn(sum) / (count.max(1.0) * unit), radius as f32 / 3.0),
@@ -149,7 +135,7 @@ fn sheep(view: View<'_>, candidate: &Candidate) -> SheepFeatures {
         near: gathering(sums[0], NEAR),
         wide: gathering(sums[1], WIDE),
         bystanders: gathering(sums[2], NEAR),
-        behind: many(behind, 2.0),
+        behind: many(behind as f32, 2.0),
         centre: squash(frame.locate(flock.centre), 3.0),
         centre_forward: pair(frame.turn(flock.centre_way.forward)),
         barrier: pair(frame.turn(barrier.0) * (2.0 * (1.0 - barrier.1 / (BARRIER * unit)).powi(2))),

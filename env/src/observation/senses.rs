@@ -74,7 +74,7 @@ fn sheep(view: View<'_>, candidate: &Candidate) -> SheepFeatures {
     let age = field.last_seen(candidate.sheep).unwrap_or(0) as f32 / scene.repeat(field) as f32;
     let uncertainty = (field.uncertainty(candidate.sheep) / scene.metric.unit) as f32;
     let has_kinds = field.instance().bodies.len() > 1;
-    let rival = has_kinds.then(|| scene.dogs.nearest_except(candidate.site, dog)).flatten();
+    let rival = has_kinds.then(|| view.around().rival.of(candidate.slot)).flatten();
     let place = field.place().filter(|_| candidate.is_place);
     SheepFeatures {
         is_place: 2.0 * flag(candidate.is_place),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::field::Field;
 use crate::game::minds::Deeds;
-use crate::survey::scene::Scene;
+use crate::survey::scene::{Parts, Scene};
 use crate::survey::work::Work;
 use crate::world::World;
 
@@ -16,9 +16,9 @@ pub trait Reward: Send + Sync {
     /// Writes each dog's reward for the tick just played, over which the cost fell by `fall`.
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]);
 
-    /// Whether it reads the spanning tree, the hull or the errands of a scene, which take the most time.
-    fn needs_full_survey(&self) -> bool {
-        true
+    /// The parts of a survey that it reads.
+    fn needs(&self) -> Parts {
+        Parts::ALL
     }
 
     /// What dog number `dog` gets besides, for its own `deeds` on that tick.
@@ -191,22 +191,26 @@ impl Reward for TreeReward {
         self.scale * (own - if self.fear > 0.0 { self.fear * field.share_afraid() } else { 0.0 })
     }
 
-    fn needs_full_survey(&self) -> bool {
-        [self.tree, self.area, self.straggler, self.haste] != [0.0; 4]
+    fn needs(&self) -> Parts {
+        let [tree, haste, area, errands] =
+            [self.tree, self.haste, self.area, self.straggler].map(|it| it != 0.0);
+        Parts { tree: tree || haste, area, errands, duties: false }
     }
 
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
-        self.price(scene.work(), field) + self.straggler * stragglers(field, scene)
+        let stragglers = if self.straggler == 0.0 { 0.0 } else { stragglers(field, scene) };
+        self.price(scene.work(), field) + self.straggler * stragglers
     }
 
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {
         // The ticks of a hold are no dog's fault.
         let tick = if field.held_ticks() > 0 { 0.0 } else { self.tick };
-        if let ([alone], true) = (&mut *rewards, self.own == 0.0 || scene.is_exact(field)) {
-            *alone = (self.scale * (fall - tick)) as f32;
-            return;
-        }
         let dogs = rewards.len() as f64;
+        if (self.own == 0.0 && (dogs == 1.0 || self.haste == 0.0))
+            || (dogs == 1.0 && scene.is_exact(field))
+        {
+            return rewards.fill((self.scale * (fall / dogs - tick)) as f32);
+        }
         for (own, &done) in rewards.iter_mut().zip(scene.work_done(field)) {
             *own = self.price(done, field) as f32;
         }

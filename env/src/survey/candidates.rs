@@ -55,6 +55,8 @@ pub const REASONS: usize = Reason::OuterOfPatch as usize + 1;
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
     pub(crate) sheep: usize,
+    /// Its place in the dog's list.
+    pub(crate) slot: usize,
     pub(crate) frame: Frame,
     pub(crate) site: Site,
     pub(crate) leg: Leg,
@@ -69,6 +71,7 @@ pub struct Candidate {
 impl Candidate {
     /// One of the observation `plain`, for which `stray` is an index into its flock.
     pub(super) fn plain(
+        slot: usize,
         sheep: usize,
         frame: Frame,
         stray: Option<usize>,
@@ -76,6 +79,7 @@ impl Candidate {
     ) -> Self {
         let leg = Leg { end: frame.origin, rest: 0.0, aim: frame.origin, away: Point::ZERO };
         Self {
+            slot,
             sheep,
             frame,
             site: Site::HUB,
@@ -196,9 +200,19 @@ impl Offers<'_> {
         let Some(at) = field.place_to_search() else { return };
         let sheep = (0..field.sheep().len()).find(|&sheep| field.is_missing(sheep)).unwrap_or(0);
         let leg = field.geometry().leg_over_edge(at);
-        let (frame, site) = (Frame::along(at, &leg, metric.unit), metric.site(field, at, || leg));
+        let (frame, site) =
+            (Frame::along(at, &leg, metric.unit), metric.site(field, at, || leg.length(at)));
         let reasons = if self.list.is_empty() { 1 << Reason::Nearest as u16 } else { 0 };
-        self.list.push(Candidate { sheep, frame, site, leg, reasons, stray: None, is_place: true });
+        self.list.push(Candidate {
+            slot: self.list.len(),
+            sheep,
+            frame,
+            site,
+            leg,
+            reasons,
+            stray: None,
+            is_place: true,
+        });
     }
 
     fn by_habit(&mut self, dog: usize) {
@@ -276,8 +290,17 @@ impl Offers<'_> {
                 Some(index) => self.heading(position, &leg, index),
                 None => Frame::facing(position, leg.direction(position) * -1.0, &leg, metric.unit),
             };
-            let site = metric.site(self.field, position, || leg);
-            self.list.push(Candidate { sheep, frame, site, leg, reasons, stray, is_place: false });
+            let site = metric.site(self.field, position, || leg.length(position));
+            self.list.push(Candidate {
+                slot: self.list.len(),
+                sheep,
+                frame,
+                site,
+                leg,
+                reasons,
+                stray,
+                is_place: false,
+            });
         }
     }
 }

@@ -39,6 +39,18 @@ impl Block {
         Self { x: [FAR; LANES], y: [FAR; LANES], to_gate: [FAR; LANES], side: [0.0; LANES] };
 
     #[inline(always)]
+    pub fn of(sites: impl Iterator<Item = Site>) -> Self {
+        let mut block = Self::EMPTY;
+        sites.take(LANES).enumerate().for_each(|(lane, site)| block.put(lane, site));
+        block
+    }
+
+    #[inline(always)]
+    fn put(&mut self, lane: usize, Site { x, y, to_gate, side }: Site) {
+        (self.x[lane], self.y[lane], self.to_gate[lane], self.side[lane]) = (x, y, to_gate, side);
+    }
+
+    #[inline(always)]
     pub fn seen_from<S: Simd>(&self, simd: S, metric: &Metric, from: Site) -> Sight<S> {
         let x = f32x16::simd_from(simd, self.x);
         let (dx, dy) = (x - from.x, f32x16::simd_from(simd, self.y) - from.y);
@@ -169,9 +181,7 @@ impl Cloud {
 
     #[inline]
     pub fn put(&mut self, index: usize, site: Site) {
-        let (block, lane) = (&mut self.blocks[index / LANES], index % LANES);
-        (block.x[lane], block.y[lane], block.to_gate[lane]) = (site.x, site.y, site.to_gate);
-        block.side[lane] = site.side;
+        self.blocks[index / LANES].put(index % LANES, site);
     }
 
     #[inline]
@@ -179,7 +189,7 @@ impl Cloud {
         self.numbers.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn site(&self, index: usize) -> Site {
         let (block, lane) = (&self.blocks[index / LANES], index % LANES);
         Site {
@@ -188,6 +198,11 @@ impl Cloud {
             to_gate: block.to_gate[lane],
             side: block.side[lane],
         }
+    }
+
+    #[inline(always)]
+    pub fn sites(&self) -> impl Iterator<Item = Site> + Clone {
+        (0..self.len()).map(|index| self.site(index))
     }
 
     #[inline(always)]
@@ -204,19 +219,6 @@ impl Cloud {
                 let sight = block.seen_from(simd, &self.metric, from);
                 let in_ring = sight.to_gate.simd_gt(ring.start) & sight.to_gate.simd_lt(ring.end);
                 nearest.offer(number, sight.path_squared, in_ring & !sight.within(beyond));
-            }
-            nearest.index()
-        })
-    }
-
-    /// The nearest animal but the one at `index`.
-    pub fn nearest_except(&self, from: Site, index: usize) -> Option<usize> {
-        dispatch!(self.level, simd => {
-            let mut nearest = Least::new(simd);
-            let lanes = u32x16::from_fn(simd, |lane| lane as u32);
-            for (number, block) in self.blocks.iter().enumerate() {
-                let other = (lanes + (number * LANES) as u32).simd_ne(index as u32);
-                nearest.offer(number, block.seen_from(simd, &self.metric, from).path_squared, other);
             }
             nearest.index()
         })
@@ -274,25 +276,6 @@ impl Cloud {
         Crowd { count, centre: self.metric.position(from.x + dx * share, from.y + dy * share) }
     }
 
-    /// How far the animals within `radius` of a frame's origin reach: back, forward, in and out.
-    pub fn extent(&self, from: Site, frame: &Frame, radius: f32) -> [f32; 4] {
-        let [forward, sideways] =
-            [frame.forward, frame.sideways].map(|it| self.metric.chart.turn(it));
-        dispatch!(self.level, simd => {
-            let zero = f32x16::splat(simd, 0.0);
-            let (mut back, mut front, mut inner, mut outer) = (zero, zero, zero, zero);
-            for block in &self.blocks {
-                let sight = block.seen_from(simd, &self.metric, from);
-                let near = sight.within(radius);
-                let ahead = near.select(sight.along(forward), zero);
-                let aside = near.select(sight.along(sideways), zero);
-                (back, front) = (back.min(ahead), front.max(ahead));
-                (inner, outer) = (inner.min(aside), outer.max(aside));
-            }
-            [-back.reduce_min(), front.reduce_max(), -inner.reduce_min(), outer.reduce_max()]
-        })
-    }
-
     /// The outermost animals within `radius` of a frame's origin.
     pub fn rim(&self, from: Site, frame: &Frame, radius: f32) -> Rim {
         let [forward, sideways] =
@@ -308,24 +291,6 @@ impl Cloud {
                 outer.offer(number, -aside, near);
             }
             Rim { rear: rear.index(), inner: inner.index(), outer: outer.index() }
-        })
-    }
-
-    /// How many animals are farther out than `from` and in about its direction from the gate.
-    pub fn count_behind(&self, from: Site, cosine: f32) -> f32 {
-        let least = (from.x * from.x + from.y * from.y).sqrt() * cosine;
-        dispatch!(self.level, simd => {
-            let mut count = f32x16::splat(simd, 0.0);
-            for block in &self.blocks {
-                let to_gate = f32x16::simd_from(simd, block.to_gate);
-                let (x, y) = (f32x16::simd_from(simd, block.x), f32x16::simd_from(simd, block.y));
-                let dot = x * from.x + y * from.y;
-                let farther = to_gate.simd_gt(from.to_gate) & to_gate.simd_lt(FAR);
-                let radius = if self.metric.has_one_way { to_gate } else { (x * x + y * y).sqrt() };
-                let aligned = dot.simd_gt(radius * least);
-                count = (farther & aligned).select(count + 1.0, count);
-            }
-            count.reduce_sum()
         })
     }
 

@@ -16,22 +16,21 @@ impl Outline {
         Self { by_angle: Vec::with_capacity(strays), corners: Vec::with_capacity(strays) }
     }
 
-    /// Sorts the strays by angle, and returns the area by Graham's scan.
-    pub fn trace(&mut self, strays: &Cloud) -> f32 {
+    pub fn sort(&mut self, strays: &Cloud) {
         self.by_angle.clear();
         self.by_angle.extend((0..strays.len()).map(|index| {
             let site = strays.site(index);
             // Grows with the angle, and is positive, so its bits sort as it does.
             let sine = site.y / (site.x.abs() + site.y.abs());
-            let turn = match site.x < 0.0 && site.side >= 0.0 {
-                false => 2.0 + sine,
-                true if sine < 0.0 => -sine,
-                true => 4.0 - sine,
-            };
+            let behind = if sine < 0.0 { 0.0 } else { 4.0 } - sine;
+            let turn = if (site.x < 0.0) & (site.side >= 0.0) { behind } else { 2.0 + sine };
             u64::from(turn.to_bits()) << 32 | index as u64
         }));
         self.by_angle.sort_unstable();
+    }
 
+    /// By Graham's scan, once the strays are sorted.
+    pub fn area(&mut self, strays: &Cloud) -> f32 {
         self.corners.clear();
         let sites = self.by_angle.iter().map(|&key| strays.site(key as u32 as usize));
         for site in sites.filter(|site| site.side >= 0.0) {

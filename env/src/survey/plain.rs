@@ -1,19 +1,24 @@
 //! The survey and the candidates of the observation `plain`, which need only positions and the map, so that a dog can be exported.
 
 use arrayvec::ArrayVec;
+use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use super::candidates::{Candidate, Candidates};
+use super::candidates::{Candidate, Candidates, MAX_CANDIDATES};
 use super::frame::Frame;
 use super::scene::Scene;
 use crate::game::field::Field;
 use crate::geometry::map::Way;
 use crate::geometry::point::Point;
+use crate::sheep::lanes::{LANES, Lanes};
 
 /// A dog is offered this many of the nearest strays, and of those farthest from the goal.
 const NEAREST: usize = 6;
 const FARTHEST: usize = 4;
 /// What a unit of running costs a dog, against a unit that a sheep is farther out.
 const DETOUR: f64 = 0.8;
+/// The radii of a sheep's neighbourhoods, in units.
+pub const NEAR: f64 = 3.0;
+pub const WIDE: f64 = 12.0;
 
 /// A sheep that is not missing.
 #[derive(Clone, Copy)]
@@ -73,6 +78,47 @@ impl Flock {
     }
 }
 
+/// The sheep around a candidate.
+#[derive(Clone, Copy, Default)]
+pub struct Company {
+    /// The count and the summed offsets of near strays, of strays in the wide neighbourhood, and of near bystanders.
+    pub sums: [(f64, Point); 3],
+    /// The near strays that are behind it.
+    pub behind: f64,
+}
+
+impl Company {
+    /// By slot. Eight candidates share each pass over the flock.
+    pub fn of(field: &Field, scene: &Scene, candidates: &[Candidate]) -> [Self; MAX_CANDIDATES] {
+        let (flock, mut all) = (scene.flock(field), [Self::default(); MAX_CANDIDATES]);
+        let [near, wide] = [NEAR, WIDE].map(|radius| (radius * scene.metric.unit).powi(2));
+        dispatch!(scene.strays.level, simd => {
+            for (group, all) in candidates.chunks(LANES).zip(all.chunks_mut(LANES)) {
+                let frames: [_; LANES] = std::array::from_fn(|lane| &group[lane.min(group.len() - 1)].frame);
+                let (at, forward) = (frames.map(|it| it.origin), frames.map(|it| it.forward));
+                let (at, forward) = (Lanes::load(simd, &at), Lanes::load(simd, &forward));
+                let zero = f64x8::splat(simd, 0.0);
+                let (mut sums, mut behind) = ([(zero, Lanes::zero(simd)); 3], zero);
+                for other in &flock.sheep {
+                    let back = at.relative_to(other.at);
+                    let squared = back.length_squared();
+                    let limits = if other.is_stray { [near, wide, 0.0] } else { [0.0, 0.0, near] };
+                    for ((count, sum), limit) in sums.iter_mut().zip(limits) {
+                        let counts = squared.simd_lt(limit);
+                        (*count, *sum) = (counts.select(*count + 1.0, *count), (*sum - back).or(counts, *sum));
+                    }
+                    let is_behind = (back.x * forward.x + back.y * forward.y).simd_gt(0.0);
+                    behind = (is_behind & squared.simd_lt(limits[0])).select(behind + 1.0, behind);
+                }
+                for (lane, company) in all.iter_mut().enumerate() {
+                    *company = Self { sums: sums.map(|(count, sum)| (count[lane], sum.get(lane))), behind: behind[lane] };
+                }
+            }
+        });
+        all
+    }
+}
+
 /// The indices of the strays with the least keys, the first of equals first.
 fn least<const N: usize>(
     sheep: &[Known],
@@ -116,11 +162,18 @@ pub fn choose(
         let Known { number, at, way, .. } = flock.sheep[index];
         if list.iter().all(|it| it.sheep != number) {
             let frame = Frame::towards(at, way.forward, here, scene.metric.unit);
-            list.push(Candidate::plain(number, frame, Some(index), previous == Some(index)));
+            list.push(Candidate::plain(
+                list.len(),
+                number,
+                frame,
+                Some(index),
+                previous == Some(index),
+            ));
         }
     }
     if list.is_empty() {
         list.push(Candidate::plain(
+            0,
             0,
             Frame::towards(here, Point::new(1.0, 0.0), here, scene.metric.unit),
             None,

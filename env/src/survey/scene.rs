@@ -55,6 +55,37 @@ impl Scale {
     }
 }
 
+/// The parts of a survey that take the most time. Those that nobody reads are left out.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Parts {
+    /// [`Work::tree`]
+    pub tree: bool,
+    /// [`Work::area`]
+    pub area: bool,
+    /// [`Scene::errands`]
+    pub errands: bool,
+    /// The division of the strays among the dogs, from which candidates are chosen.
+    pub duties: bool,
+}
+
+impl Parts {
+    /// Every part.
+    pub const ALL: Self = Self { tree: true, area: true, errands: true, duties: true };
+    /// None of them.
+    pub const NONE: Self = Self { tree: false, area: false, errands: false, duties: false };
+
+    /// Those in either.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            tree: self.tree || other.tree,
+            area: self.area || other.area,
+            errands: self.errands || other.errands,
+            duties: self.duties || other.duties,
+        }
+    }
+}
+
 /// Units in one step.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Speeds {
@@ -85,8 +116,8 @@ pub struct Scene {
     pub(crate) speeds: Speeds,
     centre: OnceLock<(Point, Leg)>,
     flock: OnceLock<Flock>,
-    /// Whether it leaves out the tree, the hull and the division of work.
-    is_light: bool,
+    /// Of the last survey.
+    parts: Parts,
     scale: Scale,
     /// By sheep.
     standings: Vec<Standing>,
@@ -122,18 +153,13 @@ impl Scene {
             speeds: Speeds::default(),
             centre: OnceLock::new(),
             flock: OnceLock::new(),
-            is_light: false,
+            parts: Parts::ALL,
             scale,
             standings: Vec::with_capacity(sheep),
             missing: 0,
             outline: Outline::with_capacity(sheep),
             work: Work::default(),
         }
-    }
-
-    /// With `is_light`, it leaves out the tree, the hull and the division of work, which only `plain` can do without.
-    pub fn light(self, is_light: bool) -> Self {
-        Self { is_light, ..self }
     }
 
     pub(crate) fn flock(&self, field: &Field) -> &Flock {
@@ -147,6 +173,12 @@ impl Scene {
 
     /// Surveys `field`, forgetting the one before.
     pub fn survey(&mut self, field: &Field) {
+        self.survey_parts(field, Parts::ALL);
+    }
+
+    /// The same with only these `parts`.
+    pub fn survey_parts(&mut self, field: &Field, parts: Parts) {
+        self.parts = parts;
         let metric = Metric::new(field, field.unit() * self.scale.unit_factor);
         let per_step =
             |speed: f64| (speed * f64::from(self.scale.repeat(field)) / metric.unit) as f32;
@@ -168,13 +200,23 @@ impl Scene {
         }
         let farthest = self.strays.farthest_out(Site::HUB, 0.0);
         self.farthest = farthest.map_or(0.0, |index| self.strays.site(index).to_gate);
-        if self.is_light {
-            return;
+        if parts.tree {
+            self.tree.span(&self.strays);
+            self.work.tree = self.tree.length;
         }
-        self.tree.span(&self.strays);
-        self.work.tree = self.tree.length;
-        self.work.area = self.outline.trace(&self.strays);
-        self.team.divide(field, &self.dogs, &self.strays, &self.outline);
+        let has_sectors = parts.duties && field.rank(0).1 > 1;
+        if parts.area || has_sectors {
+            self.outline.sort(&self.strays);
+        }
+        if parts.area {
+            self.work.area = self.outline.area(&self.strays);
+        }
+        if parts.errands || has_sectors {
+            self.team.find_keepers(field, &self.dogs, &self.strays);
+        }
+        if parts.duties {
+            self.team.divide(field, &self.dogs, &self.strays, &self.outline);
+        }
     }
 
     fn sort_sheep(&mut self, field: &Field) {
@@ -255,7 +297,7 @@ impl Scene {
             &self.dogs,
             &self.standings,
             self.scale.repeat(field) as f32,
-            self.is_light,
+            self.parts,
         );
         &self.credit.done
     }

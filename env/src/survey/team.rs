@@ -57,14 +57,19 @@ impl Team {
         }
     }
 
+    pub fn find_keepers(&mut self, field: &Field, dogs: &Cloud, strays: &Cloud) {
+        strays.closest_of(dogs, Distance::Path, &mut self.keepers);
+        if field.dogs_at_work().next().is_none() {
+            self.keepers.fill((0, 0.0));
+        }
+    }
+
+    /// With several dogs at work, it needs the keepers and the outline's order.
     pub fn divide(&mut self, field: &Field, dogs: &Cloud, strays: &Cloud, outline: &Outline) {
         self.duties.clear();
         self.duties.resize(dogs.len(), Duties::default());
-        strays.closest_of(dogs, Distance::Path, &mut self.keepers);
         let (first, at_work) = (field.dogs_at_work().next(), field.rank(0).1);
-        let Some(first) = first else {
-            return self.keepers.fill((0, 0.0));
-        };
+        let Some(first) = first else { return };
         if at_work == 1 {
             let farthest = strays.farthest_out(Site::HUB, 0.0);
             self.duties[first] = Duties {

@@ -3,6 +3,7 @@
 
 use super::cloud::{Cloud, Distance};
 use super::outline::Outline;
+use super::scene::Parts;
 use super::site::{Metric, Site};
 use super::tree::Tree;
 use crate::game::field::Field;
@@ -153,7 +154,7 @@ impl Credit {
         dogs: &Cloud,
         standings: &[Standing],
         repeat: f32,
-        is_light: bool,
+        parts: Parts,
     ) {
         let metric = dogs.metric;
         self.sheep.clear(metric);
@@ -178,42 +179,38 @@ impl Credit {
         self.done.clear();
         self.rears.clear();
         for dog in 0..dogs.len() {
-            let before = self.work_of(dog, is_light, standing_before);
+            let before = self.work_of(dog, parts, standing_before);
             let to_gate = self.rear();
             let is_still = linked(self.first[dog], &self.following)
                 .all(|sheep| field.sheep()[sheep] == field.next_sheep()[sheep]);
-            let after = if is_still {
-                before
-            } else {
-                self.work_of(dog, is_light, |sheep| standings[sheep])
-            };
+            let after =
+                if is_still { before } else { self.work_of(dog, parts, |sheep| standings[sheep]) };
             self.done.push(before.fall(after, repeat));
-            self.rears.push(Rear { to_gate, fall: (to_gate - self.rear()) * repeat });
+            let fall = if is_still { 0.0 } else { (to_gate - self.rear()) * repeat };
+            self.rears.push(Rear { to_gate, fall });
         }
     }
 
     /// Of the strays last worked out.
     fn rear(&self) -> f32 {
-        let sites = (0..self.sheep.len()).map(|index| self.sheep.site(index));
-        soft_maximum(sites.map(|site| site.to_gate), REAR_SOFTNESS)
+        soft_maximum(self.sheep.sites().map(|site| site.to_gate), REAR_SOFTNESS)
     }
 
-    fn work_of(
-        &mut self,
-        dog: usize,
-        is_light: bool,
-        standing: impl Fn(usize) -> Standing,
-    ) -> Work {
+    fn work_of(&mut self, dog: usize, parts: Parts, standing: impl Fn(usize) -> Standing) -> Work {
         let mut work = Work::default();
         self.sheep.clear(self.sheep.metric);
         for sheep in linked(self.first[dog], &self.following) {
             work.count(sheep, &standing(sheep), &mut self.sheep);
         }
-        if is_light || self.sheep.len() == 0 {
-            return work;
+        if parts.tree && self.sheep.len() > 0 {
+            self.tree.span(&self.sheep);
+            work.tree = self.tree.length;
         }
-        self.tree.span(&self.sheep);
-        Work { tree: self.tree.length, area: self.outline.trace(&self.sheep), ..work }
+        if parts.area && self.sheep.len() > 1 {
+            self.outline.sort(&self.sheep);
+            work.area = self.outline.area(&self.sheep);
+        }
+        work
     }
 }
 
