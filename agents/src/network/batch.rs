@@ -46,11 +46,6 @@ impl Batch {
         self.starts.rows()
     }
 
-    /// The filled slots in all rows.
-    pub fn candidates(&self) -> usize {
-        self.starts.0[self.rows()]
-    }
-
     /// A row's dog features, filled slots and global state.
     pub fn parts(&self, row: usize) -> [&[f32]; 3] {
         let state = self.states.as_ref().map_or(&[][..], |states| matrix(states).row(row));

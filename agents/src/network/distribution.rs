@@ -1,11 +1,12 @@
 //! From the network's outputs to actions, their probabilities, and the gradients of both.
 
-use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use sheepdog_env::{Action, ActionKind, Generator};
 
-const MOST_OPTIONS: usize = 32;
+use super::categorical::Categorical;
+
 /// Bounds on the log of a raw move's standard deviation.
 const LOG_STD: std::ops::RangeInclusive<f32> = -4.0..=1.0;
 /// Half the log of 2π.
@@ -34,25 +35,29 @@ impl Choice<'_> {
     }
 }
 
-pub(super) fn choose_candidate(scores: &[f32], random: Option<&mut Generator>) -> usize {
-    Categorical::new(scores).choose(random)
-}
-
 /// One dog's distribution over actions. A spot's angle and distance are for one picked candidate.
-pub struct Distribution<'a>(Kind<'a>);
+pub struct Distribution<S: Simd>(Kind<S>);
 
-#[expect(clippy::large_enum_variant, reason = "it lives on the stack for one row")]
-enum Kind<'a> {
-    Pick([Categorical<'a>; 3], ActionKind),
+enum Kind<S: Simd> {
+    Pick([Categorical<S>; 3], ActionKind),
     Move([Gaussian; 2]),
 }
 
-impl<'a> Distribution<'a> {
-    pub fn new(kind: ActionKind, scores: &'a [f32], outputs: &'a [f32]) -> Self {
+impl<S: Simd> Distribution<S> {
+    /// The row has the first `width` of `outputs`.
+    #[inline(always)]
+    pub(super) fn new(
+        simd: S,
+        kind: ActionKind,
+        pick: Categorical<S>,
+        outputs: &[f32],
+        width: usize,
+    ) -> Self {
         Self(match kind {
             ActionKind::Spot | ActionKind::Velocity => {
-                let (angles, distances) = outputs.split_at(Action::ANGLES.len());
-                Kind::Pick([scores, angles, distances].map(Categorical::new), kind)
+                let angles = Action::ANGLES.len();
+                let distances = Categorical::new(simd, &outputs[angles..], width - angles);
+                Kind::Pick([pick, Categorical::new(simd, outputs, angles), distances], kind)
             }
             ActionKind::Move => Kind::Move(
                 [0, 2].map(|at| Gaussian { mean: outputs[at], raw_log_std: outputs[at + 1] }),
@@ -61,6 +66,7 @@ impl<'a> Distribution<'a> {
     }
 
     /// Draws the rest of an action whose candidate is picked.
+    #[inline(always)]
     pub(super) fn complete(&self, candidate: usize, mut random: Option<&mut Generator>) -> Action {
         match &self.0 {
             Kind::Pick([_, angles, distances], kind) => Action::chosen(
@@ -74,6 +80,7 @@ impl<'a> Distribution<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn log_probability(&self, action: Action) -> f32 {
         match (&self.0, action, action.choices()) {
             (Kind::Pick([a, b, c], _), _, Some([candidate, angle, distance])) => {
@@ -86,14 +93,17 @@ impl<'a> Distribution<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn entropy(&self) -> f32 {
         match &self.0 {
-            Kind::Pick(parts, _) => parts.iter().map(Categorical::entropy).sum(),
+            Kind::Pick([a, b, c], _) => a.entropy() + b.entropy() + c.entropy(),
             Kind::Move(axes) => axes.iter().map(|axis| axis.log_std() + LOG_ROOT_TAU + 0.5).sum(),
         }
     }
 
-    /// Writes the gradient of `weights[0] * log_probability(action) + weights[1] * entropy()`.
+    /// Writes the gradient of `weights[0] * log_probability(action) + weights[1] * entropy()` at the start of
+    /// `scores` and `outputs`. It may overwrite later rows, so those must come later.
+    #[inline(always)]
     pub fn gradient(
         &self,
         action: Action,
@@ -103,72 +113,17 @@ impl<'a> Distribution<'a> {
     ) {
         match (&self.0, action, action.choices()) {
             (Kind::Pick([a, b, c], _), _, Some([candidate, angle, distance])) => {
-                let (angles, distances) = outputs.split_at_mut(Action::ANGLES.len());
                 a.gradient(candidate.into(), weights, scores);
-                b.gradient(angle.into(), weights, angles);
-                c.gradient(distance.into(), weights, distances);
+                b.gradient(angle.into(), weights, outputs);
+                c.gradient(distance.into(), weights, &mut outputs[Action::ANGLES.len()..]);
             }
             (Kind::Move([x, y]), Action::Move { dx, dy }, _) => {
-                outputs.copy_from_slice(
+                outputs[..4].copy_from_slice(
                     [x.gradient(dx, weights), y.gradient(dy, weights)].as_flattened(),
                 );
             }
             _ => {}
         }
-    }
-}
-
-struct Categorical<'a> {
-    logits: &'a [f32],
-    probabilities: ArrayVec<f32, MOST_OPTIONS>,
-    log_total: f32,
-}
-
-impl<'a> Categorical<'a> {
-    fn new(logits: &'a [f32]) -> Self {
-        let top = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-        // The floor keeps later products clear of subnormal numbers, which are very slow.
-        let mut probabilities: ArrayVec<_, _> =
-            logits.iter().map(|logit| (logit - top).clamp(-30.0, 0.0).exp()).collect();
-        let total: f32 = probabilities.iter().sum();
-        for probability in &mut probabilities {
-            *probability /= total;
-        }
-        Self { logits, probabilities, log_total: top + total.ln() }
-    }
-
-    fn choose(&self, random: Option<&mut Generator>) -> usize {
-        let likeliest = || {
-            let higher =
-                |best, next| if self.logits[next] > self.logits[best] { next } else { best };
-            (0..self.logits.len()).fold(0, higher)
-        };
-        let drawn = random.and_then(|random| {
-            let mut left: f32 = random.random();
-            self.probabilities.iter().position(|probability| {
-                left -= probability;
-                left < 0.0
-            })
-        });
-        drawn.unwrap_or_else(likeliest)
-    }
-
-    fn log_of(&self, option: usize) -> f32 {
-        self.logits[option] - self.log_total
-    }
-
-    fn entropy(&self) -> f32 {
-        -self.probabilities.iter().enumerate().map(|(i, p)| p * self.log_of(i)).sum::<f32>()
-    }
-
-    /// ∂ log p(chosen) / ∂ logit(i) = [i = chosen] − p(i), and ∂ H / ∂ logit(i) = −p(i) (log p(i) + H).
-    fn gradient(&self, chosen: usize, [of_log, of_entropy]: [f32; 2], out: &mut [f32]) {
-        let entropy = self.entropy();
-        for (option, (gradient, probability)) in out.iter_mut().zip(&self.probabilities).enumerate()
-        {
-            *gradient = -probability * (of_log + of_entropy * (self.log_of(option) + entropy));
-        }
-        out[chosen] += of_log;
     }
 }
 

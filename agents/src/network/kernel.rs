@@ -38,9 +38,22 @@ impl<'a> Matrix<'a> {
 
     /// Its numbers, column by column.
     pub fn transposed(self) -> Vec<f32> {
-        let mut out = Vec::with_capacity(self.numbers.len());
-        for column in 0..self.columns {
-            out.extend(self.numbers.chunks_exact(self.columns).map(|row| row[column]));
+        let (rows, mut out) = (self.rows(), vec![0.0; self.numbers.len()]);
+        // Four rows at a time give runs that are written whole.
+        for first in (0..rows / 4 * 4).step_by(4) {
+            let (upper, lower) = (
+                self.row(first).iter().zip(self.row(first + 1)),
+                self.row(first + 2).iter().zip(self.row(first + 3)),
+            );
+            for (((&a, &b), (&c, &d)), out) in upper.zip(lower).zip(out.chunks_exact_mut(rows)) {
+                out[first..first + 4].copy_from_slice(&[a, b, c, d]);
+            }
+        }
+        for row in rows / 4 * 4..rows {
+            self.row(row)
+                .iter()
+                .zip(out.chunks_exact_mut(rows))
+                .for_each(|(&it, out)| out[row] = it);
         }
         out
     }
@@ -239,6 +252,9 @@ impl<L: Left> WithSimd for Product<'_, L> {
                     _ => band::<S, 1>(simd, &left, row, panel, &mut out),
                 };
             }
+        }
+        if right.columns == 1 {
+            return out.into_iter().step_by(width).collect();
         }
         if width > right.columns {
             for row in 1..rows {

@@ -1,6 +1,7 @@
 //! The one network that all dogs share. It is public for the trainer, which is a crate of its own.
 
 pub(crate) mod batch;
+mod categorical;
 pub(crate) mod distribution;
 mod fused;
 pub mod kernel;

@@ -7,10 +7,12 @@ use burn::backend::Flex;
 use burn::backend::flex::FlexTensor;
 use burn::module::{Module, Param};
 use burn::tensor::{Device, Gradients, Tensor, TensorData};
+use fearless_simd::{Level, Simd, dispatch};
 use sheepdog_env::{Action, ActionKind};
 
 use super::batch::Batch;
-use super::distribution::{Choice, Distribution, choose_candidate};
+use super::categorical::Categorical;
+use super::distribution::{Choice, Distribution};
 use super::fused::Fused;
 use super::operations::{Affine, Pointer, Pool, WeightedSum};
 use super::spec::{Layer, NetworkSpec, Role};
@@ -136,23 +138,16 @@ impl Network {
         let mut gradients = [&scores, &outputs, &values].map(|it| vec![0.0; it.len()]);
         let ([of_scores, of_outputs, of_values], width) =
             (&mut gradients, outputs.len() / batch.rows());
-        for (row, &action) in actions.iter().enumerate() {
-            let (candidates, own) = (encoding.scores_of(row), row * width..(row + 1) * width);
-            let distribution =
-                Distribution::new(self.kind, &scores[candidates.clone()], &outputs[own.clone()]);
-            let (log_probability, entropy) =
-                (distribution.log_probability(action), distribution.entropy());
-            let of =
-                loss_gradient(row, Prediction { log_probability, entropy, value: values[row] });
-            let weights = [of.log_probability, of.entropy];
-            distribution.gradient(
-                action,
-                weights,
-                &mut of_scores[candidates],
-                &mut of_outputs[own],
-            );
+        dispatch!(Level::new(), simd => for (row, &action) in actions.iter().enumerate() {
+            let (candidates, own) = (encoding.scores_of(row), row * width);
+            let pick = Categorical::new(simd, &scores[candidates.start..], candidates.len());
+            let distribution = Distribution::new(simd, self.kind, pick, &outputs[own..], width);
+            let (log_probability, entropy) = (distribution.log_probability(action), distribution.entropy());
+            let of = loss_gradient(row, Prediction { log_probability, entropy, value: values[row] });
+            let (of_scores, of_outputs) = (&mut of_scores[candidates.start..], &mut of_outputs[own..]);
+            distribution.gradient(action, [of.log_probability, of.entropy], of_scores, of_outputs);
             of_values[row] = of.value;
-        }
+        });
         let terms = tensors.into_iter().zip(gradients);
         let terms =
             terms.filter_map(|(tensor, gradient)| Some(WeightedSum(gradient).apply([tensor?])));
@@ -181,20 +176,31 @@ impl Network {
 impl Encoding<'_> {
     /// An action for each row, with the log of its probability.
     pub fn decide(&self, choice: &mut Choice<'_>) -> Vec<(Action, f32)> {
-        let (rows, scores) =
-            (0..self.batch.rows(), self.score_tensor().map_or(Vec::new(), numbers));
-        let scores_of = |row| &scores[self.scores_of(row)];
-        let picks: Vec<_> =
-            rows.map(|row| choose_candidate(scores_of(row), choice.of(row))).collect();
-        let outputs = numbers(self.action_tensor(|row| picks[row]));
+        dispatch!(Level::new(), simd => self.decide_with(simd, choice))
+    }
 
-        let outputs = outputs.chunks(outputs.len() / picks.len()).enumerate();
-        let decisions = outputs.map(|(row, outputs)| {
-            let distribution = Distribution::new(self.network.kind, scores_of(row), outputs);
-            let action = distribution.complete(picks[row], choice.of(row));
-            (action, distribution.log_probability(action))
-        });
-        decisions.collect()
+    #[inline(always)]
+    fn decide_with<S: Simd>(&self, simd: S, choice: &mut Choice<'_>) -> Vec<(Action, f32)> {
+        let (rows, scores) = (self.batch.rows(), self.score_tensor().map_or(Vec::new(), numbers));
+        let (mut picks, mut decisions) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
+        for row in 0..rows {
+            let own = self.scores_of(row);
+            let candidates = Categorical::new(simd, &scores[own.start..], own.len());
+            picks.push((candidates.choose(choice.of(row)), candidates));
+        }
+        let outputs = self.outputs(&Vec::from_iter(picks.iter().map(|it| it.0)));
+        let (kind, width) = (self.network.kind, outputs.len() / rows);
+        for (row, &(pick, candidates)) in picks.iter().enumerate() {
+            let distribution =
+                Distribution::new(simd, kind, candidates, &outputs[row * width..], width);
+            let action = distribution.complete(pick, choice.of(row));
+            decisions.push((action, distribution.log_probability(action)));
+        }
+        decisions
+    }
+
+    fn outputs(&self, slots: &[usize]) -> Vec<f32> {
+        numbers(self.action_tensor(|row| slots[row]))
     }
 
     /// The critic's value of each row.
