@@ -9,6 +9,7 @@ mod muon;
 mod optimizer;
 mod policy;
 mod shard;
+mod store;
 mod summary;
 #[cfg(test)]
 mod tests;

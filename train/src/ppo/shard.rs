@@ -11,6 +11,7 @@ use sheepdog_env::{Generator, VecEnv};
 use super::advantage::{self, Ending, Sample};
 use super::loss::{Loss, Totals};
 use super::policy::ActorCritic;
+use super::store::Store;
 use crate::config::Ppo;
 
 pub struct Shard {
@@ -18,8 +19,8 @@ pub struct Shard {
     pub random: Generator,
     /// `[ticks, rows]`
     pub samples: Vec<Sample>,
-    /// `[ticks, passes]`: the very batches that the policy acted on.
-    pub observations: Vec<Batch>,
+    /// `[ticks, rows]`
+    pub observations: Store,
     /// How long the last rollout spent stepping the environment, and how long in all.
     pub env_time: Duration,
     pub rollout_time: Duration,
@@ -30,7 +31,7 @@ pub struct Shard {
 
 impl Shard {
     pub fn new(env: VecEnv, random: Generator, pass_rows: usize) -> Self {
-        let (samples, observations, order) = Default::default();
+        let ((samples, order), observations) = (Default::default(), Store::new(env.shape()));
         let (env_time, rollout_time) = Default::default();
         Self { env, random, samples, observations, env_time, rollout_time, pass_rows, order }
     }
@@ -40,14 +41,14 @@ impl Shard {
         let started = Instant::now();
         let rows = Vec::from_iter(0..self.env.rows());
         self.samples.clear();
-        self.observations.clear();
+        self.observations.clear(rows.len() * ppo.rollout_ticks);
         self.env_time = Duration::ZERO;
         for _ in 0..ppo.rollout_ticks {
             let mut decisions = Vec::with_capacity(rows.len());
             for pass in rows.chunks(self.pass_rows) {
                 let batch = self.batch(self.env.observations(), pass);
                 decisions.extend(policy.act(&batch, &mut self.random));
-                self.observations.push(batch);
+                self.observations.push(&batch);
             }
             let actions: Vec<_> = decisions.iter().map(|decision| decision.action).collect();
             let (stopped, stepping) = (Vec::from_iter(self.env.stopped()), Instant::now());
@@ -113,17 +114,15 @@ impl Shard {
         loss: &Loss,
         (index, count): (usize, usize),
     ) -> (Vec<f32>, Totals) {
-        let (samples, rows) = (self.order.len(), self.env.rows());
+        let samples = self.order.len();
         let slice = &self.order[index * samples / count..(index + 1) * samples / count];
-        let observation = |&sample: &usize| {
-            let (tick, row) = (sample / rows, sample % rows);
-            let pass = tick * rows.div_ceil(self.pass_rows) + row / self.pass_rows;
-            self.observations[pass].parts(row % self.pass_rows)
-        };
         let mut totals = Totals::default();
         let passes = slice.len().div_ceil(self.pass_rows).max(1);
         let gradients = slice.chunks(slice.len().div_ceil(passes).max(1)).map(|pass| {
-            let batch = Batch::of_parts(self.env.shape(), pass.iter().map(observation));
+            let batch = Batch::of_parts(
+                self.env.shape(),
+                pass.iter().map(|&at| self.observations.parts(at)),
+            );
             let actions: Vec<_> = pass.iter().map(|&at| self.samples[at].decision.action).collect();
             policy.gradient(&batch, &actions, |row, now| {
                 loss.gradient(&self.samples[pass[row]], now, &mut totals)

@@ -53,7 +53,7 @@ impl Rollout {
         Self {
             samples: shard.samples.len(),
             largest_shard: shard.samples.len(),
-            candidates: shard.observations.iter().map(|batch| batch.candidates()).sum(),
+            candidates: shard.observations.candidates(),
             advantages: Moments::of(
                 shard.samples.iter().filter(|it| !it.is_stopped).map(|it| it.advantage),
             ),

@@ -199,8 +199,13 @@ fn a_gpu_agrees_with_the_cpu_on_a_forward_pass_and_an_update() {
         let loss = loss_of(&shard, 0.2);
         let [cpu, gpu] = [crate::Device::Cpu, crate::Device::Wgpu].map(|device| {
             let network = spec.with_weights(&weights, &Engine::open(device).unwrap().device);
-            let decisions =
-                network.act(&shard.observations[0], &mut generator(0, Purpose::Play, &[]));
+            let decisions = network.act(
+                &Batch::of_parts(
+                    shard.env.shape(),
+                    (0..shard.env.rows()).map(|row| shard.observations.parts(row)),
+                ),
+                &mut generator(0, Purpose::Play, &[]),
+            );
             let outputs = decisions.iter().flat_map(|each| [each.log_probability, each.value]);
 
             let (mut gradient, _) = shard.gradient(&network, &loss, (0, 1));
