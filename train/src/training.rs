@@ -112,7 +112,12 @@ impl Training {
     }
 
     /// Trains, calling `on_progress` at the start and after each iteration.
-    pub fn run(self, on_progress: impl FnMut(&Progress<'_>) + Send) -> Result<Trained> {
+    pub fn run(self, mut on_progress: impl FnMut(&Progress<'_>) + Send) -> Result<Trained> {
+        self.run_reporting(&mut on_progress)
+    }
+
+    /// It is not generic, so that the trainer is compiled here, and not in a caller that is optimised less.
+    fn run_reporting(self, on_progress: &mut (dyn FnMut(&Progress<'_>) + Send)) -> Result<Trained> {
         let (engine, ranks) = (Engine::open(self.device)?, self.ranks);
         let opened = ranks.leads().then(|| self.open()).transpose()?;
         let (folder, state) = opened.unzip();
