@@ -46,4 +46,4 @@ pub use suite::Suite;
 pub use table::{Row, Table};
 pub use tournament::{Terms, Tournament};
 pub use tracks::{Tracks, write_tracks};
-pub use trial::{Evaluation, Trial, configuration_of};
+pub use trial::{Evaluation, OutOfTime, Trial, configuration_of};

@@ -61,12 +61,19 @@ pub struct Evaluation {
     pub max_ticks: u32,
     /// Fixes any random choices of the dogs.
     pub seed: u64,
+    /// A trial that is still being played then fails with [`OutOfTime`].
+    pub deadline: Option<Instant>,
 }
+
+/// The error of a trial that passed its [deadline](Evaluation::deadline).
+#[derive(Debug, thiserror::Error)]
+#[error("the time for the evaluation is over")]
+pub struct OutOfTime;
 
 impl Evaluation {
     /// The default terms, with the tick limit of `world`.
     pub fn for_world(world: &World) -> Self {
-        Self { max_ticks: world.max_ticks(), seed: 0 }
+        Self { max_ticks: world.max_ticks(), seed: 0, deadline: None }
     }
 
     /// Plays every player on every trial, in parallel, calling `on_trial` as each one ends.
@@ -134,6 +141,7 @@ impl Evaluation {
         let played = kinds.and_then(|refused| {
             illegal_moves += refused as u64;
             while !field.is_solved() && field.tick() < self.max_ticks {
+                ensure!(self.deadline.is_none_or(|it| Instant::now() < it), OutOfTime);
                 illegal_moves += team.play(&mut field)? as u64;
                 conduct.add(&earlier, &field);
                 earlier.copy_from_slice(field.dogs());

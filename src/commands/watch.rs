@@ -72,7 +72,7 @@ impl Args {
         }
         let mut named = self.named.clone();
         if named.is_empty() {
-            let baseline = baseline_to_beat(suite.trials())?;
+            let baseline = baseline_to_beat(suite.trials(), None)?;
             named = vec![dogs::champion_of(suite.world()).to_owned(), baseline.name().to_owned()];
         }
         let (mut players, mut ages) = (Vec::new(), Vec::new());

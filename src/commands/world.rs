@@ -48,7 +48,7 @@ impl Args {
             let replay = || {
                 Replay::record(
                     Evaluation::for_world(&world),
-                    &[baseline_to_beat(suite.trials())?],
+                    &[baseline_to_beat(suite.trials(), None)?],
                     trial,
                     None,
                 )

@@ -148,7 +148,7 @@ impl Sweep {
                 failed => notes.push(format!("{point} diverged in {failed} of {count} runs.")),
             }
         }
-        let baseline = baseline_to_beat(suite.trials())?;
+        let baseline = baseline_to_beat(suite.trials(), None)?;
         methods.push(Method::baseline(baseline.name()));
         players.push(baseline);
         let results = Evaluation::for_world(suite.world()).run(&players, suite, || {})?;

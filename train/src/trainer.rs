@@ -1,6 +1,7 @@
 //! The training loop: iterate, evaluate, log, save.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use sheepdog_agents::{Header, LearnedDog, Origin, Play};
@@ -11,7 +12,7 @@ use crate::config::Config;
 use crate::device::Engine;
 use crate::ppo::{Diverged, Learner};
 use crate::run::{Best, Figures, Metrics, RunFolder, State};
-use crate::validation::{TIMID_ADVICE, Validation, advice};
+use crate::validation::{TIMID_ADVICE, Validation, advice, in_time};
 use crate::{Ranks, Skill};
 
 /// A stage that waits for a result is measured at least this often in a run.
@@ -78,6 +79,8 @@ pub struct Trainer {
     validation: Option<Validation>,
     stage_validation: Option<Validation>,
     was_timid: bool,
+    /// When a run that follows the clock gives up an evaluation.
+    deadline: Option<Instant>,
 }
 
 impl Trainer {
@@ -107,6 +110,7 @@ impl Trainer {
             validation: None,
             stage_validation: None,
             was_timid: false,
+            deadline: None,
         };
         trainer.save_derived()?;
         Ok(trainer)
@@ -118,13 +122,14 @@ impl Trainer {
         mut on_progress: impl FnMut(&Progress<'_>),
     ) -> Result<Trained> {
         let (mut saved_at, earlier_seconds) = (self.state.status.steps, self.state.status.seconds);
-        let mut budget = Budget::start(self.config.seconds, saved_at);
+        let mut budget = Budget::start(&self.config, saved_at);
+        self.deadline = budget.deadline();
         // Clocks and signals differ from rank to rank, so whatever follows from them is agreed on.
         let (follows_budget, ranks) = (self.config.steps == 0, self.ranks);
         let mut shown_at = 0.0;
         on_progress(&self.progress());
         if self.state.status.is_fine_tune() && self.state.status.best.is_none() {
-            self.validation = Some(self.start_validation()?);
+            self.validation = in_time(self.start_validation())?;
         }
         while !(self.is_complete()
             || ranks.any(budget.is_used_up() || stop.load(Ordering::Relaxed))?)
@@ -210,8 +215,10 @@ impl Trainer {
         self.state.status.steps += iteration.steps;
 
         let is_due = passed(self.config.run.evaluate_every, before, self.state.status.steps);
-        let skill =
-            (is_due || self.is_complete() || is_last()?).then(|| self.evaluate()).transpose()?;
+        let skill = (is_due || self.is_complete() || is_last()?)
+            .then(|| in_time(self.evaluate()))
+            .transpose()?
+            .flatten();
         self.state.status.seconds = clock();
         let (status, updates, ppo) =
             (&self.state.status, self.state.optimizer.updates, &self.config.ppo);
@@ -226,7 +233,7 @@ impl Trainer {
             })?;
         }
 
-        if self.stage_is_over(before)? {
+        if in_time(self.stage_is_over(before))? == Some(true) {
             let status = &mut self.state.status;
             (status.stage, status.stage_started) = (status.stage + 1, status.steps);
             self.stage_validation = None;
@@ -293,6 +300,7 @@ impl Trainer {
             self.config.run.evaluation_trials,
             baseline,
             self.ranks,
+            self.deadline,
         )
     }
 

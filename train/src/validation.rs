@@ -1,11 +1,13 @@
 //! Measuring a dog as it trains, on layouts that neither training nor any suite draws.
 
+use std::time::Instant;
+
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheepdog_agents::{Player, baseline};
 use sheepdog_env::{Field, Purpose, World, generator};
-use sheepdog_eval::{Evaluation, Outcome, Trial, baseline_to_beat};
+use sheepdog_eval::{Evaluation, OutOfTime, Outcome, Trial, baseline_to_beat};
 
 use crate::config::MixEntry;
 use crate::{Ranks, mix};
@@ -58,6 +60,20 @@ pub struct Validation {
     trials: Vec<(Trial, Outcome)>,
     pub baseline: String,
     ranks: Ranks,
+    /// Its games fail with [`OutOfTime`] from then on.
+    deadline: Option<Instant>,
+}
+
+/// Nothing, if the time ran out.
+pub fn in_time<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.is::<OutOfTime>() { Ok(None) } else { Err(error) })
+}
+
+/// If the time ran out on one rank, it has on all.
+fn all_in_time<T>(result: Result<T>, ranks: Ranks) -> Result<T> {
+    let own = in_time(result)?;
+    let is_late = ranks.any(own.is_none())?;
+    Ok(own.filter(|_| !is_late).ok_or(OutOfTime)?)
 }
 
 impl Validation {
@@ -68,6 +84,7 @@ impl Validation {
         count: usize,
         named: Option<String>,
         ranks: Ranks,
+        deadline: Option<Instant>,
     ) -> Result<Self> {
         let trial = |(number, spec): (u64, sheepdog_env::FieldSpec)| {
             let mut random = generator(0, Purpose::Validation, &[number]);
@@ -75,13 +92,18 @@ impl Validation {
             Trial::new(format!("validation/{number}"), field)
         };
         let mut trials: Vec<_> = (0..).zip(mix::sample(world, mix, count)?).map(trial).collect();
-        let choose = || ranks.of_leader(|| Ok(baseline_to_beat(&trials)?.name().to_owned()));
-        let name = named.map_or_else(choose, Ok)?;
+        let choose = || Ok(baseline_to_beat(&trials, deadline)?.name().to_owned());
+        let name = match named {
+            Some(name) => name,
+            None => ranks.of_leader(|| in_time(choose()))?.ok_or(OutOfTime)?,
+        };
         let player = baseline(&name).with_context(|| format!("there is no baseline {name:?}"))?;
-        let trials = trials.par_drain(ranks.part(trials.len())).map(|trial| {
-            Evaluation::for_world(world).play(&player, &trial).map(|outcome| (trial, outcome))
-        });
-        Ok(Self { trials: trials.collect::<Result<_>>()?, baseline: name, ranks })
+        let mut evaluation = Evaluation::for_world(world);
+        evaluation.deadline = deadline;
+        let trials = trials.par_drain(ranks.part(trials.len()));
+        let trials =
+            trials.map(|trial| evaluation.play(&player, &trial).map(|outcome| (trial, outcome)));
+        Ok(Self { trials: all_in_time(trials.collect(), ranks)?, baseline: name, ranks, deadline })
     }
 
     /// Also says whether the dog is timid.
@@ -91,6 +113,7 @@ impl Validation {
             let mut evaluation = Evaluation::for_world(trial.field().world());
             evaluation.max_ticks =
                 evaluation.max_ticks.min(par * ALLOWANCE + trial.field().instance().hold());
+            evaluation.deadline = self.deadline;
             let outcome = evaluation.play(player, trial)?;
             let ticks = if outcome.finished { outcome.ticks.max(1) } else { par * ALLOWANCE };
             Ok((
@@ -99,8 +122,8 @@ impl Validation {
                 fear(&outcome) - TIMID * fear(baseline),
             ))
         };
-        let own = self.trials.par_iter().with_max_len(1).map(play).collect::<Result<_>>()?;
-        let all = self.ranks.gather(own)?;
+        let own = self.trials.par_iter().with_max_len(1).map(play).collect();
+        let all = self.ranks.gather(all_in_time(own, self.ranks)?)?;
         let logs: f64 = all.iter().map(|(log, ..)| log).sum();
         let (finished, count) =
             (all.iter().filter(|(_, finished, _)| *finished).count(), all.len() as f64);

@@ -58,6 +58,14 @@ fn refusal(training: Training) -> String {
 }
 
 #[test]
+fn a_timed_run_gives_up_an_evaluation_that_outlasts_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let endless = small().set("steps=0").set("seconds=0.1").set("run.evaluation_trials=1000");
+    let trained = Training::new(folder.path(), endless).run(|_| {}).unwrap();
+    assert!(trained.skill.is_none() && folder.path().join("best.safetensors").exists());
+}
+
+#[test]
 fn weights_depend_on_the_seed_and_not_on_the_threads() {
     let weights = |seed: u64, threads| {
         let folder = tempdir().unwrap();
