@@ -28,27 +28,22 @@ const SIZES: [(&str, &str, [f64; 2]); 11] = [
 /// The dog-steps of those two runs.
 const LENGTHS: [f64; 2] = [7e5, 1.4e8];
 
-/// In other worlds a run is short below the first of these dog-steps, and wholly so from the second.
-const SHORT: [f64; 2] = [2e6, 3.5e5];
-/// Below this many dog-steps, a smaller network learns more in the same time.
-const SMALL_NETWORK: u64 = 1_000_000;
-
 /// A run has this many evaluations, unless they would come more often than `LEAST_INTERVAL`.
 const EVALUATIONS: u64 = 10;
 const LEAST_INTERVAL: u64 = 250_000;
 
+/// The dog-steps that a run is sized for.
+pub fn nominal_steps(asked: &Config) -> u64 {
+    if asked.steps > 0 { asked.steps } else { (asked.seconds * STEPS_A_SECOND) as u64 }
+}
+
 /// A piece of config to lay over `defaults`, for a run as long as `asked` of a dog that has trained for
 /// `earlier_steps` already.
 pub fn for_length(asked: &Config, world: &World, earlier_steps: u64, defaults: &Table) -> String {
-    let steps = if asked.steps > 0 { asked.steps } else { (asked.seconds * STEPS_A_SECOND) as u64 };
+    let steps = nominal_steps(asked);
     let mut lines =
         vec![format!("run.evaluate_every = {}", (steps / EVALUATIONS).max(LEAST_INTERVAL))];
     if !world.is_default() {
-        lines.extend(if earlier_steps == 0 && asked.init.is_empty() {
-            when_short(asked, steps)
-        } else {
-            Vec::new()
-        });
         return lines.join("\n");
     }
     let usual = defaults["steps"].as_integer().unwrap_or(1) as f64;
@@ -70,31 +65,8 @@ pub fn for_length(asked: &Config, world: &World, earlier_steps: u64, defaults: &
     lines.join("\n")
 }
 
-/// Changes to the recipe of a world other than the course's, for a run from random weights.
-fn when_short(asked: &Config, steps: u64) -> Vec<String> {
-    let way = ((steps as f64 / SHORT[0]).ln() / (SHORT[1] / SHORT[0]).ln()).clamp(0.0, 1.0);
-    let towards = |usual: f64, short: f64| usual * (short / usual).powf(way);
-    let (rows, ppo) = (asked.env.rows, &asked.ppo);
-    let mut lines = vec![
-        format!(
-            "env.rows = {}",
-            towards(rows as f64, 128.0).round().max(least_rows(asked, rows as i64))
-        ),
-        format!("ppo.minibatch = {:.0}", towards(ppo.minibatch as f64, 256.0)),
-        format!("ppo.learning_rate = {:.4}", towards(ppo.learning_rate, 0.008)),
-        format!("ppo.entropy = {:.4}", ppo.entropy * towards(1.0, 0.5)),
-        format!("ppo.clip = {:.4}", towards(ppo.clip, 0.15)),
-        format!("run.evaluation_trials = {:.0}", towards(asked.run.evaluation_trials as f64, 3.0)),
-    ];
-    lines
-        .extend((steps < SMALL_NETWORK).then(|| {
-            "network = { sheep = [32], context = 32, head = [48], critic = [32] }".into()
-        }));
-    lines
-}
-
 /// Enough for a field in each shard, as far as the `usual` rows are.
-fn least_rows(config: &Config, usual: i64) -> f64 {
+pub fn least_rows(config: &Config, usual: i64) -> f64 {
     let team = config.mix.iter().map(|entry| entry.games.dogs[0]).max().unwrap_or(1);
     (config.ppo.shards as f64 * team as f64).min(usual as f64)
 }

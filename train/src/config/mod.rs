@@ -5,6 +5,7 @@ mod layer;
 mod length;
 mod recipe;
 mod settings;
+mod short;
 
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;

@@ -11,7 +11,7 @@ use toml::{Table, Value};
 
 use super::check::check;
 use super::layer::{WORLD, lay};
-use super::{Config, length, recipe};
+use super::{Config, length, recipe, short};
 
 const FILE_LIMIT_MB: u64 = 1;
 const SAVED_DEFAULTS: &str = include_str!("format-1.toml");
@@ -172,6 +172,14 @@ impl Settings {
             self.earlier_steps,
             &Self::DEFAULTS.parse()?,
         ));
+        if self.earlier_steps == 0 && asked.init.is_empty() {
+            let usual_mix = Self::new().over(&pieces[..1], world.clone())?.mix;
+            pieces.push(short::for_short_run(
+                &self.over(&pieces, world.clone())?,
+                &usual_mix,
+                neediest,
+            )?);
+        }
         self.over(&pieces, asked.world)
     }
 
@@ -249,6 +257,22 @@ mod tests {
         );
         let fine_tune = Settings::new().set("steps=1e5").continuing(100_000_000).config().unwrap();
         assert!(fine_tune.ppo.learning_rate < usual.ppo.learning_rate);
+    }
+
+    #[test]
+    fn a_short_run_plays_smaller_games_unless_its_mix_is_given() {
+        let largest = |changes: &[&str]| {
+            let config = changes
+                .iter()
+                .copied()
+                .fold(Settings::new().set("world='farm'"), Settings::set)
+                .config()
+                .unwrap();
+            config.mix.last().map(|it| [it.games.dogs[1], it.games.sheep[1]]).unwrap()
+        };
+        assert_eq!((largest(&["steps=4e6"]), largest(&["steps=1e5"])), ([10, 100], [4, 50]));
+        assert_eq!(largest(&["steps=1e5", "mix.0.dogs=2"]), [10, 100]);
+        assert_eq!(largest(&["steps=1e5", "world.study.quick=['basic-d2-s8']"]), [2, 8]);
     }
 
     /// The keys of `table` and of the tables in it.
