@@ -1,5 +1,6 @@
 //! Speed measurements. Figures that are compared are timed in turns, so that noise hits both.
 
+mod growth;
 mod simulator;
 mod training;
 
@@ -25,7 +26,7 @@ pub struct Benchmark {
     world: String,
     sheep_models: Vec<simulator::Speed>,
     simulator: Vec<simulator::Speed>,
-    growth_with_sheep: Vec<simulator::Growth>,
+    growth: Vec<growth::Growth>,
     stepping: training::Stepping,
     training: training::Speed,
 }
@@ -47,7 +48,6 @@ impl Benchmark {
         let simulator = sizes
             .map(|it| simulator::speed(herder, &World::default(), it, time))
             .collect::<Result<_>>()?;
-        let growth_with_sheep = simulator::growth(time)?;
         let mut worlds =
             World::presets().map(|(name, _)| World::named(name)).collect::<Result<Vec<_>>>()?;
         worlds.extend((!worlds.contains(world)).then(|| world.clone()));
@@ -62,6 +62,8 @@ impl Benchmark {
                 )
             })
             .collect::<Result<_>>()?;
+        announce("ten times the work");
+        let growth = growth::growth(&worlds, time / 4)?;
         announce("the vector environment");
         let stepping = training::stepping(&pools, world, time)?;
         announce("training");
@@ -71,7 +73,7 @@ impl Benchmark {
             world: world.label(),
             sheep_models,
             simulator,
-            growth_with_sheep,
+            growth,
             stepping,
             training,
         })
@@ -122,9 +124,8 @@ impl fmt::Display for Benchmark {
             )?;
             line("  over the plain reference", times(speed.ticks / speed.plain_ticks))?;
         }
-        for growth in &self.growth_with_sheep {
-            let label = format!("Cost of a gym step, 5,000 sheep over 500, {} dog(s)", growth.dogs);
-            line(&label, times(growth.steps_with_500 / growth.steps_with_5000))?;
+        for growth::Growth { world, of, from, cost } in &self.growth {
+            line(&format!("Cost of {} {of} over {from} in {world:.24}", 10 * from), times(*cost))?;
         }
         let stepping = &self.stepping;
         line("Observations, with tick and reward, 4,096 fields", rate(stepping.observations))?;

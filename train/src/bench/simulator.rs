@@ -6,15 +6,13 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use sheepdog_agents::Player;
-use sheepdog_env::{Action, Configuration, EnvConfig, Field, FieldSpec, Task, VecEnv, World};
+use sheepdog_env::{Configuration, Field, Task, World};
 use sheepdog_eval::Suite;
 
 use super::rates;
 
 const GAMES: usize = 3;
 const MOST_TICKS: u32 = 1_000;
-/// Dogs need 25 ticks to reach the gate, and the flock is still scattered after this many.
-const SCATTERED_TICKS: usize = 60;
 
 #[derive(Serialize)]
 pub struct Speed {
@@ -22,14 +20,6 @@ pub struct Speed {
     pub configuration: String,
     pub ticks: f64,
     pub plain_ticks: f64,
-}
-
-/// Steps of one field per second, with observations and reward.
-#[derive(Serialize)]
-pub struct Growth {
-    pub dogs: usize,
-    pub steps_with_500: f64,
-    pub steps_with_5000: f64,
 }
 
 /// The simulator and its plain reference both go through whole games of `herder`, from scattered sheep to dense clumps.
@@ -68,24 +58,4 @@ fn record(herder: &Player, start: &Field) -> Result<Vec<Field>> {
         states.push(field.clone());
     }
     Ok(states)
-}
-
-pub fn growth(time: Duration) -> Result<Vec<Growth>> {
-    let world = World::default();
-    let growth = |dogs| {
-        let actions = vec![Action::spot([0, 0, 0]); dogs];
-        let game = |sheep| {
-            let mut env = VecEnv::new(
-                EnvConfig::for_world(&world),
-                vec![FieldSpec::new(&world, dogs, sheep..=sheep)?],
-                0,
-            )?;
-            (0..SCATTERED_TICKS).try_for_each(|_| env.step(&actions))?;
-            Ok(SCATTERED_TICKS)
-        };
-        let [steps_with_500, steps_with_5000] =
-            rates(time, [&mut || game(500), &mut || game(5_000)])?;
-        Ok(Growth { dogs, steps_with_500, steps_with_5000 })
-    };
-    [1, 10, 30].into_iter().map(growth).collect()
 }
