@@ -91,11 +91,17 @@ function reportSections({ comparison, clock, figures }) {
   ];
 }
 
+// Sentences wrap. Tables, whose columns are set off by runs of spaces, scroll.
+function fitText(text) {
+  const part = (lines) => (/\S {2,}\S/.test(lines) ? element("pre", { class: "scroll" }, lines) : element("p", {}, lines));
+  return element("section", {}, text.trim().split("\n\n").map(part));
+}
+
 const data = JSON.parse(document.getElementById("data").textContent);
 document.title = `sheepdog: ${data.comparison || data.variation || data.tournament ? "report" : data.replays[0].title}`;
 document.querySelector("main").append(
   ...(data.comparison ? reportSections(data) : []),
   ...(data.variation ? variationSections(data.variation, data.figures) : []),
-  ...(data.fit ? [element("h1", {}, "Fitted sheep"), element("pre", { class: "scroll" }, data.fit)] : []),
+  ...(data.fit ? [element("h1", {}, "Fitted sheep"), fitText(data.fit)] : []),
   ...(data.tournament ? tournamentSections(data.tournament) : []),
   ...data.replays.map((replay) => replaySection(replay, !data.comparison && !data.fit)));
