@@ -18,6 +18,7 @@ from typing import Any
 
 FEATURES, ACTIONS = 64, 2
 TURNS = 3
+LEAST_RATIO = 0.7
 TIMED_STEPS = 300_000
 
 
@@ -73,6 +74,7 @@ def main(binary: str) -> None:
         ratios.append(own * ours["multiply_adds"] / (theirs * multiply_adds(width)))
         print(f"sheepdog {own:.0f} steps/s, RLtools {theirs:.0f}")
     print(f"Median ratio, at equal multiply-adds: {median(ratios):.2f}")
+    sys.exit(median(ratios) < LEAST_RATIO)
 
 
 if __name__ == "__main__":

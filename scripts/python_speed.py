@@ -1,6 +1,7 @@
 """Times the Python vector environment, without copies, against the bare Rust step inside it."""
 
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -28,3 +29,4 @@ shares = [
     for _ in range(TURNS)
 ]
 print(f"Python keeps {statistics.median(shares):.0%} of Rust's speed.")
+sys.exit(statistics.median(shares) < 0.8)
