@@ -44,7 +44,8 @@ impl Axis {
         let [least, most] = [least, most].map(|it| if is_logarithmic { it.log10() } else { it });
         let margin = match most - least {
             _ if !self.names.is_empty() => 0.5,
-            0.0 => (least.abs() / 10.0).max(1e-3),
+            0.0 if least == 0.0 => 1.0,
+            0.0 => least.abs() / 10.0,
             span => span * 0.08,
         };
         Scale { axis: self, is_logarithmic, values, span: [least - margin, most + margin], ends }

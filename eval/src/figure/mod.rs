@@ -182,7 +182,7 @@ impl Figure {
         let (mut left, mut line) = (12.0, below + 1.4 * LINE);
         for series in &self.series {
             let label = name(&series.name, 50);
-            let width = 28.0 + 7.2 * label.chars().count() as f64;
+            let width = 28.0 + 7.8 * label.chars().count() as f64;
             if left + width > WIDTH {
                 (left, line) = (12.0, line + LINE);
             }
