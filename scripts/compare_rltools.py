@@ -28,7 +28,7 @@ def multiply_adds(width: int) -> int:
 
 
 def bench(binary: str) -> Any:
-    command = [binary, "bench", "--json", "--threads", "1", "--seconds", "1.5"]
+    command = [binary, "bench", "training", "--json", "--threads", "1", "--seconds", "1.5"]
     return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["training"]
 
 

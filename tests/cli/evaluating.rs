@@ -109,3 +109,10 @@ fn a_replay_of_500_sheep_over_3000_ticks_is_under_10_mb() {
     assert!(said.contains("after 3000 ticks"), "{said}");
     assert!(desk.bytes("replay.html").len() < 10_000_000);
 }
+
+#[test]
+fn bench_measures_only_the_parts_asked_for() {
+    let figures = Desk::new().json("bench stepping --world kubo --seconds 0.001 --json");
+    assert!(figures["stepping"]["observations"].as_f64().unwrap() > 0.0);
+    assert!(figures["training"].is_null() && figures["growth"][0].is_null(), "{figures}");
+}

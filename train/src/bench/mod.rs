@@ -7,19 +7,16 @@ mod training;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
-use sheepdog_agents::{Player, baseline_of};
+use sheepdog_agents::Player;
 use sheepdog_env::World;
-
-/// The flock on which each sheep model is timed.
-const MODEL_SHEEP: usize = 100;
 
 const TURNS: u32 = 5;
 
 /// What `sheepdog bench` reports. Rates are per second, and on one thread unless they say otherwise.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Benchmark {
     threads: usize,
     /// Where stepping and training were timed.
@@ -27,13 +24,17 @@ pub struct Benchmark {
     sheep_models: Vec<simulator::Speed>,
     simulator: Vec<simulator::Speed>,
     growth: Vec<growth::Growth>,
-    stepping: training::Stepping,
-    training: training::Speed,
+    stepping: Option<training::Stepping>,
+    training: Option<training::Speed>,
 }
 
 impl Benchmark {
-    /// Spends about `seconds` on each figure. The simulator is timed on states from `herder`'s games.
+    /// What can be measured.
+    pub const PARTS: [&str; 4] = ["simulator", "growth", "stepping", "training"];
+
+    /// Spends about `seconds` on each figure of `parts`. The simulator is timed on states from `herder`'s games.
     pub fn run(
+        parts: &[String],
         herder: &Player,
         world: &World,
         seconds: f64,
@@ -43,40 +44,24 @@ impl Benchmark {
         let time = Duration::from_secs_f64(seconds);
         let threads = rayon::current_num_threads();
         let pools = [pool(1)?, pool(threads)?];
-        announce("the simulator");
-        let sizes = [(3, 50), (10, 200), (30, 500)].into_iter();
-        let simulator = sizes
-            .map(|it| simulator::speed(herder, &World::default(), it, time))
-            .collect::<Result<_>>()?;
         let mut worlds =
             World::presets().map(|(name, _)| World::named(name)).collect::<Result<Vec<_>>>()?;
         worlds.extend((!worlds.contains(world)).then(|| world.clone()));
-        let sheep_models = worlds
-            .iter()
-            .map(|it| {
-                simulator::speed(
-                    &baseline_of(it)?,
-                    it,
-                    (it.study().watch.dogs(), MODEL_SHEEP),
-                    time,
-                )
-            })
-            .collect::<Result<_>>()?;
-        announce("ten times the work");
-        let growth = growth::growth(&worlds, time / 4)?;
-        announce("the vector environment");
-        let stepping = training::stepping(&pools, world, time)?;
-        announce("training");
-        let training = training::speed(&pools, world, time)?;
-        Ok(Self {
-            threads,
-            world: world.label(),
-            sheep_models,
-            simulator,
-            growth,
-            stepping,
-            training,
-        })
+        let mut all = Self { threads, world: world.label(), ..Self::default() };
+        for part in parts {
+            announce(part);
+            match part.as_str() {
+                "simulator" => {
+                    all.simulator = simulator::by_size(herder, time)?;
+                    all.sheep_models = simulator::by_world(&worlds, time)?;
+                }
+                "growth" => all.growth = growth::growth(&worlds, time / 4)?,
+                "stepping" => all.stepping = Some(training::stepping(&pools, world, time)?),
+                "training" => all.training = Some(training::speed(&pools, world, time)?),
+                _ => bail!("the parts are {}, and not `{part}`", Self::PARTS.join(", ")),
+            }
+        }
+        Ok(all)
     }
 }
 
@@ -119,7 +104,11 @@ impl fmt::Display for Benchmark {
         }
         for speed in &self.sheep_models {
             line(
-                &format!("Simulator ticks, {} sheep in {:.24}", MODEL_SHEEP, speed.world),
+                &format!(
+                    "Simulator ticks, {} sheep in {:.24}",
+                    simulator::MODEL_SHEEP,
+                    speed.world
+                ),
                 rate(speed.ticks),
             )?;
             line("  over the plain reference", times(speed.ticks / speed.plain_ticks))?;
@@ -127,14 +116,15 @@ impl fmt::Display for Benchmark {
         for growth::Growth { world, of, from, cost } in &self.growth {
             line(&format!("Cost of {} {of} over {from} in {world:.24}", 10 * from), times(*cost))?;
         }
-        let stepping = &self.stepping;
-        line("Observations, with tick and reward, 4,096 fields", rate(stepping.observations))?;
-        line(&many, times(stepping.observations_on_all_threads / stepping.observations))?;
-        line(
-            "  cost of a step with ten times the fields",
-            times(stepping.cost_of_ten_times_the_fields),
-        )?;
-        let training = &self.training;
+        if let Some(stepping) = &self.stepping {
+            line("Observations, with tick and reward, 4,096 fields", rate(stepping.observations))?;
+            line(&many, times(stepping.observations_on_all_threads / stepping.observations))?;
+            line(
+                "  cost of a step with ten times the fields",
+                times(stepping.cost_of_ten_times_the_fields),
+            )?;
+        }
+        let Some(training) = &self.training else { return Ok(()) };
         line("Policy decisions", rate(training.decisions))?;
         line(
             &format!("Training dog-steps, default config in {:.18}", self.world),

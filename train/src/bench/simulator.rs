@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use sheepdog_agents::Player;
+use sheepdog_agents::{Player, baseline_of};
 use sheepdog_env::{Configuration, Field, Task, World};
 use sheepdog_eval::Suite;
 
 use super::rates;
 
+/// The flock on which each sheep model is timed.
+pub const MODEL_SHEEP: usize = 100;
 const GAMES: usize = 3;
 const MOST_TICKS: u32 = 1_000;
 
@@ -22,8 +24,18 @@ pub struct Speed {
     pub plain_ticks: f64,
 }
 
+pub fn by_size(herder: &Player, time: Duration) -> Result<Vec<Speed>> {
+    let sizes = [(3, 50), (10, 200), (30, 500)].into_iter();
+    sizes.map(|size| speed(herder, &World::default(), size, time)).collect()
+}
+
+pub fn by_world(worlds: &[World], time: Duration) -> Result<Vec<Speed>> {
+    let size = |world: &World| (world.study().watch.dogs(), MODEL_SHEEP);
+    worlds.iter().map(|world| speed(&baseline_of(world)?, world, size(world), time)).collect()
+}
+
 /// The simulator and its plain reference both go through whole games of `herder`, from scattered sheep to dense clumps.
-pub fn speed(
+fn speed(
     herder: &Player,
     world: &World,
     (dogs, sheep): (usize, usize),
