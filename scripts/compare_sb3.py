@@ -22,6 +22,7 @@ from stable_baselines3.common.vec_env import VecEnv
 FEATURES = 64
 CHOICES = [12, 15, 7]
 TIMED_ROLLOUTS = 12
+LEAST_RATIO = 0.6
 
 
 class FreeEnv(VecEnv):
@@ -76,17 +77,20 @@ def sb3_steps_per_second(ours: dict[str, Any], width: int, threads: int) -> floa
 
 def main(binary: str) -> None:
     cores = os.cpu_count() or 1
-    bench = [binary, "bench", "--json", "--threads", str(cores)]
+    bench = [binary, "bench", "training", "--json", "--threads", str(cores)]
     ours = json.loads(subprocess.check_output(bench))["training"]
     widths = range(8, 1024, 8)
     width = min(widths, key=lambda w: abs(multiply_adds(w) - ours["multiply_adds"]))
     print(f"Multiply-adds: {ours['multiply_adds']:.0f} and {multiply_adds(width)}")
+    ratios = []
     for threads, speed in [(1, ours["steps"]), (cores, ours["steps_on_all_threads"])]:
         theirs = sb3_steps_per_second(ours, width, threads)
+        ratios.append(speed / theirs)
         print(
             f"{threads} thread(s): sheepdog {speed:.0f} steps/s, "
-            f"Stable-Baselines3 {theirs:.0f}, ratio {speed / theirs:.2f}"
+            f"Stable-Baselines3 {theirs:.0f}, ratio {ratios[-1]:.2f}"
         )
+    sys.exit(min(ratios) < LEAST_RATIO)
 
 
 if __name__ == "__main__":

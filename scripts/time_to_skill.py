@@ -2,6 +2,8 @@
 
 pip install ./python sb3-contrib benchmarl
 python scripts/time_to_skill.py [SECONDS]
+
+It fails unless our dog is the fastest.
 """
 
 import sys
@@ -111,17 +113,18 @@ def ours(seconds: float, folder: str) -> Trained:
 
 def main(seconds: float) -> None:
     torch.distributions.Distribution.set_default_validate_args(False)
+    ticks = {}
     for trainer in (ours, maskable_ppo, mappo):
         with tempfile.TemporaryDirectory() as folder:
             steps, policy = trainer(seconds, folder)
             players = {"greedy": policy(True), "sampled": policy(False), "snowball": "snowball"}
-            print(f"{trainer.__name__}: {steps} dog-steps in {seconds:.0f} s", flush=True)
-            print(
-                sheepdog.compare(
-                    players, trials=10, seed=101, max_ticks=GAME_TICKS, progress=False, **GAME
-                ),
-                flush=True,
+            results = sheepdog.compare(
+                players, trials=10, seed=101, max_ticks=GAME_TICKS, progress=False, **GAME
             )
+        print(f"{trainer.__name__}: {steps} dog-steps in {seconds:.0f} s\n{results}", flush=True)
+        methods = results.summary["configurations"][0]["methods"]
+        ticks[trainer] = min(it["ticks"]["value"] for it in methods if it["name"] != "snowball")
+    sys.exit(ticks[ours] > min(ticks.values()))
 
 
 if __name__ == "__main__":
