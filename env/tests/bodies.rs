@@ -311,3 +311,19 @@ fn lengths_on_a_map_are_those_of_the_ellipsoid() {
     let at = Point::new(-4_000.0, 3_000.0);
     assert!(anchor.metres(anchor.degrees(at)).distance(at) < 1e-6);
 }
+
+#[test]
+fn dogs_are_not_told_which_sheep_were_drawn_and_the_ways_are_built_once() {
+    let boundary = "field.boundary = { polygon = [[-20, -20], [90, -20], [90, 50], [-20, 40]] }";
+    let world = World::parse("fenced", &format!("base = 'pasture'\n{boundary}")).unwrap();
+    let (typical, at) = (world.typical(), |x| vec![Point::new(x, 0.0)]);
+    for seed in 0..5 {
+        let field = Field::new(&world, Task::Basic, at(65.0), at(60.0), seed).unwrap();
+        let drawn = field.instance();
+        assert_ne!(drawn.model.unit(), typical.model.unit());
+        assert!(std::sync::Arc::ptr_eq(&drawn.geometry, &typical.geometry));
+        assert_eq!(drawn.pushes(), typical.pushes());
+        let told = |it: &Instance| (it.sheep_speed(), it.fear_radius(), it.action_repeat());
+        assert_eq!(told(drawn), told(typical));
+    }
+}

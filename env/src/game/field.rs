@@ -201,7 +201,7 @@ impl Field {
                 (squared, dog)
             };
         }
-        let part = squared.sqrt() / self.instance.model.fear_radii()[0];
+        let part = squared.sqrt() / self.instance.fear_radius();
         let Some(&push) = pushes.get((part * pushes.len() as f64 + 1e-6) as usize) else {
             return (at, dog);
         };

@@ -84,7 +84,7 @@ impl Pilot<'_> {
 
     /// Leaves the goal, and every sheep's range of fear.
     pub fn stand_clear(&self) -> Point {
-        let fear = self.field.instance.model.fear_radii()[0] * self.field.fierceness(self.dog);
+        let fear = self.field.instance.fear_radius() * self.field.fierceness(self.dog);
         let push = |&sheep: &Point| {
             (self.at - sheep).unit() * (1.0 - self.at.distance(sheep) / fear).max(0.0)
         };

@@ -42,6 +42,8 @@ const WANDERING: f64 = 2.5;
 const IN_GATE: f64 = 1e-3;
 
 /// A [`World`](super::World) with its ranges drawn and its obstacles scattered.
+///
+/// In a physical world, its unit, action repeat, sheep's speed, range of fear and pushes are the same in all games.
 #[derive(Debug)]
 pub struct Instance {
     /// With all that is scattered among the fixed shapes of its kind.
@@ -60,6 +62,8 @@ pub struct Instance {
     maps: Arc<[OnceLock<Map>]>,
     /// How far inside an open edge of the goal sheep are herded.
     margin: f64,
+    sheep_speed: f64,
+    fear_radius: f64,
     pushes: OnceLock<Vec<f64>>,
     /// The standard dog, then each kind.
     pub bodies: Vec<Body>,
@@ -74,19 +78,24 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// It shares the ways of `like`, if its ground is the same.
+    /// It shares the ways of the `typical` one, if its ground is the same.
     pub(crate) fn new(
         mut rules: Rules,
         bodies: Vec<Body>,
         model: Arc<dyn SheepModel>,
-        like: Option<&Self>,
+        typical: Option<&Self>,
         random: &mut Generator,
     ) -> Result<Self, Fault> {
         rules.check()?;
         model.check()?;
-        let (unit, mut barriers) = (model.unit(), barriers(&rules, model.unit()));
-        let is_sound = [unit, model.speed()].iter().all(|it| it.is_finite() && *it > 0.0);
+        let is_sound = [model.unit(), model.speed()].iter().all(|it| it.is_finite() && *it > 0.0);
         require("sheep.model", is_sound, "gives sheep that no dog can drive")?;
+        // A real robot cannot know which sheep were drawn, so all that it measures by is that of the typical ones.
+        let known = typical.filter(|it| it.is_physical);
+        let unit = known.map_or(model.unit(), |it| it.geometry.unit);
+        let sheep_speed =
+            known.map_or(model.speed().min(rules.sheep.max_speed), |it| it.sheep_speed);
+        let mut barriers = barriers(&rules, unit);
         let starts = bodies.iter().map(|body| body.start.shape());
         let shapes: Vec<_> =
             starts.chain([rules.goal.region.clone(), rules.sheep.start.shape()]).collect();
@@ -113,9 +122,9 @@ impl Instance {
 
         scatter(&mut rules, &mut barriers, (bounds, &bodies[0].start), unit, random)?;
         let held = if rules.goal.hold > 0.0 { HELD_MARGIN * unit } else { 0.0 };
-        let (home, margin) =
-            (rules.sheep.start.shape().centre(), (MARGIN_STEPS * model.restlessness()).max(held));
-        let like = like.filter(|it| {
+        let margin = known.map_or((MARGIN_STEPS * model.restlessness()).max(held), |it| it.margin);
+        let home = rules.sheep.start.shape().centre();
+        let like = typical.filter(|it| {
             let is_alike = |(a, b): (&Body, &Body)| {
                 (&a.start, a.radius, a.flies) == (&b.start, b.radius, b.flies)
             };
@@ -149,12 +158,11 @@ impl Instance {
         let [least, most] =
             rules.goal.region.bounds().map(|corner| geometry.barriers.confined(corner));
         let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
-        let fastest = bodies[0].speed.max(model.speed().min(rules.sheep.max_speed));
+        let fastest = bodies[0].speed.max(sheep_speed);
         // A body cannot run through a sheep to mend a late decision.
         let own = unit / fastest / if has_bodies { 2.0 } else { 1.0 };
         // On a map a decision costs far more than a tick, so a fast dog's lasts until a sheep has gone most of a unit.
-        let on_maps =
-            (0.75 * unit / model.speed().min(rules.sheep.max_speed)).min(4.0 * unit / fastest);
+        let on_maps = (0.75 * unit / sheep_speed).min(4.0 * unit / fastest);
         let action_repeat =
             (if is_intricate && (!has_bodies || bodies[0].flies) { own.max(on_maps) } else { own })
                 .round()
@@ -170,7 +178,10 @@ impl Instance {
         };
         let (level, pastures) = (Level::new(), Arc::default());
         let instance = Self {
-            sky: bodies.iter().any(|it| it.flies).then(|| barriers.sky()),
+            sky: like.map_or_else(
+                || bodies.iter().any(|it| it.flies).then(|| barriers.sky()),
+                |it| it.sky.clone(),
+            ),
             is_physical: has_bodies
                 || is_intricate
                 || bodies.iter().any(|it| it.flies)
@@ -183,7 +194,9 @@ impl Instance {
                 |it| Arc::clone(&it.maps),
             ),
             margin,
-            pushes: OnceLock::new(),
+            sheep_speed,
+            fear_radius: known.map_or(model.fear_radii()[0], |it| it.fear_radius),
+            pushes: known.map_or_else(OnceLock::new, |it| it.pushes().to_vec().into()),
             rules,
             model,
             geometry,
@@ -192,7 +205,7 @@ impl Instance {
             has_minds,
             level,
             pastures,
-            action_repeat,
+            action_repeat: known.map_or(action_repeat, |it| it.action_repeat),
         };
         let pastures = like.map_or_else(
             || instance.find_pastures(random).map(Arc::from),
@@ -276,7 +289,12 @@ impl Instance {
 
     /// The step of a sheep that a dog drives well.
     pub fn sheep_speed(&self) -> f64 {
-        self.model.speed().min(self.rules.sheep.max_speed)
+        self.sheep_speed
+    }
+
+    /// The range of fear that dogs reckon with.
+    pub fn fear_radius(&self) -> f64 {
+        self.fear_radius
     }
 
     /// Among bodies there is always a limit, far above a driven sheep's step, so that nobody jumps over another.
@@ -305,45 +323,27 @@ impl Instance {
 
     /// A lone sheep's step away from one dog, at the middles of equal parts of its range of fear.
     pub fn pushes(&self) -> &[f64] {
-        // Whatever else draws it is no push of the dog's.
-        let alone = |sheep: &[Point]| {
-            let (states, mut step) = (&self.model.first_state(), [Point::ZERO]);
-            let far = &[Point::new(-1e12, 0.0)];
-            self.model.drifts(
-                Herd {
-                    sheep,
-                    earlier: sheep,
-                    states,
-                    dogs: far,
-                    inverse_fear: &[],
-                    barriers: None,
-                    level: self.level,
-                },
-                &mut step,
-            );
+        let step = |sheep: Point, dog: Point| {
+            let (sheep, states, mut step) = (&[sheep], &self.model.first_state(), [Point::ZERO]);
+            let herd = Herd {
+                sheep,
+                earlier: sheep,
+                states,
+                dogs: &[dog],
+                inverse_fear: &[],
+                barriers: None,
+                level: self.level,
+            };
+            self.model.drifts(herd, &mut step);
             self.model.forecast(&mut step);
             step[0]
         };
         let probe = |part: usize| {
-            let sheep = &[Point::new(
-                self.model.fear_radii()[0] * (part as f64 + 0.5) / PUSHES as f64,
-                0.0,
-            )];
-            let (states, mut step) = (&self.model.first_state(), [Point::ZERO]);
-            self.model.drifts(
-                Herd {
-                    sheep,
-                    earlier: sheep,
-                    states,
-                    dogs: &[Point::ZERO],
-                    inverse_fear: &[],
-                    barriers: None,
-                    level: self.level,
-                },
-                &mut step,
-            );
-            self.model.forecast(&mut step);
-            (step[0] - alone(sheep)).cut(self.longest_sheep_step()).x
+            let at = Point::new(self.fear_radius * (part as f64 + 0.5) / PUSHES as f64, 0.0);
+            // Whatever else draws it is no push of the dog's.
+            (step(at, Point::ZERO) - step(at, Point::new(-1e12, 0.0)))
+                .cut(self.longest_sheep_step())
+                .x
         };
         self.pushes.get_or_init(|| (0..PUSHES).map(probe).collect())
     }

@@ -123,7 +123,7 @@ fn describe(dog: &LearnedDog, instance: &Instance) -> Value {
         "walls": instance.barriers.walls, "tolerance": tolerance(instance, &instance.bodies[0]), "maps": maps, "sheep_map": sheep_map,
         "goals": sheep.goals.each_ref().map(shape), "centre": sheep.centre, "centre_is_enough": instance.rules.goal.rule == GoalRule::Centre,
         "sheep_radius": instance.rules.sheep.radius, "sheep_speed": instance.sheep_speed(),
-        "fear_radius": instance.model.fear_radii()[0], "pushes": instance.pushes(),
+        "fear_radius": instance.fear_radius(), "pushes": instance.pushes(),
         "angles": Action::ANGLES, "distances": Action::DISTANCES, "body_distances": Action::BODY_DISTANCES,
         "speeds": is_velocity.then_some(Action::SPEEDS),
     })
