@@ -191,3 +191,15 @@ fn weights_follow_their_features_by_name_to_another_observation_and_back() {
     assert_eq!(wide[many[1].len() * width..][..width], weights[width..][..width]);
     assert_eq!(small.matched(&few, (&large, &many), &wide).unwrap(), weights);
 }
+
+#[test]
+fn a_baseline_does_not_chase_coasting_sheep_round_the_goal() {
+    let world = World::parse("coasting", "base = 'pasture'\nsheep.inertia = 0.98").unwrap();
+    let (swarm, size) =
+        (baseline("swarm").unwrap(), Configuration::new(Task::Basic, 2, 30).unwrap());
+    let finishes = |&seed: &u64| {
+        let field = Field::scattered(&world, size, &mut generator(seed, Purpose::Statistics, &[]));
+        play(&swarm, field, 600).is_solved()
+    };
+    assert!((0..40).filter(finishes).count() >= 38);
+}

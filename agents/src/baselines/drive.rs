@@ -28,6 +28,11 @@ const BYSTANDER_WEIGHT: f64 = 0.6;
 /// A dog stands at least this many times its noise behind a sheep, up to a limit.
 const NOISE_BACKING: f64 = 4.0;
 const MOST_BACKING: f64 = 1.4;
+/// A sheep that coasts is pushed against its sideways speed with this weight, or it would circle the goal.
+const DAMPING: f64 = 3.0;
+/// A dog stands at this part of its usual distance from such a sheep at rest, and this much more at its driven speed.
+const AT_REST: f64 = 0.3;
+const AT_SPEED: f64 = 1.5;
 
 /// One dog about to move.
 pub struct Driver<'a> {
@@ -81,6 +86,7 @@ impl<'a> Driver<'a> {
     /// Pushes `stray` along `direction` from `distance` behind it.
     pub fn push(self, stray: &Stray, direction: Point, distance: f64) -> Intent {
         let (field, dog, sheep, unit) = (self.field, self.dog, stray.position, self.field.unit());
+        let (direction, distance) = allow_for_coasting(field, stray.sheep, direction, distance);
         // An error in the sheep's position turns the push, and less so from farther back.
         let (noise, fierceness) = (field.body(dog).noise / unit, field.fierceness(dog));
         let distance = distance.max((NOISE_BACKING * noise).min(MOST_BACKING)) * fierceness;
@@ -157,6 +163,23 @@ impl<'a> Driver<'a> {
             near.map(|(sheep, &at)| (sheep, at / unit, field.is_stray(sheep, at))).collect();
         near.iter().any(|&(.., is_stray)| !is_stray).then_some(near)
     }
+}
+
+/// The direction and the distance of a push, corrected by the sheep's last step.
+fn allow_for_coasting(
+    field: &Field,
+    sheep: usize,
+    direction: Point,
+    distance: f64,
+) -> (Point, f64) {
+    if !field.instance().model.coasts() {
+        return (direction, distance);
+    }
+    let step =
+        (field.sheep()[sheep] - field.earlier_sheep()[sheep]) / field.instance().sheep_speed();
+    let onward = step.dot(direction);
+    let sideways = step - direction * onward;
+    ((direction - sideways * DAMPING).unit(), distance * (AT_REST + AT_SPEED * onward.max(0.0)))
 }
 
 /// A sheep's number, its position, and whether it is a stray.

@@ -347,6 +347,10 @@ impl SheepModel for Forces {
         self.noise
     }
 
+    fn coasts(&self) -> bool {
+        self.inertia > 0.0
+    }
+
     fn is_social(&self) -> bool {
         self.forces
             .iter()

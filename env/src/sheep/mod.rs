@@ -88,6 +88,11 @@ pub trait SheepModel: Debug + Send + Sync + 'static {
         0.0
     }
 
+    /// Whether a sheep keeps some of its speed when nothing pushes it. Hand-written dogs then allow for that.
+    fn coasts(&self) -> bool {
+        false
+    }
+
     /// Whether sheep react to each other. Dogs are then rewarded for merging them.
     fn is_social(&self) -> bool {
         true
