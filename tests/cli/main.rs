@@ -16,6 +16,7 @@ mod outside;
 mod paddocks;
 mod release;
 mod release_2;
+mod release_3;
 mod robots;
 mod runs;
 mod search;

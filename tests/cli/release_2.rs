@@ -10,6 +10,30 @@ fn desk() -> Desk {
     desk
 }
 
+impl Desk {
+    /// Checks that a stopped run keeps its log, its settings and its world.
+    pub fn resumes_as_it_was(&self, run: &str) {
+        let [log, config] =
+            ["metrics.csv", "config.toml"].map(|file| self.text(&format!("{run}/{file}")));
+        let world = LearnedDog::load(self.path(run)).unwrap().world().unwrap();
+        self.run(&format!(
+            "train --out {run} --resume --steps 3000 --set seconds=0 --no-comparison"
+        ));
+        let [resumed, now] =
+            ["metrics.csv", "config.toml"].map(|file| self.text(&format!("{run}/{file}")));
+        let figures = |row: &str| row.split(',').take(17).collect::<Vec<_>>().join(",");
+        assert!(log.lines().zip(resumed.lines()).all(|(old, new)| figures(old) == figures(new)));
+        assert!(resumed.lines().count() > log.lines().count());
+        let is_kept = |line: &str| {
+            line.starts_with("seconds")
+                || line.starts_with("steps")
+                || now.lines().any(|it| it == line)
+        };
+        assert!(config.lines().all(is_kept), "{now}");
+        assert!(LearnedDog::load(self.path(run)).unwrap().world().unwrap() == world);
+    }
+}
+
 #[test]
 fn its_dog_files_play_in_their_own_worlds_and_keep_their_weights() {
     let desk = desk();
@@ -32,24 +56,7 @@ fn its_dog_files_play_in_their_own_worlds_and_keep_their_weights() {
 fn its_stopped_runs_go_on_with_their_own_settings() {
     let desk = desk();
     for run in ["stopped-farm", "stopped-evacuation", "stopped-ranges"] {
-        let [log, config] =
-            ["metrics.csv", "config.toml"].map(|file| desk.text(&format!("{run}/{file}")));
-        let world = LearnedDog::load(desk.path(run)).unwrap().world().unwrap();
-        desk.run(&format!(
-            "train --out {run} --resume --steps 3000 --set seconds=0 --no-comparison"
-        ));
-        let [resumed, now] =
-            ["metrics.csv", "config.toml"].map(|file| desk.text(&format!("{run}/{file}")));
-        let figures = |row: &str| row.split(',').take(17).collect::<Vec<_>>().join(",");
-        assert!(log.lines().zip(resumed.lines()).all(|(old, new)| figures(old) == figures(new)));
-        assert!(resumed.lines().count() > log.lines().count());
-        let is_kept = |line: &str| {
-            line.starts_with("seconds")
-                || line.starts_with("steps")
-                || now.lines().any(|it| it == line)
-        };
-        assert!(config.lines().all(is_kept), "{now}");
-        assert!(LearnedDog::load(desk.path(run)).unwrap().world().unwrap() == world);
+        desk.resumes_as_it_was(run);
     }
 }
 
