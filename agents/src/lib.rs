@@ -44,6 +44,8 @@ pub use dog::{Dog, Intent};
 #[cfg(feature = "learned")]
 pub use dog_file::{Header, Origin};
 #[cfg(feature = "learned")]
+pub use export::Format;
+#[cfg(feature = "learned")]
 pub use learned::{LearnedDog, Play};
 pub use observing::Turn;
 pub use outside::{OutsideDog, Tracked, View, serve, stop_outside_dogs};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use sheepdog_agents::Player;
-use sheepdog_env::io::read_text;
+use sheepdog_env::io::{Output, read_text};
 
 use crate::figure::{Figure, charts};
 use crate::json_lines::FILE_LIMIT_MB;
@@ -153,8 +153,7 @@ impl<'a> Report<'a> {
 
     /// Writes the page.
     pub fn write(&self, file: impl AsRef<Path>) -> Result<()> {
-        page::write(
-            file.as_ref(),
+        page::write(file.as_ref(), Output::Report,
             &serde_json::json!({ "comparison": self.comparison, "clock": self.comparison.clock(), "figures": self.figures(), "replays": self.replays }),
         )
     }

@@ -26,25 +26,21 @@ def _rendered(write: Callable[[Path], None], ending: str) -> bytes:
         return file.read_bytes()
 
 
-class _Copy:
-    """What the native results or replay would write. Unlike those, it can cross to another process."""
+class _Files:
+    """What results or a replay can be saved as, by ending. It is rendered whole to cross to another process."""
 
-    def __init__(self, **writers: Callable[[Path], None]) -> None:
-        self._files = {ending: _rendered(write, ending) for ending, write in writers.items()}
+    def __init__(self, inputs: list[Path], **writers: Callable[[Path], None]) -> None:
+        self.inputs, self._writers, self._copies = inputs, writers, dict[str, bytes]()
 
-    def write_csv(self, file: str | os.PathLike[str]) -> None:
-        _native.write_copy(file, ["csv"], self._files["csv"])
+    def __getstate__(self) -> dict[str, Any]:
+        copies = {ending: self.render(ending) for ending in self._writers}
+        return {"inputs": self.inputs, "_writers": {}, "_copies": self._copies | copies}
 
-    def write_table(self, file: str | os.PathLike[str]) -> None:
-        is_latex = Path(file).suffix.lower() == ".tex"
-        _native.write_copy(file, ["tex", "md"], self._files["tex" if is_latex else "md"])
+    def render(self, ending: str) -> bytes:
+        return self._copies.get(ending) or _rendered(self._writers[ending], ending)
 
-    def write_report(self, file: str | os.PathLike[str]) -> None:
-        _native.write_copy(file, ["html", "htm"], self._files["html"])
-
-    def write(self, file: str | os.PathLike[str]) -> None:
-        is_gif = Path(file).suffix.lower() == ".gif"
-        _native.write_copy(file, ["html", "htm", "gif"], self._files["gif" if is_gif else "html"])
+    def save(self, file: str | os.PathLike[str], kind: str, ending: str, force: bool) -> None:
+        _native.write_output(file, kind, self.inputs, force, self.render(ending))
 
 
 class Results:
@@ -53,8 +49,9 @@ class Results:
     `figures` has each plot's SVG by its file name.
     """
 
-    def __init__(self, compared: _native.Compared) -> None:
-        self._compared: _native.Compared | _Copy = compared
+    def __init__(self, compared: _native.Compared, inputs: list[Path]) -> None:
+        tables = {"tex": compared.write_table, "md": compared.write_table}
+        self._files = _Files(inputs, csv=compared.write_csv, html=compared.write_report, **tables)
         self._table = compared.table()
         outcomes, summary = json.loads(compared.json())
         self.records: list[dict[str, Any]] = [
@@ -64,43 +61,35 @@ class Results:
         self.summary: dict[str, Any] = summary
         self.figures: dict[str, str] = dict(compared.figures())
 
-    def __getstate__(self) -> dict[str, Any]:
-        tables = {"tex": self.save_table, "md": self.save_table}
-        copy = _Copy(csv=self.save_csv, html=self.save_report, **tables)
-        return self.__dict__ | {"_compared": copy}
-
     def __repr__(self) -> str:
         return self._table
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
-    def save_csv(self, file: str | os.PathLike[str]) -> None:
-        self._compared.write_csv(file)
+    def save_csv(self, file: str | os.PathLike[str], *, force: bool = False) -> None:
+        self._files.save(file, "results", "csv", force)
 
-    def save_table(self, file: str | os.PathLike[str]) -> None:
+    def save_table(self, file: str | os.PathLike[str], *, force: bool = False) -> None:
         """The main table, as `.tex` or `.md`."""
-        self._compared.write_table(file)
+        self._files.save(
+            file, "table", "tex" if Path(file).suffix.lower() == ".tex" else "md", force
+        )
 
-    def save_figures(self, folder: str | os.PathLike[str]) -> None:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        for name, svg in self.figures.items():
-            _native.write_copy(Path(folder, name), ["svg"], svg.encode())
+    def save_figures(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
+        _native.write_figures(folder, list(self.figures.items()), self._files.inputs, force)
 
-    def save_report(self, file: str | os.PathLike[str]) -> None:
+    def save_report(self, file: str | os.PathLike[str], *, force: bool = False) -> None:
         """A web page with the tables, plots and replays. The replays' games are played again."""
-        self._compared.write_report(file)
+        self._files.save(file, "report", "html", force)
 
 
 class Replay:
     """Games side by side. It plays in a notebook."""
 
-    def __init__(self, replay: _native.Replay) -> None:
-        self._replay: _native.Replay | _Copy = replay
+    def __init__(self, replay: _native.Replay, inputs: list[Path]) -> None:
+        self._files = _Files(inputs, html=replay.write, gif=replay.write)
         self.records: list[dict[str, Any]] = json.loads(replay.outcomes())
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_replay": _Copy(html=self.save, gif=self.save)}
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -110,13 +99,14 @@ class Replay:
         )
 
     def _repr_html_(self) -> str:
-        page = html.escape(_rendered(self.save, "html").decode("utf-8"))
+        page = html.escape(self._files.render("html").decode("utf-8"))
         style = "width: 100%; height: 680px; border: 0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
-    def save(self, file: str | os.PathLike[str]) -> None:
+    def save(self, file: str | os.PathLike[str], *, force: bool = False) -> None:
         """As `.html` or `.gif`."""
-        self._replay.write(file)
+        is_gif = Path(file).suffix.lower() == ".gif"
+        self._files.save(file, "replay", "gif" if is_gif else "html", force)
 
 
 def compare(
@@ -157,7 +147,7 @@ def compare(
     with tqdm(
         total=len(team) * len(games), unit="trial", leave=False, delay=1, disable=not progress
     ) as bar:
-        return Results(games.compare(team, groups, bar.update))
+        return Results(games.compare(team, groups, bar.update), _inputs(games, team))
 
 
 def watch(
@@ -173,6 +163,7 @@ def watch(
     max_ticks: int | None = None,
     seen_by: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    force: bool = False,
 ) -> Replay:
     """What `sheepdog watch` does. `seen_by` is the id, from 1, of a dog whose view to show."""
     named, where = _gathered(players, world)
@@ -182,11 +173,16 @@ def watch(
     games = _suite(where, sizes_of(dogs, sheep, black), layouts, None, trials, seed, max_ticks)
     team = [dog._player(name, where) for name, dog in named]
     replay = Replay(
-        games.watch(team, whole("trial", trial), seen_by and whole("seen_by", seen_by) - 1)
+        games.watch(team, whole("trial", trial), seen_by and whole("seen_by", seen_by) - 1),
+        _inputs(games, team),
     )
     if out is not None:
-        replay.save(out)
+        replay.save(out, force=force)
     return replay
+
+
+def _inputs(games: _native.Suite, team: list[_native.Dog]) -> list[Path]:
+    return games.inputs + [file for dog in team for file in dog.inputs()]
 
 
 def _suite(

@@ -168,10 +168,18 @@ class Dog:
         *,
         dogs: int | None = None,
         sheep: int | None = None,
+        force: bool = False,
     ) -> None:
         """Writes a learned dog as `sheepdog export` does, for the ground of its own world unless one is given."""
         sizes = sizes_of(dogs, sheep, None)
-        self._network.export(format, out, place_of([self], world), sizes[:2] if sizes else None)
+        self._network.export(
+            format,
+            out,
+            place_of([self], world),
+            sizes[:2] if sizes else None,
+            self._dog.inputs(),
+            force,
+        )
 
     def teacher(self, env: Any, seed: int = 0) -> Callable[[], Any]:
         """A function that gives this dog's actions for the next step of one of our environments."""

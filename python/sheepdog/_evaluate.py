@@ -28,20 +28,22 @@ def evaluate(
     max_ticks: int | None = None,
     unit: float | None = None,
     action_repeat: int | None = None,
+    force: bool = False,
 ) -> dict[str, _native.Game]:
     """Plays `policy` on a built-in suite or a layouts file, and returns each trial's end.
 
     The policy gets the observations of the dogs still playing, one row each, and returns their
     actions. `sheepdog eval --merge` reads the file `csv`, given the same suite, trials and seed.
     """
-    if csv is not None:
-        _native.check_output(csv)
     player = Policy(
         policy, action=action, observation=observation, unit=unit, action_repeat=action_repeat
     )
     where, ends = place_of([player], world), dict[str, _native.Game]()
     counts = trials and whole("trials", trials), whole("seed", seed, 64)
-    starts = _native.Suite(where, suite, *counts, None).starts()
+    layouts = _native.Suite(where, suite, *counts, None)
+    if csv is not None:
+        _native.check_output(csv, "results", layouts.inputs, force)
+    starts = layouts.starts()
     for dogs, group in groupby(starts, key=lambda trial: len(trial[1].dogs)):
         names, games = zip(*group, strict=True)
         core = Core(

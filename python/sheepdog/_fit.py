@@ -30,18 +30,11 @@ def fit(
     world: WorldLike,
     out: str | os.PathLike[str] | None = None,
     report: str | os.PathLike[str] | None = None,
+    *,
+    force: bool = False,
 ) -> Fit:
     """Fits each range among the sheep's keys of `world` to a CSV of tracks, as `sheepdog fit` does."""
-    inputs = [tracks, world] if isinstance(world, str | os.PathLike) else [tracks]
-    for file in filter(None, [out, report]):
-        _native.check_output(file)
-        if os.path.exists(file) and any(
-            os.path.exists(it) and os.path.samefile(it, file) for it in inputs
-        ):
-            raise ValueError(
-                f"{file} is read by this fit, and would be lost; write to another file"
-            )
-    fitted, text, figures = _native.fit(tracks, world_of(world), out, report)
+    fitted, text, figures = _native.fit(tracks, world_of(world), out, report, force)
     found: dict[str, Any] = json.loads(figures)
     numbers = {each["key"]: each for each in found["numbers"]}
     return Fit(

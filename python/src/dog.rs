@@ -97,6 +97,11 @@ impl Dog {
         Self { player: self.player.clone().named(name), source: self.source.clone() }
     }
 
+    /// The files and runs that it was read from.
+    pub fn inputs(&self) -> Vec<std::path::PathBuf> {
+        self.source.iter().flat_map(Source::inputs).collect()
+    }
+
     fn files(&self) -> PyResult<Files> {
         self.source.as_ref().map_or(Ok(Files::new()), Source::files).map_err(python_error)
     }

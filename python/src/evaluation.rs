@@ -1,16 +1,18 @@
 //! Suites, comparisons and replays, so that Python gives the same figures as the command line.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use pyo3::prelude::*;
 use sheepdog_agents::{Player, baseline};
+use sheepdog_env::io::Output;
 use sheepdog_env::{Configuration, Task};
 use sheepdog_eval::{Comparison, Evaluation, Method, Outcome, Report, Results, Trial};
 
 use crate::dog::{Dog, Source};
 use crate::game::Game;
+use crate::outputs::outputs;
 use crate::runtime::{detached, interruptible, python_error, show_warnings};
 use crate::world::World;
 
@@ -18,6 +20,9 @@ use crate::world::World;
 pub struct Suite {
     suite: sheepdog_eval::Suite,
     evaluation: Evaluation,
+    /// The files of its world and its layouts.
+    #[pyo3(get)]
+    inputs: Vec<PathBuf>,
 }
 
 #[derive(FromPyObject)]
@@ -41,6 +46,7 @@ impl Suite {
         use sheepdog_eval::Suite;
         show_warnings();
         let generated = |configuration| Suite::generated(&world.0, &[configuration], trials, seed);
+        let mut inputs = world.0.files();
         let suite = match games {
             None => generated(world.0.study().watch),
             Some(Games::Sizes(dogs, sheep, black)) => {
@@ -50,13 +56,16 @@ impl Suite {
                 match source.to_str().filter(|name| Suite::NAMES.contains(name) || !source.exists())
                 {
                     Some(name) => Suite::named(&world.0, name, trials, seed),
-                    None => Suite::read(&world.0, &source, trials, seed),
+                    None => {
+                        inputs.extend(std::path::absolute(&source));
+                        Suite::read(&world.0, &source, trials, seed)
+                    }
                 }
             }
         };
         let mut evaluation = Evaluation::for_world(&world.0);
         (evaluation.seed, evaluation.max_ticks) = (seed, max_ticks.unwrap_or(evaluation.max_ticks));
-        Ok(Self { suite: suite.map_err(python_error)?, evaluation })
+        Ok(Self { suite: suite.map_err(python_error)?, evaluation, inputs })
     }
 
     fn __len__(&self) -> usize {
@@ -79,7 +88,7 @@ impl Suite {
         groups: Vec<(String, Vec<String>)>,
         on_trial: Py<PyAny>,
     ) -> PyResult<Compared> {
-        let (Self { suite, evaluation }, stop) = (this.get(), AtomicBool::new(false));
+        let (Self { suite, evaluation, .. }, stop) = (this.get(), AtomicBool::new(false));
         let count = || Python::attach(|py| on_trial.call0(py).map(drop));
         let mut outcomes = Vec::new();
         for dog in dogs.iter().filter(|dog| dog.source.is_none()) {
@@ -161,13 +170,11 @@ impl Compared {
     }
 
     fn write_csv(&self, file: PathBuf) -> PyResult<()> {
-        checked(&file, &["csv"]).and_then(|()| self.results.write_csv(file)).map_err(python_error)
+        self.results.write_csv(file).map_err(python_error)
     }
 
     fn write_table(&self, file: PathBuf) -> PyResult<()> {
-        checked(&file, &["tex", "md"])
-            .and_then(|()| self.comparison.write_table(file))
-            .map_err(python_error)
+        self.comparison.write_table(file).map_err(python_error)
     }
 
     /// Each one's file name and SVG.
@@ -182,9 +189,8 @@ impl Compared {
     }
 
     fn write_report(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
-        let Suite { suite, evaluation } = self.suite.get();
+        let Suite { suite, evaluation, .. } = self.suite.get();
         detached(py, || {
-            checked(&file, &["html", "htm"])?;
             let mut report = self.report()?;
             report.add_replays(*evaluation, &self.players, suite, &self.results)?;
             report.write(file)
@@ -213,43 +219,8 @@ impl Replay {
     }
 
     fn write(&self, py: Python<'_>, file: PathBuf) -> PyResult<()> {
-        detached(py, || {
-            checked(&file, &["html", "htm", "gif"])?;
-            self.0.write(&file)
-        })
+        detached(py, || self.0.write(&file))
     }
-}
-
-/// An output never replaces a file of another kind.
-fn checked(file: &Path, endings: &[&str]) -> Result<()> {
-    let is_right = file
-        .extension()
-        .is_some_and(|it| endings.iter().any(|ending| it.eq_ignore_ascii_case(ending)));
-    ensure!(
-        is_right,
-        "cannot tell what to write to {}; end its name in .{}",
-        file.display(),
-        endings.join(" or .")
-    );
-    sheepdog_env::io::check_writable(file)
-}
-
-/// Writes what another process rendered, to a file with one of these `endings`.
-#[pyfunction]
-pub fn write_copy(file: PathBuf, endings: Vec<String>, bytes: &[u8]) -> PyResult<()> {
-    let endings: Vec<_> = endings.iter().map(String::as_str).collect();
-    checked(&file, &endings)
-        .and_then(|()| sheepdog_env::io::write_atomically(&file, bytes))
-        .map_err(python_error)
-}
-
-#[pyfunction]
-pub fn check_output(file: PathBuf) -> PyResult<()> {
-    let is_dog = file.extension().is_some_and(|it| it == "safetensors");
-    let refusal =
-        || anyhow::anyhow!("{} would replace a dog file; choose another name", file.display());
-    if is_dog { Err(refusal()) } else { sheepdog_env::io::check_writable(&file) }
-        .map_err(python_error)
 }
 
 /// Writes the CSV of `sheepdog eval` from each trial's name, start and end.
@@ -278,8 +249,12 @@ pub fn fit(
     world: &World,
     out: Option<PathBuf>,
     report: Option<PathBuf>,
+    force: bool,
 ) -> PyResult<(World, String, String)> {
     let run = || {
+        let mut outputs = outputs(world.0.files().into_iter().chain([tracks.clone()]), force);
+        out.iter().try_for_each(|file| outputs.add(file, Output::FittedWorld))?;
+        report.iter().try_for_each(|file| outputs.add(file, Output::Report))?;
         let fit =
             sheepdog_eval::Fit::new(&sheepdog_eval::Tracks::read(&tracks, &world.0)?, &world.0)?;
         out.iter().try_for_each(|file| fit.write(file))?;

@@ -15,6 +15,7 @@ use sheepdog_train::{Progress, Settings, Training};
 
 use crate::actions::to_row;
 use crate::dog::{Dog, Files};
+use crate::outputs::outputs;
 use crate::runtime::{interruptible, python_error};
 use crate::world::World;
 
@@ -24,6 +25,8 @@ type Rows = Vec<Vec<f32>>;
 #[derive(Clone)]
 pub struct Source {
     dog: dogs::Loaded,
+    /// The files and runs that it was read from.
+    inputs: Vec<PathBuf>,
     /// Where its name led when it was loaded.
     path: Option<PathBuf>,
 }
@@ -38,11 +41,16 @@ impl Source {
             },
             None => dogs::Loaded::new(name)?,
         };
-        Ok(Self { dog, path: std::path::absolute(name).ok() })
+        let inputs = dogs::files(name).iter().flat_map(std::path::absolute).collect();
+        Ok(Self { dog, inputs, path: std::path::absolute(name).ok() })
     }
 
     pub fn name(&self) -> &str {
         &self.dog.source
+    }
+
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.inputs.clone()
     }
 
     pub fn player(&self, play: &str) -> Result<Player> {
@@ -113,24 +121,20 @@ impl Network {
         out: PathBuf,
         world: &World,
         sizes: Option<(usize, usize)>,
+        inputs: Vec<PathBuf>,
+        force: bool,
     ) -> PyResult<()> {
         let write = || {
             let given = sizes
                 .map(|(dogs, sheep)| Configuration::new(Task::Basic, dogs, sheep))
                 .transpose()?;
-            let check = |ending| sheepdog_train::Outputs::default().add(&out, &[ending]);
-            match format {
-                "python" => check("py").and_then(|()| self.0.export_python(&world.0, &out)),
-                "robotarium" => {
-                    self.0.export_robotarium(&world.0, given.unwrap_or(world.0.study().watch), &out)
-                }
-                "safetensors" => check("safetensors").and_then(|()| self.0.save(&out)),
-                "onnx" => check("onnx").and_then(|()| self.0.export_onnx(&out)),
-                "java" => self.0.export_java(&out),
-                _ => anyhow::bail!(
+            let unknown = |_| {
+                anyhow::anyhow!(
                     "format must be 'python', 'robotarium', 'safetensors', 'onnx' or 'java', not {format:?}"
-                ),
-            }
+                )
+            };
+            let outputs = outputs(inputs.into_iter().chain(world.0.files()), force);
+            self.0.export(format.parse().map_err(unknown)?, &world.0, given, &out, outputs)
         };
         write().map_err(python_error)
     }
@@ -190,7 +194,10 @@ impl Options<'_> {
         }
         settings = self.assignments.iter().fold(settings, Settings::set);
         let training = Training::new(&self.out, settings).resume(self.resume).force(self.force);
-        self.init.iter().try_fold(training, |training, dog| Ok(training.init(network_of(dog)?)))
+        let inputs = self.init.iter().flat_map(|dog| dog.inputs()).chain(self.config.clone());
+        self.init
+            .iter()
+            .try_fold(training.inputs(inputs), |training, dog| Ok(training.init(network_of(dog)?)))
     }
 }
 

@@ -7,6 +7,7 @@ mod fields;
 mod game;
 #[cfg(feature = "learned")]
 mod learned;
+mod outputs;
 mod runtime;
 mod team;
 #[cfg(not(feature = "learned"))]
@@ -34,9 +35,10 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<world::World>()?;
     module.add_function(wrap_pyfunction!(actions::row_names, module)?)?;
     module.add_function(wrap_pyfunction!(actions::spot_choices, module)?)?;
-    module.add_function(wrap_pyfunction!(evaluation::check_output, module)?)?;
+    module.add_function(wrap_pyfunction!(outputs::check_output, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::fit, module)?)?;
-    module.add_function(wrap_pyfunction!(evaluation::write_copy, module)?)?;
+    module.add_function(wrap_pyfunction!(outputs::write_figures, module)?)?;
+    module.add_function(wrap_pyfunction!(outputs::write_output, module)?)?;
     module.add_function(wrap_pyfunction!(fields::bytes_needed, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::write_results, module)?)?;
     #[cfg(feature = "learned")]

@@ -20,6 +20,10 @@ impl Source {
         &self.0
     }
 
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     pub fn player(&self, _: &str) -> Result<Player> {
         baseline(&self.0).with_context(|| {
             format!("{:?} is no baseline, and this build of sheepdog has no other dogs", self.0)

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sheepdog_agents::{Player, baseline, baselines};
-use sheepdog_env::io::is_stream;
+use sheepdog_env::io::{Output, Outputs, is_same, is_stream};
 use sheepdog_env::{Configuration, Task, World};
 use sheepdog_eval::{
-    Comparison, Figure, Journal, Method, Report, Results, Suite, Variation, write_tracks,
+    Comparison, Figure, Journal, Method, Report, Results, Suite, Variation, tracks_anchor,
+    write_tracks,
 };
-use sheepdog_train::{Outputs, baseline_of_run, is_same, listed_values};
+use sheepdog_train::{baseline_of_run, listed_values};
 
-use super::options::{Playing, changed};
+use super::options::{Playing, Replacing, changed};
 use crate::dogs;
 use crate::progress::Meter;
 use crate::terminal::note;
@@ -76,6 +77,8 @@ pub struct Args {
     /// Write the main table for a paper
     #[arg(long, value_name = "FILE.tex|FILE.md", conflicts_with = "vary")]
     table: Vec<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 impl Args {
@@ -97,7 +100,7 @@ impl Args {
         let merged = in_files.checked(&suite, self.playing.evaluation(suite.world()))?;
         let methods = self.methods(&world, &world, &merged)?;
         let players = self.players(&methods, &merged)?;
-        self.check_outputs(&players)?;
+        let mut outputs = self.outputs(&world, &players)?;
 
         let (mut played, journal) = self.play(&players, &[(String::new(), &suite)])?;
         let results = played.remove(0).merge(merged.clone())?.grouped(&methods);
@@ -129,9 +132,6 @@ impl Args {
             write_tracks(file, self.playing.evaluation(suite.world()), named, &suite, &results)?;
         }
         self.table.iter().try_for_each(|file| comparison.write_table(file))?;
-        if let Some(folder) = &self.figures {
-            Figure::write_all(&self.report(&comparison, &players)?.figures(), folder)?;
-        }
         if let Some(file) = &self.report {
             let mut report = self.report(&comparison, &players)?;
             if !players.is_empty() {
@@ -143,6 +143,14 @@ impl Args {
                 )?;
             }
             report.write(file)?;
+        }
+        // Their names are known only now, so they come last.
+        if let Some(folder) = &self.figures {
+            Figure::write_all(
+                &self.report(&comparison, &players)?.figures(),
+                folder,
+                &mut outputs,
+            )?;
         }
         Ok(shown?)
     }
@@ -161,7 +169,7 @@ impl Args {
             methods.extend(more);
         }
         let players = self.players(&methods, &Results::default())?;
-        self.check_outputs(&players)?;
+        let mut outputs = self.outputs(world, &players)?;
         let suffixes = values.iter().map(|value| format!(" at {key}={value}"));
         let suites: Vec<_> = suffixes.zip(&suites).collect();
         let (played, journal) = self.play(&players, &suites)?;
@@ -177,11 +185,11 @@ impl Args {
             false => write!(out, "{variation}"),
         };
         self.csv.iter().try_for_each(|file| all.clone().grouped(&methods).write_csv(file))?;
-        self.figures
-            .iter()
-            .try_for_each(|folder| Figure::write_all(&[variation.figure()], folder).map(drop))?;
         journal.map_or(Ok(()), Journal::close)?;
         self.report.iter().try_for_each(|file| variation.write_report(file))?;
+        if let Some(folder) = &self.figures {
+            Figure::write_all(&[variation.figure()], folder, &mut outputs)?;
+        }
         Ok(shown?)
     }
 
@@ -190,35 +198,32 @@ impl Args {
     }
 
     /// The CSV may be a merged file, which it then adds to.
-    fn check_outputs(&self, players: &[Player]) -> Result<()> {
+    fn outputs(&self, world: &World, players: &[Player]) -> Result<Outputs> {
         let merged = self.merge.iter().filter(|file| !self.is_csv(file));
         let dogs = players.iter().flat_map(|player| dogs::files(self.source(player.name())));
-        let mut outputs = Outputs::of_reader(
-            merged.chain(&self.layouts).cloned().chain(dogs).chain(self.playing.world.file()),
-        );
-        self.csv.iter().try_for_each(|file| outputs.add(file, &["csv"]))?;
+        let inputs = merged.chain(&self.layouts).cloned().chain(dogs).chain(world.files());
+        let mut outputs = self.replacing.outputs(inputs);
+        match &self.csv {
+            Some(csv) if self.merge.iter().any(|file| self.is_csv(file)) => {
+                outputs.add_continued(csv, Output::Results)?
+            }
+            Some(csv) => outputs.add(csv, Output::Results)?,
+            None => {}
+        }
         for file in &self.table {
-            let is_known = file.extension().is_some_and(|it| {
-                ["tex", "md"].iter().any(|ending| it.eq_ignore_ascii_case(ending))
-            });
-            ensure!(
-                is_known,
-                "cannot tell what to write to {}; end its name in .tex or .md",
-                file.display()
-            );
-            outputs.add(file, &["tex", "md"])?;
+            Output::Table.check_ending(file)?;
+            outputs.add(file, Output::Table)?;
         }
         ensure!(
             self.figures.as_ref().is_none_or(|it| it.is_dir() || !it.exists()),
             "--figures names a file; name a folder"
         );
-        let endings: &[_] =
-            if self.world()?.anchor().is_some() { &["csv", "geojson", "json"] } else { &["csv"] };
-        self.tracks
-            .iter()
-            .try_for_each(|file| outputs.add(file, endings))
-            .context("tracks are a CSV, or GeoJSON in a world with `field.anchor`")?;
-        self.report.iter().try_for_each(|file| outputs.add(file, &["html", "htm"]))
+        if let Some(file) = &self.tracks {
+            outputs.add(file, Output::Tracks)?;
+            tracks_anchor(file, world)?;
+        }
+        self.report.iter().try_for_each(|file| outputs.add(file, Output::Report))?;
+        Ok(outputs)
     }
 
     /// With a CSV to write, each trial is kept as it ends, and the same command carries on from there.

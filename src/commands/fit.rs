@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use sheepdog_env::World;
+use sheepdog_env::io::Output;
 use sheepdog_eval::{Fit, Tracks};
-use sheepdog_train::Outputs;
+
+use super::options::Replacing;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,14 +24,17 @@ pub struct Args {
     /// Write a web page with real and simulated flocks side by side
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let mut outputs = Outputs::of_reader([self.tracks.clone(), self.world.clone().into()]);
-        outputs.add(&self.out, &["toml"])?;
-        self.report.iter().try_for_each(|file| outputs.add(file, &["html", "htm"]))?;
         let start = World::named(&self.world)?;
+        let mut outputs =
+            self.replacing.outputs(start.files().into_iter().chain([self.tracks.clone()]));
+        outputs.add(&self.out, Output::FittedWorld)?;
+        self.report.iter().try_for_each(|file| outputs.add(file, Output::Report))?;
         let fit = Fit::new(&Tracks::read(&self.tracks, &start)?, &start)?;
         fit.write(&self.out)?;
         self.report.iter().try_for_each(|file| fit.write_report(file))?;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sheepdog_env::World;
-use sheepdog_env::io::{read_text, write_atomically};
-use sheepdog_train::Outputs;
+use sheepdog_env::io::{Output, read_text};
 
+use super::options::Replacing;
 use crate::import::Paddock;
 
 const FILE_LIMIT_MB: u64 = 16;
@@ -26,14 +26,15 @@ pub struct Args {
     /// The world to write
     #[arg(long, value_name = "FILE.toml")]
     out: PathBuf,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        Outputs::of_reader(
-            [self.map.clone()].into_iter().chain(self.base.iter().map(PathBuf::from)),
-        )
-        .add(&self.out, &["toml"])?;
+        let base = self.base.as_deref().map(World::named).transpose()?;
+        let inputs = base.iter().flat_map(World::files).chain([self.map.clone()]);
+        self.replacing.outputs(inputs).add(&self.out, Output::ImportedWorld)?;
         let failed = || format!("cannot import {}", self.map.display());
         let paddock = Paddock::read(&read_text(&self.map, FILE_LIMIT_MB)?, self.goal.as_deref())
             .with_context(failed)?;
@@ -41,7 +42,7 @@ impl Args {
         World::parse("the map's world", &paddock.to_toml(self.base.as_deref()))
             .with_context(failed)?;
         let base = self.base.as_deref().map(|base| self.seen_from_output(base)).transpose()?;
-        write_atomically(&self.out, paddock.to_toml(base.as_deref()).as_bytes())?;
+        Output::ImportedWorld.write(&self.out, paddock.to_toml(base.as_deref()).as_bytes())?;
         Ok(writeln!(
             out,
             "Wrote {0}. `sheepdog world {0} --out map.svg` draws it.",

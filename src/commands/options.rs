@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use sheepdog_agents::{OutsideDog, Play, Player};
+use sheepdog_env::io::Outputs;
 use sheepdog_env::{Configuration, Draft, Task, World};
 use sheepdog_eval::{Evaluation, Suite};
 use sheepdog_train::Settings;
@@ -30,6 +31,20 @@ impl OneConfiguration {
         given
             .map(|(dogs, sheep)| Configuration::new(Task::with_black(self.black), dogs, sheep))
             .transpose()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Replacing {
+    /// Replace files that sheepdog did not write, or that were edited since. Inputs are never replaced
+    #[arg(long)]
+    force: bool,
+}
+
+impl Replacing {
+    /// For a command that reads `inputs`.
+    pub fn outputs(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Outputs {
+        sheepdog_train::outputs(inputs, self.force)
     }
 }
 
@@ -64,11 +79,6 @@ impl Where {
         let keys = self.set.iter().filter_map(|change| change.split('=').next()).chain(varied);
         let mut keys = keys.filter_map(|key| key.trim().strip_prefix("world."));
         keys.try_for_each(|key| suite.world().check_reaches(key, dogs))
-    }
-
-    /// The file that it may be read from.
-    pub fn file(&self) -> Option<PathBuf> {
-        self.world.as_ref().map(PathBuf::from)
     }
 }
 
@@ -175,7 +185,7 @@ fn time(text: &str) -> Result<f64, &'static str> {
 pub struct Configuring {
     /// A TOML file of settings; `train --print-config` explains them all
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// A preset or a world file; `sheepdog world` lists the presets [default: trials]
     #[arg(long, value_name = "NAME|FILE")]
     world: Option<String>,

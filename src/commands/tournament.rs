@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use sheepdog_agents::Player;
-use sheepdog_env::io::is_stream;
+use sheepdog_env::io::{Output, is_stream};
 use sheepdog_eval::{Suite, Terms, Tournament};
-use sheepdog_train::Outputs;
 
 use super::options::Playing;
 use crate::dogs;
@@ -34,7 +33,7 @@ pub struct Args {
     /// Write a web page with the tables and the bracket
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-    /// Replace earlier results rather than carry on from them
+    /// Replace earlier results rather than carry on from them, and a report that sheepdog did not write
     #[arg(long)]
     force: bool,
     /// Check the file and print it as tables, without playing
@@ -48,6 +47,7 @@ impl Args {
         let names: Vec<_> = entries.iter().map(|(name, _)| (*name).to_owned()).collect();
         let (play, think_ms) = (self.playing.choosing.flag(), self.playing.think_ms);
         let world = self.playing.world.get(entries.iter().map(|(_, dog)| *dog))?;
+        let world_files = world.files();
         let suite = self.suite.clone().filter(|name| name != "quick");
         let terms =
             Terms { evaluation: self.playing.evaluation(&world), world, suite, play, think_ms };
@@ -69,10 +69,10 @@ impl Args {
             .iter()
             .flat_map(|(_, dog)| dogs::files(dog))
             .chain(competition)
-            .chain(self.playing.world.file());
-        let mut outputs = Outputs::of_reader(inputs);
-        outputs.add(&results, &["sexp"])?;
-        self.report.iter().try_for_each(|file| outputs.add(file, &["html", "htm"]))?;
+            .chain(world_files);
+        let mut outputs = sheepdog_train::outputs(inputs, self.force);
+        outputs.add_continued(&results, Output::Tournament)?;
+        self.report.iter().try_for_each(|file| outputs.add(file, Output::Report))?;
         if results.is_file() && !is_stream(&results) {
             tournament = tournament.carried_on(&results, self.force)?;
         }

@@ -114,9 +114,13 @@ impl Args {
     fn training(&self, folder: &Path) -> Result<Training> {
         let training =
             Training::new(folder, self.settings()?).resume(self.resume).force(self.force);
-        let init =
-            self.init.as_ref().map(|dog| dogs::learned(dogs::name_and_dog(dog).1)).transpose()?;
-        Ok(init.into_iter().fold(training, Training::init))
+        let init = self.init.as_ref().map(|dog| dogs::name_and_dog(dog).1);
+        let inputs = init.into_iter().flat_map(dogs::files).chain(self.configuring.config.clone());
+        Ok(init
+            .map(dogs::learned)
+            .transpose()?
+            .into_iter()
+            .fold(training.inputs(inputs), Training::init))
     }
 
     /// Only rank 0 reads the user's files, and only it has anything to show.

@@ -4,15 +4,15 @@ use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use sheepdog_env::World;
+use sheepdog_env::io::Output;
 use sheepdog_eval::{Replay, Suite, baseline_to_beat};
-use sheepdog_train::{Outputs, live_file};
+use sheepdog_train::live_file;
 
-use super::options::{OneConfiguration, Playing};
+use super::options::{OneConfiguration, Playing, Replacing};
 use crate::dogs;
 use crate::terminal::note;
-
-const ENDINGS: &[&str] = &["html", "htm", "gif"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,35 +38,24 @@ pub struct Args {
     /// The page or GIF to write [default: replay.html, which is opened when run from a terminal]
     #[arg(long, value_name = "FILE.html|FILE.gif")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 impl Args {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let file = self.out.clone().unwrap_or_else(|| "replay.html".into());
-        let ending = file.extension().unwrap_or_default().to_ascii_lowercase();
-        ensure!(
-            ENDINGS.iter().any(|known| ending == *known),
-            "cannot tell what to write to {}; end its name in .html or .gif",
-            file.display()
-        );
-        let inputs = self
-            .dogs()
-            .flat_map(dogs::files)
-            .chain(self.layouts.clone())
-            .chain(self.tracks.clone());
-        Outputs::of_reader(inputs).add(&file, ENDINGS)?;
+        Output::Replay.check_ending(&file)?;
+        let world = self.playing.world.get(self.dogs())?;
+        let inputs = self.dogs().flat_map(dogs::files).chain(world.files());
+        let inputs = inputs.chain(self.layouts.clone()).chain(self.tracks.clone());
+        self.replacing.outputs(inputs).add(&file, Output::Replay)?;
         if let Some(tracks) = &self.tracks {
-            let world = self
-                .playing
-                .world
-                .world
-                .as_ref()
-                .map(|_| self.playing.world.get([]))
-                .transpose()?;
-            Replay::of_tracks(tracks, world.as_ref(), self.trial)?.write(&file)?;
+            let ground = self.playing.world.world.as_ref().map(|_| &world);
+            Replay::of_tracks(tracks, ground, self.trial)?.write(&file)?;
             return self.show(&file, out);
         }
-        let suite = self.suite()?;
+        let suite = self.suite(&world)?;
         if !self.dogs().any(dogs::is_outside) {
             self.playing.world.check_reach(None, &suite)?;
         }
@@ -116,14 +105,13 @@ impl Args {
         self.named.iter().map(|entry| dogs::name_and_dog(entry).1)
     }
 
-    fn suite(&self) -> Result<Suite> {
-        let world = self.playing.world.get(self.dogs())?;
+    fn suite(&self, world: &World) -> Result<Suite> {
         if let Some(file) = &self.layouts {
-            return Suite::read(&world, file, None, self.playing.seed);
+            return Suite::read(world, file, None, self.playing.seed);
         }
         let configuration = self.only.get()?.unwrap_or(world.study().watch);
         Suite::generated(
-            &world,
+            world,
             &[configuration],
             Some(self.trial.saturating_add(1)),
             self.playing.seed,

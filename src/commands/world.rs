@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sheepdog_agents::baseline_of;
 use sheepdog_env::World;
+use sheepdog_env::io::Output;
 use sheepdog_eval::{Evaluation, Replay, Suite, baseline_to_beat, draw_world};
-use sheepdog_train::Outputs;
 
-use super::options::changed;
+use super::options::{Replacing, changed};
 use crate::terminal::note;
 
 #[derive(clap::Args)]
@@ -26,6 +26,8 @@ pub struct Args {
     /// Draws that game
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 impl Args {
@@ -42,7 +44,9 @@ impl Args {
         baseline_of(&world)?;
         Suite::named(&world, "quick", Some(1), self.seed)?;
         if let Some(file) = &self.out {
-            Outputs::of_reader([name.into()]).add(file, &["svg", "html", "htm", "gif"])?;
+            let is_replay = Output::Replay.check_ending(file).is_ok();
+let kind = if is_replay { Output::Replay } else { Output::Drawing };
+self.replacing.outputs(world.files()).add(file, kind)?;
             let suite = Suite::generated(&world, &[world.study().watch], Some(1), self.seed)?;
             let trial = &suite.trials()[0];
             let replay = || {
@@ -53,9 +57,9 @@ impl Args {
                     None,
                 )
             };
-            match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-                Some("html" | "htm" | "gif") => replay()?.write(file)?,
-                _ => draw_world(trial.field(), file)?,
+            match is_replay {
+                true => replay()?.write(file)?,
+                false => draw_world(trial.field(), file)?,
             }
             note(&format!("The picture is {}.", file.display()));
         }

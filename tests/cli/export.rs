@@ -184,7 +184,7 @@ fn a_runs_dog_is_exported_as_it_is_and_bad_targets_are_refused() {
     desk.run("export run --format java --out rex");
     desk.run("export champion --format java --out rex");
     desk.write("rex/Player.java", "// my own");
-    desk.refuses("export run --format java --out rex", "Player.java is not from an export");
+    desk.refuses("export run --format java --out rex", "Player.java is not a Java export");
 }
 
 #[test]

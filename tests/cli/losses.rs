@@ -51,7 +51,7 @@ fn a_log_is_appended_to_and_a_replaced_file_keeps_its_permissions() {
     assert!(desk.text("log").starts_with("earlier\nMean") && desk.text("log").contains("trial,"));
 
     fs::set_permissions(desk.path("log"), fs::Permissions::from_mode(0o640)).unwrap();
-    desk.run(&format!("eval fetch {SMALL} --csv log"));
+    desk.run(&format!("eval fetch {SMALL} --csv log --force"));
     assert_eq!(fs::metadata(desk.path("log")).unwrap().permissions().mode() & 0o777, 0o640);
 }
 

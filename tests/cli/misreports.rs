@@ -26,7 +26,7 @@ fn results_of_another_limit_or_layout_and_impossible_ones_are_refused() {
         desk.write("in.csv", format!("{HEADER}\nbasic-d1-s3/00,x,{row}\n"));
         desk.refuses(&format!("{EVAL} --merge in.csv"), cause);
     }
-    desk.run(&format!("{EVAL} --seed 1 --csv in.csv"));
+    desk.run(&format!("{EVAL} --seed 1 --csv in.csv --force"));
     desk.refuses(&format!("{EVAL} --merge in.csv"), "played another layout");
     assert!(desk.run(&format!("{EVAL} --seed 1 --merge in.csv")).contains("not played now: fetch"));
 }

@@ -21,7 +21,7 @@ mod validation;
 pub use bench::Benchmark;
 pub use config::Settings;
 pub use device::Device;
-pub use outputs::{Outputs, is_same};
+pub use outputs::outputs;
 pub use ranks::Ranks;
 pub use run::{baseline_of_run, live_file, metrics_file};
 pub use sweep::{Sweep, listed_values};

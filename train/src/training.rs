@@ -32,6 +32,7 @@ pub struct Training {
     folder: PathBuf,
     settings: Settings,
     init: Option<LearnedDog>,
+    inputs: Vec<PathBuf>,
     resume: bool,
     force: bool,
     observation: Option<Arc<dyn Observation>>,
@@ -48,6 +49,7 @@ impl Training {
             folder: folder.into(),
             settings,
             init: None,
+            inputs: Vec::new(),
             resume: false,
             force: false,
             observation: None,
@@ -74,6 +76,11 @@ impl Training {
     /// Replaces a run that is already in the folder. Other files there are left alone.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
+    }
+
+    /// Names the files and runs that its settings and its first dog came from, which it then refuses to replace.
+    pub fn inputs(self, inputs: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { inputs: inputs.into_iter().collect(), ..self }
     }
 
     /// Trains on an observation of your own, in place of the config's `env.observation`.
@@ -139,6 +146,14 @@ impl Training {
         let state = match fresh {
             Some((fresh, init)) if !has_run() || (self.force && !self.resume) => {
                 if has_run() {
+                    if let Some(input) =
+                        self.inputs.iter().find(|it| RunFolder::includes(&self.folder, it))
+                    {
+                        bail!(
+                            "{} is read by this command, and would be lost; train in another folder",
+                            input.display()
+                        );
+                    }
                     folder.clear()?;
                 }
                 init.iter().try_for_each(|dog| folder.save_init(dog)).map(|()| fresh)?
@@ -147,7 +162,11 @@ impl Training {
                 "{} already holds a run; carry it on with --resume, or replace it with --force",
                 self.folder.display()
             ),
-            _ => self.resumed(RunFolder::load(&self.folder)?)?,
+            _ => {
+                let state = RunFolder::load(&self.folder)?;
+                folder.keep_edits(&state)?;
+                self.resumed(state)?
+            }
         };
         Ok((folder, state))
     }

@@ -6,39 +6,69 @@ mod python;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use sheepdog_env::io::{Output, Outputs};
 use sheepdog_env::{Configuration, World};
 
 use crate::LearnedDog;
 use crate::network::model::angle_blend;
 use crate::network::spec::{Layer, Role};
-use sheepdog_env::io::write_atomically;
+
+/// A form in which a learned dog leaves this program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// One file that needs only NumPy, from positions to moves or wheel speeds.
+    Python,
+    /// A folder with that file, and a script that plays the world with more robots as its sheep.
+    Robotarium,
+    /// The dog file alone.
+    Safetensors,
+    /// Rows of observations in, greedy actions and logits out.
+    Onnx,
+    /// A folder with a player for the course's simulator. Its name becomes the package's.
+    Java,
+}
+
+impl std::str::FromStr for Format {
+    type Err = serde_json::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        serde_json::from_value(name.into())
+    }
+}
 
 impl LearnedDog {
-    /// Writes the policy as an ONNX model: rows of observations in, greedy actions and logits out.
-    pub fn export_onnx(&self, file: impl AsRef<Path>) -> Result<()> {
-        write_atomically(file.as_ref(), &onnx::encode(self))
-    }
-
-    /// Writes one Python file that needs only NumPy, and herds on the ground of `world`.
-    pub fn export_python(&self, world: &World, file: impl AsRef<Path>) -> Result<()> {
-        python::check(self, world).and_then(|()| python::write(self, world, file.as_ref()))
-    }
-
-    /// Writes a folder to upload to the Robotarium: that file, and a script that plays a game of `configuration`.
-    pub fn export_robotarium(
+    /// Writes it to `out` for the ground of `world`. The Robotarium's script plays a game of `configuration`.
+    pub fn export(
         &self,
+        format: Format,
         world: &World,
-        configuration: Configuration,
-        folder: impl AsRef<Path>,
+        configuration: Option<Configuration>,
+        out: &Path,
+        mut outputs: Outputs,
     ) -> Result<()> {
-        python::check(self, world)
-            .and_then(|()| python::write_robotarium(self, world, configuration, folder.as_ref()))
-    }
-
-    /// Writes a player for the course's Java simulator. The folder's name becomes its package's.
-    pub fn export_java(&self, folder: impl AsRef<Path>) -> Result<()> {
-        java::write(self, folder.as_ref())
+        ensure!(
+            matches!(format, Format::Python | Format::Robotarium) || *world == self.world()?,
+            "only the formats python and robotarium hold a ground; leave out --world and --set"
+        );
+        ensure!(
+            configuration.is_none() || format == Format::Robotarium,
+            "an exported dog plays with any numbers; --dogs and --sheep are for the Robotarium's script"
+        );
+        let (kind, bytes) = match format {
+            Format::Python => (Output::Python, python::source(self, world)?.into_bytes()),
+            Format::Safetensors => (Output::Dog, self.to_bytes()?),
+            Format::Onnx => (Output::Onnx, onnx::encode(self)?),
+            Format::Java => return outputs.write_into(out, Output::Java, &java::files(self, out)?),
+            Format::Robotarium => {
+                let configuration = configuration.unwrap_or(world.study().watch);
+                let files = python::robotarium::files(self, world, configuration)?;
+                return outputs.write_into(out, Output::Python, &files);
+            }
+        };
+        outputs.add(out, kind).and_then(|()| kind.write(out, &bytes))
     }
 }
 

@@ -17,7 +17,7 @@ const INPUT: &str = "observation";
 /// The logit of an empty slot.
 const EMPTY: f32 = -1e9;
 
-pub fn encode(dog: &LearnedDog) -> Vec<u8> {
+pub fn encode(dog: &LearnedDog) -> anyhow::Result<Vec<u8>> {
     let (header, layers) = (dog.header(), policy(dog));
     let RowShape { dog: features, slot, .. } = header.network.row;
     let mut graph = Builder {
@@ -41,7 +41,7 @@ pub fn encode(dog: &LearnedDog) -> Vec<u8> {
     };
 
     let ports = std::iter::once(&input).chain(&outputs);
-    onnx_rs::encode(&Model {
+    Ok(onnx_rs::encode(&Model {
         ir_version: IR_VERSION,
         opset_import: vec![OperatorSetId { domain: "", version: OPSET }],
         producer_name: "sheepdog",
@@ -58,7 +58,7 @@ pub fn encode(dog: &LearnedDog) -> Vec<u8> {
             ..Graph::default()
         }),
         ..Model::default()
-    })
+    }))
 }
 
 /// An input or output of shape `[dogs, width]`.

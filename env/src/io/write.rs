@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
@@ -13,18 +14,23 @@ const DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/
 
 /// Writes `bytes` under a temporary name and renames it. A stream is appended to instead.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_dated(path, bytes, None)
+}
+
+/// The same, with a time of modification.
+pub(super) fn write_dated(path: &Path, bytes: &[u8], time: Option<SystemTime>) -> Result<()> {
     let written = if STANDARD_OUTPUT.iter().any(|name| path == Path::new(name)) {
         io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
     } else if is_stream(path) {
         File::options().append(true).open(path).and_then(|mut file| file.write_all(bytes))
     } else {
-        replace(&resolved(path), bytes)
+        replace(&resolved(path), bytes, time)
     };
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Finds the usual reasons why `file` cannot be written, before the work rather than after it.
-pub fn check_writable(file: &Path) -> Result<()> {
+pub(super) fn check_writable(file: &Path) -> Result<()> {
     let name = file.display();
     ensure!(!file.is_dir(), "cannot write {name}: it is a folder; name a file");
     if is_stream(file) {
@@ -52,13 +58,15 @@ pub fn is_leftover(name: &str) -> bool {
     name.starts_with(TEMPORARY_PREFIX)
 }
 
-fn replace(target: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(target: &Path, bytes: &[u8], time: Option<SystemTime>) -> io::Result<()> {
     let mut file = temporary_beside(target)?;
     if let Ok(old) = fs::metadata(target) {
         // Some file systems have no permissions to set.
         let _ = file.as_file().set_permissions(old.permissions());
     }
     file.as_file_mut().write_all(bytes)?;
+    // Nor do all let their times be set.
+    let _ = time.map(|time| file.as_file().set_modified(time));
     file.as_file().sync_all()?;
     // On Windows this replaces a file that is open elsewhere, which `persist` does not.
     fs::rename(file.path(), target)

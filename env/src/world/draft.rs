@@ -1,6 +1,6 @@
 //! A world while files and settings change it. It is checked only when all have, since one may mend another.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use toml::de::{DeTable, DeValue};
@@ -24,6 +24,8 @@ pub struct Draft {
     pub(super) name: String,
     /// Every key, with numbers as floats.
     pub(super) table: Table,
+    /// Those that it was read from.
+    pub(super) files: Vec<PathBuf>,
     origins: Origins,
 }
 
@@ -33,6 +35,7 @@ impl Draft {
         Self {
             name: world.name().to_owned(),
             table: world.0.table.clone(),
+files: world.0.files.clone(),
             origins: Origins::default(),
         }
     }
@@ -45,6 +48,7 @@ impl Draft {
         let mut draft = Self {
             name: name.to_owned(),
             table: keys::defaults().clone(),
+files: Vec::new(),
             origins: Origins::default(),
         };
         let source = Source { name, is_file: true, text };
@@ -75,6 +79,7 @@ impl Draft {
         let source = Source { name: &name, is_file: true, text: &text };
         let (mut draft, given) = (Self::preset(PRESETS[0].0)?, source.parse()?);
         draft.lay_below(source, &given, file.parent(), above)?;
+        draft.files.push(std::path::absolute(file)?);
         if !given.keys().any(|key| key.get_ref() == "name") {
             draft.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }

@@ -12,7 +12,7 @@ pub mod rules;
 mod scatter;
 pub mod starts;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
@@ -101,6 +101,7 @@ pub struct World(Arc<Checked>);
 struct Checked {
     name: String,
     label: String,
+    files: Vec<PathBuf>,
     table: Table,
     study: Study,
     fingerprint: String,
@@ -185,6 +186,11 @@ impl World {
     /// The preset whose rules it has, or else its name with a fingerprint of its rules.
     pub fn label(&self) -> String {
         self.0.label.clone()
+    }
+
+    /// The files that it was read from: its own, and those of its bases.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.0.files.clone()
     }
 
     /// Whether `label` is that of a world with these rules, under any name.
@@ -338,6 +344,7 @@ impl Draft {
         Ok(Checked {
             name,
             label,
+            files: self.files.clone(),
             table: table.clone(),
             study: study(table)?,
             fingerprint,

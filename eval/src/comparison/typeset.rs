@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use sheepdog_env::io::write_atomically;
+use sheepdog_env::io::Output;
 
 use super::table::{figure, percent};
 use super::{Comparison, Estimate};
@@ -29,7 +29,7 @@ impl Comparison {
                 Vec::from_iter(tables.iter().map(|it| pipes(it))).join("\n")
             ),
         };
-        write_atomically(file.as_ref(), text.as_bytes())
+        Output::Table.write(file.as_ref(), text.as_bytes())
     }
 
     fn caption(&self) -> String {

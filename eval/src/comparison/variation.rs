@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
+use sheepdog_env::io::Output;
 
 use super::overall::{Stratum, estimates};
 use super::table::{WIDTH, percent};
@@ -74,8 +75,7 @@ impl Variation {
     /// Writes a web page with the table and its plot.
     pub fn write_report(&self, file: impl AsRef<Path>) -> Result<()> {
         ensure!(!self.values.is_empty(), "a report needs at least one value");
-        page::write(
-            file.as_ref(),
+        page::write(file.as_ref(), Output::Report,
             &serde_json::json!({ "variation": self, "figures": [self.figure()], "replays": [] }),
         )
     }

@@ -4,11 +4,11 @@ mod axis;
 pub mod charts;
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
-use sheepdog_env::io::write_atomically;
+use sheepdog_env::io::{Output, Outputs};
 
 pub use self::axis::Axis;
 use crate::columns::name;
@@ -81,15 +81,10 @@ impl Serialize for Figure {
 }
 
 impl Figure {
-    /// Writes each of `figures` into `folder`, which is made if need be. Gives the files.
-    pub fn write_all(figures: &[Self], folder: &Path) -> Result<Vec<PathBuf>> {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot make {}", folder.display()))?;
-        let write = |figure: &Self| {
-            let file = folder.join(figure.file_name());
-            write_atomically(&file, figure.svg().as_bytes()).map(|()| file)
-        };
-        figures.iter().map(write).collect()
+    /// Writes each of `figures` into `folder`, which is made if need be.
+    pub fn write_all(figures: &[Self], folder: &Path, outputs: &mut Outputs) -> Result<()> {
+        let files = Vec::from_iter(figures.iter().map(|it| (it.file_name(), it.svg())));
+        outputs.write_into(folder, Output::Figure, &files)
     }
 
     /// Like `ticks-against-dogs-basic-50-sheep.svg`.

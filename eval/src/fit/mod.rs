@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
-use sheepdog_env::io::write_atomically;
+use sheepdog_env::io::Output;
 use sheepdog_env::{Draft, Point, Purpose, World, generator};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -276,7 +276,7 @@ impl Fit {
             "# The sheep's ranges are what `sheepdog fit` found the tracks to allow.\n{}",
             self.world.to_toml()
         );
-        write_atomically(file.as_ref(), text.as_bytes())
+        Output::FittedWorld.write(file.as_ref(), text.as_bytes())
     }
 
     /// Writes a web page with the table, and the real and the simulated flock of the longest trials side by side.
@@ -287,8 +287,7 @@ impl Fit {
             Replay::of_positions(&self.world, &trial.name, &trial.dogs[LEAD_IN..], &games)
         };
         let replays = self.shown.iter().map(replay).collect::<Result<Vec<_>>>()?;
-        page::write(
-            file.as_ref(),
+        page::write(file.as_ref(), Output::Report,
             &serde_json::json!({ "fit": self.to_string(), "replays": replays }),
         )
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
-use sheepdog_env::io::write_atomically;
+use sheepdog_env::io::Output;
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = concat!(
@@ -19,7 +19,7 @@ const SCRIPT: &str = concat!(
 );
 
 /// Writes a page that shows `data.replays`, after its `comparison`, `variation` or `tournament`.
-pub fn write(file: &Path, data: &Value) -> Result<()> {
+pub fn write(file: &Path, kind: Output, data: &Value) -> Result<()> {
     // With no `<` in it, nothing in the data can end its element.
     let data = data.to_string().replace('<', "\\u003c");
     let page = format!(
@@ -29,5 +29,5 @@ pub fn write(file: &Path, data: &Value) -> Result<()> {
          <script id=\"data\" type=\"application/json\">{data}</script>\n\
          <script>\n\"use strict\";\n{SCRIPT}</script>\n</html>\n"
     );
-    write_atomically(file, page.as_bytes())
+    kind.write(file, page.as_bytes())
 }

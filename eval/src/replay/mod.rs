@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use recording::{RESOLUTION, Recording};
 use serde::Serialize;
 use sheepdog_agents::Player;
-use sheepdog_env::io::write_atomically;
+use sheepdog_env::io::Output;
 use sheepdog_env::{Configuration, Field, GoalRule, Instance, Point, Shape, Task, World};
 
 use crate::{Evaluation, Outcome, Tracks, Trial, page};
@@ -182,12 +182,12 @@ impl Replay {
 
     /// Writes one web page that works offline.
     pub fn write_html(&self, file: impl AsRef<Path>) -> Result<()> {
-        page::write(file.as_ref(), &serde_json::json!({ "replays": [self] }))
+        page::write(file.as_ref(), Output::Replay, &serde_json::json!({ "replays": [self] }))
     }
 
     /// Writes an animated GIF.
     pub fn write_gif(&self, file: impl AsRef<Path>) -> Result<()> {
-        write_atomically(file.as_ref(), &animation::encode(self)?)
+        Output::Replay.write(file.as_ref(), &animation::encode(self)?)
     }
 }
 
@@ -209,5 +209,5 @@ fn goal(instance: &Instance, task: Task) -> String {
 
 /// Draws `field` as it stands, in its world, as an SVG file.
 pub fn draw_world(field: &Field, file: impl AsRef<Path>) -> Result<()> {
-    write_atomically(file.as_ref(), drawing::svg(field)?.as_bytes())
+    Output::Drawing.write(file.as_ref(), drawing::svg(field)?.as_bytes())
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use sheepdog_env::io::{self, read_text, write_atomically};
+use sheepdog_env::io::{self, Output, read_text};
 
 use super::{Outcome, Results};
 use crate::Conduct;
@@ -43,7 +43,7 @@ impl Results {
     /// Writes them as a CSV. A name that a spreadsheet would run as a formula gets a leading `'`.
     pub fn write_csv(&self, file: impl AsRef<Path>) -> Result<()> {
         let header = format!("{}\n", COLUMNS.join(",")).into_bytes();
-        write_atomically(file.as_ref(), &[header, rows(&self.outcomes)?].concat())
+        Output::Results.write(file.as_ref(), &[header, rows(&self.outcomes)?].concat())
     }
 
     /// Fails if writing the results of `file` back to it would drop a column.

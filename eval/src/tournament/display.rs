@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
+use sheepdog_env::io::Output;
 
 use super::Tournament;
 use super::game::{FOULS, Game, Score};
@@ -72,7 +73,7 @@ impl Tournament {
     /// Writes a web page with the tables and the bracket, and `notes` on top.
     pub fn write_report(&self, file: &Path, notes: &[String]) -> Result<()> {
         let tournament = serde_json::json!({ "title": self.title(), "notes": notes, "sections": self.sections() });
-        page::write(file, &serde_json::json!({ "tournament": tournament, "replays": [] }))
+        page::write(file, Output::Report, &serde_json::json!({ "tournament": tournament, "replays": [] }))
     }
 
     fn title(&self) -> String {

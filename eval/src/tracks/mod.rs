@@ -6,7 +6,7 @@ mod write;
 use anyhow::{Result, ensure};
 use sheepdog_env::Point;
 
-pub use write::write_tracks;
+pub use write::{tracks_anchor, write_tracks};
 
 /// Fixes that are this many times as far apart as usual have a gap between them.
 const GAP: f64 = 1.6;

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use sheepdog_agents::Player;
-use sheepdog_env::io::write_atomically;
-use sheepdog_env::{Anchor, Point};
+use sheepdog_env::io::Output;
+use sheepdog_env::{Anchor, Point, World};
 
 use crate::table::as_text;
 use crate::{Evaluation, Results, Suite, Trial};
@@ -15,6 +15,14 @@ use crate::{Evaluation, Results, Suite, Trial};
 /// On a map, a sheep's track has about this many points. A dog's has one for each tick.
 const SHEEP_POINTS: usize = 50;
 const MOST_POSITIONS: u64 = 20_000_000;
+
+/// Where `world` is on Earth, if the name of `file` selects GeoJSON. Fails if it is nowhere.
+pub fn tracks_anchor(file: &Path, world: &World) -> Result<Option<Anchor>> {
+    let is_map =
+        file.extension().is_some_and(|it| it.to_string_lossy().to_lowercase().ends_with("json"));
+    let anchor = world.anchor().context("tracks are a CSV, or GeoJSON in a world with `field.anchor`");
+    is_map.then_some(anchor).transpose()
+}
 
 /// Plays the trials of `results` again for `players`, and writes everyone's tracks. A name that ends in `json` selects GeoJSON.
 pub fn write_tracks(
@@ -24,16 +32,8 @@ pub fn write_tracks(
     suite: &Suite,
     results: &Results,
 ) -> Result<()> {
-    let is_map =
-        file.extension().is_some_and(|it| it.to_string_lossy().to_lowercase().ends_with("json"));
-    let anchor = is_map
-        .then(|| {
-            suite
-                .world()
-                .anchor()
-                .context("tracks as GeoJSON need a world with `field.anchor`; write a .csv")
-        })
-        .transpose()?;
+    let anchor = tracks_anchor(file, suite.world())?;
+    let is_map = anchor.is_some();
     let (games, find) = (
         Vec::from_iter(
             players
@@ -86,7 +86,7 @@ pub fn write_tracks(
         .concat(),
         false => [header.into_bytes(), parts.concat()].concat(),
     };
-    write_atomically(file, &bytes)
+    Output::Tracks.write(file, &bytes)
 }
 
 struct Game {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use sheepdog_agents::LearnedDog;
-use sheepdog_env::io::{is_leftover, read_limited, write_atomically};
+use sheepdog_env::io::{is_leftover, is_same, read_limited, write_atomically};
 
 use super::claim::{Claim, LOCK, OWNER};
-use super::metrics::Metrics;
+use super::metrics::{Metrics, keep_copy};
 use super::state::{FORMAT, State};
 
 const STATE: &str = "state.safetensors";
@@ -61,6 +61,11 @@ impl RunFolder {
             || (is_in_checkpoints && folder.parent().is_some_and(Self::holds_run))
     }
 
+    /// Whether `input` is the run in `path`, or one of its files.
+    pub fn includes(path: &Path, input: &Path) -> bool {
+        derived(path).chain([path.join(Self::INIT), path.to_owned()]).any(|it| is_same(&it, input))
+    }
+
     /// The last save. It needs no claim, since a save is one rename.
     pub fn load(path: &Path) -> Result<State> {
         let file = path.join(STATE);
@@ -93,6 +98,13 @@ impl RunFolder {
     /// Fails if the folder is no longer this trainer's.
     pub fn check(&self) -> Result<()> {
         self.claim.check()
+    }
+
+    /// Keeps a copy of its config, if that is no longer what the run in `state` wrote.
+    pub fn keep_edits(&self, state: &State) -> Result<()> {
+        let file = self.path.join(CONFIG);
+        let is_edited = fs::read(&file).is_ok_and(|text| text != state.status.config.as_bytes());
+        if is_edited { keep_copy(&file) } else { Ok(()) }
     }
 
     /// Deletes what a run wrote, and nothing else. The state goes last, as it marks the rest as ours.

@@ -143,8 +143,9 @@ fn read_back(path: &Path, tags: &[&str]) -> Result<(Vec<Vec<Option<f64>>>, bool)
     Ok((table.rows().map(figures).collect(), is_ours && table.rows().all(is_read)))
 }
 
-fn keep_copy(path: &Path) -> Result<()> {
-    let mut names = (1..).map(|number| path.with_extension(format!("edited-{number}.csv")));
+pub fn keep_copy(path: &Path) -> Result<()> {
+    let ending = path.extension().unwrap_or_default().display();
+    let mut names = (1..).map(|number| path.with_extension(format!("edited-{number}.{ending}")));
     let copy = names.find(|name| !name.exists()).unwrap_or_default();
     fs::copy(path, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
     log::warn!("{} was edited; it is kept as {}", path.display(), copy.display());

@@ -1,15 +1,13 @@
 //! A player for the course's Java simulator: observation `v1` in Java, and the dog's weights.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Dense, policy};
 use crate::LearnedDog;
-use sheepdog_env::io::write_atomically;
 
 const SOURCES: [(&str, &str); 11] = [
     ("Player", include_str!("Player.java")),
@@ -24,7 +22,6 @@ const SOURCES: [(&str, &str); 11] = [
     ("Stall", include_str!("Stall.java")),
     ("Network", include_str!("Network.java")),
 ];
-/// Marks the files that a later export may replace.
 const BANNER: &str = "// Written by `sheepdog export`.";
 /// Java limits a string constant to 64 KB. This many bytes make 48,000 letters of Base64.
 const CHUNK_BYTES: usize = 36_000;
@@ -35,7 +32,8 @@ const RESERVED: &str = "_ abstract assert boolean break byte case catch char cla
     static strictfp super switch synchronized this throw throws transient true try void volatile \
     while sim";
 
-pub fn write(dog: &LearnedDog, folder: &Path) -> Result<()> {
+/// The name and the text of each file for `folder`.
+pub fn files(dog: &LearnedDog, folder: &Path) -> Result<Vec<(String, String)>> {
     let (header, world) = (dog.header(), dog.world()?);
     ensure!(
         world.is_default() && header.scale.is_none(),
@@ -56,20 +54,10 @@ pub fn write(dog: &LearnedDog, folder: &Path) -> Result<()> {
 
     let weights = weights_class(&policy(dog))?;
     let classes = SOURCES.into_iter().chain([("Weights", weights.as_str())]);
-    let files: Vec<_> =
-        classes.map(|(class, source)| (folder.join(format!("{class}.java")), source)).collect();
-    for (file, _) in &files {
-        let is_ours = fs::read(file).map_or(true, |old| old.starts_with(BANNER.as_bytes()));
-        ensure!(
-            is_ours,
-            "{} is not from an export, and would be lost; choose another folder",
-            file.display()
-        );
-    }
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    files.iter().try_for_each(|(file, source)| {
-        write_atomically(file, format!("{BANNER}\npackage sheepdog.{name};\n\n{source}").as_bytes())
-    })
+    let file = |(class, source)| {
+        (format!("{class}.java"), format!("{BANNER}\npackage sheepdog.{name};\n\n{source}"))
+    };
+    Ok(classes.map(file).collect())
 }
 
 fn is_package_name(name: &str) -> bool {

@@ -1,44 +1,20 @@
 //! A dog of the observation `plain` as one Python file. Only numbers are put into it, so no name in a world can become code.
 
-mod robotarium;
+pub mod robotarium;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use sheepdog_env::io::write_atomically;
 use sheepdog_env::{Action, ActionKind, Body, GoalRule, Instance, Map, Shape, World};
 
 use super::{Dense, policy};
 use crate::LearnedDog;
 use crate::outside::tolerance;
-pub use robotarium::write as write_robotarium;
-
-/// Marks the files that a later export may replace.
-const BANNER: &str = "# Written by `sheepdog export`.";
-
-pub fn write(dog: &LearnedDog, world: &World, file: &Path) -> Result<()> {
-    let source = source(dog, &world.as_map()?)?;
-    check_replaceable(file)?;
-    write_atomically(file, source.as_bytes())
-}
-
-fn check_replaceable(file: &Path) -> Result<()> {
-    let is_ours = !file.is_file()
-        || std::fs::read(file)
-            .is_ok_and(|old| old.is_empty() || old.starts_with(BANNER.as_bytes()));
-    ensure!(
-        is_ours,
-        "{} is not from an export, and would be lost; write to another file",
-        file.display()
-    );
-    Ok(())
-}
 
 /// Fails unless positions are all that `dog` needs in `world`, and says how to train one that does.
-pub fn check(dog: &LearnedDog, world: &World) -> Result<()> {
+fn check(dog: &LearnedDog, world: &World) -> Result<()> {
     let (header, instance) = (dog.header(), world.typical());
     let is_preset = World::named(world.name()).is_ok_and(|preset| preset == *world)
         && World::presets().any(|it| it.0 == world.name());
@@ -71,7 +47,9 @@ pub fn check(dog: &LearnedDog, world: &World) -> Result<()> {
     dog.player("", crate::Play::Greedy).map(drop)
 }
 
-fn source(dog: &LearnedDog, world: &World) -> Result<String> {
+pub fn source(dog: &LearnedDog, world: &World) -> Result<String> {
+    check(dog, world)?;
+    let world = world.as_map()?;
     let mut weights = BTreeMap::<_, Vec<_>>::new();
     for Dense { layer, weight, bias } in policy(dog) {
         let bytes: Vec<_> =

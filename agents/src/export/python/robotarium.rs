@@ -1,14 +1,10 @@
 //! A folder to upload to the Robotarium: the dog, and a script in which more robots play the sheep.
 
-use std::fs;
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use sheepdog_env::io::write_atomically;
 use sheepdog_env::{Body, Configuration, Field, Point, Purpose, Shape, Task, World, generator};
 
-use super::{check_replaceable, lines, source};
+use super::{lines, source};
 use crate::LearnedDog;
 
 /// From its simulator, version 2: metres and seconds.
@@ -25,13 +21,13 @@ const LAYOUTS: u64 = 64;
 const SPACING: f64 = 0.3;
 const DRAWS: u64 = 200;
 
-pub fn write(
+/// Each one's name and text.
+pub fn files(
     dog: &LearnedDog,
     world: &World,
     configuration: Configuration,
-    folder: &Path,
-) -> Result<()> {
-    let world = &world.as_map()?;
+) -> Result<[(String, String); 2]> {
+    let (source, world) = (source(dog, world)?, &world.as_map()?);
     let (instance, robots) = (world.typical(), configuration.dogs() + configuration.sheep());
     let need = |holds: bool, what: &str| {
         ensure!(holds, "the Robotarium needs {what}; start the world from `base = \"robotarium\"`");
@@ -75,13 +71,8 @@ pub fn write(
     game.as_object_mut()
         .into_iter()
         .for_each(|game| game.extend(more.as_object().cloned().unwrap_or_default()));
-    let files = [
-        ("dog.py", source(dog, world)?),
-        ("main.py", include_str!("main.py").replace("@GAME@", &lines(&game))),
-    ];
-    files.iter().try_for_each(|(name, _)| check_replaceable(&folder.join(name)))?;
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    files.iter().try_for_each(|(name, text)| write_atomically(&folder.join(name), text.as_bytes()))
+    let script = include_str!("main.py").replace("@GAME@", &lines(&game));
+    Ok([("dog.py".to_owned(), source), ("main.py".to_owned(), script)])
 }
 
 fn layouts(world: &World, configuration: Configuration) -> Result<Vec<Value>> {
