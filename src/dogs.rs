@@ -199,8 +199,8 @@ pub fn champion_of(world: &World) -> &'static str {
             own == world,
             is_same_model,
             flaws[0] == flaws[1],
-            keys[0] == keys[1],
             own.study().quick == world.study().quick,
+            keys[0] == keys[1],
         )
     };
     worlds.rev().max_by_key(|(_, own)| likeness(own)).map_or(CHAMPION, |(name, _)| name)

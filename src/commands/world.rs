@@ -43,10 +43,11 @@ impl Args {
         let world = changed(&World::named(name)?, &self.set)?;
         baseline_of(&world)?;
         Suite::named(&world, "quick", Some(1), self.seed)?;
+        world.typical().trap().inspect(|trap| note(trap));
         if let Some(file) = &self.out {
             let is_replay = Output::Replay.check_ending(file).is_ok();
-let kind = if is_replay { Output::Replay } else { Output::Drawing };
-self.replacing.outputs(world.files()).add(file, kind)?;
+            let kind = if is_replay { Output::Replay } else { Output::Drawing };
+            self.replacing.outputs(world.files()).add(file, kind)?;
             let suite = Suite::generated(&world, &[world.study().watch], Some(1), self.seed)?;
             let trial = &suite.trials()[0];
             let replay = || {

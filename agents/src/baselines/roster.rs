@@ -1,6 +1,6 @@
 //! The list of strays that most baselines start from. Their lengths are all in the world's unit.
 
-use sheepdog_env::{Field, Frame, Point};
+use sheepdog_env::{Chart, Field, Frame, Point};
 
 /// A stray this near a dog needs no other.
 const ATTENDED: f64 = 2.5;
@@ -26,7 +26,7 @@ impl Place {
 
     /// The goal's entrance, or its centre.
     pub fn hub(field: &Field) -> Self {
-        Self { position: field.geometry().chart.origin / field.unit(), to_gate: 0.0, side: 0.0 }
+        Self { position: chart(field).origin / field.unit(), to_gate: 0.0, side: 0.0 }
     }
 
     /// About how far a dog has to run: by the entrance if that is between, and never less than the
@@ -173,11 +173,15 @@ pub fn waypoint(field: &Field, sheep: usize, position: Point) -> Point {
     field.leg(sheep, position * field.unit()).end / field.unit()
 }
 
+fn chart(field: &Field) -> Chart {
+    field.geometry().entrance.unwrap_or(field.geometry().chart)
+}
+
 fn bearing(field: &Field, at: Point) -> f64 {
-    let chart = field.geometry().chart;
+    let chart = chart(field);
     let offset = chart.turn(at - chart.origin);
     let sine = offset.y / (offset.x.abs() + offset.y.abs());
-    match field.geometry().has_one_entrance {
+    match field.geometry().entrance.is_some() {
         true => sine,
         false if offset.x < 0.0 => sine.signum() - sine / 2.0,
         false => sine / 2.0,

@@ -16,8 +16,10 @@ use crate::world::body::Body;
 
 /// How often a step that is not safe is halved, before the dog brakes.
 const HALVINGS: i32 = 5;
-/// The parts of its gap to another sheep, and to a dog, that a sheep may close in a tick.
-const SHARES: [f64; 2] = [0.25, 0.5];
+/// The part of each gap that a body closes in a tick, when its own step would meet something.
+const SHARE: f64 = 0.5;
+/// How often a sheep lets those in its way go first.
+const TURNS: usize = 6;
 
 /// How a dog with a body is moving.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,7 +85,7 @@ impl Field {
     /// The same for a `spot` from which to push the sheep at `sheep`, moved to where the dog can stand.
     pub fn run_to_spot(&self, dog: usize, sheep: Point, spot: Point) -> Point {
         if self.instance.is_physical() {
-            self.pilot(dog).run_to_spot(sheep, spot)
+            self.pilot(dog).run_to_spot(sheep, spot, self.instance.physicality())
         } else {
             self.mover(dog).run_to_spot(sheep, spot)
         }
@@ -142,7 +144,7 @@ impl Field {
         illegal
     }
 
-    /// Carries out the dogs' commands, and then the sheep's `steps`, which become their positions.
+    /// Carries out the sheep's `steps`, which become their positions, and then the dogs' commands.
     pub(super) fn move_bodies(&mut self, steps: &mut [Point]) {
         let (count, sheep_radius) = (self.dogs.len(), self.instance.rules.sheep.radius);
         let sheep = self.sheep.iter().map(|&at| Edge { from: at, to: at, radius: sheep_radius });
@@ -167,25 +169,34 @@ impl Field {
             });
         };
         let (mut others, mut limits) = (Vec::new(), Vec::new());
+        // Sheep go first, so that a dog can follow one as fast as it runs.
+        self.instance.sheep_moves(&self.sheep, steps);
+        let mut waiting = Vec::from_iter(0..steps.len());
+        for turn in 0..=TURNS {
+            waiting.retain(|&sheep| {
+                let (at, to) = (self.sheep[sheep], &mut steps[sheep]);
+                near(count + sheep, &claims, &mut others);
+                let path = Edge { from: at, to: *to, radius: sheep_radius };
+                let mut blockers =
+                    others.iter().filter(|(_, other)| other.blocks(&path)).peekable();
+                if blockers.peek().is_some() {
+                    let may_leave = |(number, _): &(usize, Edge)| {
+                        *number >= count && claims[*number].from == self.sheep[*number - count]
+                    };
+                    if turn < TURNS && blockers.all(may_leave) {
+                        return true;
+                    }
+                    let apart = at + squeezed(&path, &others, &mut limits);
+                    *to = if self.geometry().barriers.allows(at, apart) { apart } else { at };
+                }
+                claims[count + sheep] = Edge { from: *to, to: *to, radius: sheep_radius };
+                false
+            });
+        }
         for dog in 0..count {
             near(dog, &claims, &mut others);
             self.move_body(dog, &others);
             claims[dog] = self.claim(dog);
-        }
-        for (sheep, step) in steps.iter_mut().enumerate() {
-            let (at, barriers) = (self.sheep[sheep], &self.geometry().barriers);
-            let wanted = self.instance.sheep_move(at, *step);
-            near(count + sheep, &claims, &mut others);
-            if others.is_empty() {
-                *step = wanted;
-                continue;
-            }
-            limits.clear();
-            limits.extend(others.iter().map(|(number, other)| {
-                limit(at, sheep_radius, other, SHARES[usize::from(*number < count)])
-            }));
-            let to = at + within(wanted - at, &limits, wanted.distance(at));
-            *step = if barriers.allows(at, to) { to } else { at };
         }
     }
 
@@ -221,9 +232,9 @@ impl Field {
         let braked = body.braked(*last);
         let step = Some(possible(command)).filter(is_safe).or_else(|| {
             let mut limits: Vec<_> =
-                others.iter().map(|(_, other)| limit(at, body.radius, other, SHARES[1])).collect();
+                others.iter().map(|(_, other)| limit(at, body.radius, other)).collect();
             barriers.sides_near(at, 2.0 * body.speed, |normal, gap| {
-                limits.push(Limit { normal, limit: SHARES[1] * gap })
+                limits.push(Limit { normal, limit: SHARE * gap })
             });
             let apart = possible(within(command, &limits, body.speed));
             (0..HALVINGS)
@@ -238,11 +249,32 @@ impl Field {
     }
 }
 
-/// What lets a body at `at` close a `share` of its gap to `other`.
-fn limit(at: Point, radius: f64, other: &Edge, share: f64) -> Limit {
+/// The step for a `path` that meets some of `others`: past the first of them if that is free, and else up to them all.
+fn squeezed(path: &Edge, others: &[(usize, Edge)], limits: &mut Vec<Limit>) -> Point {
+    let (at, step) = (path.from, path.to - path.from);
+    let blockers = others.iter().map(|it| it.1).filter(|other| other.blocks(path));
+    let first = blockers.min_by(|a, b| a.distance(at).total_cmp(&b.distance(at)));
+    let past = first.map(|other| {
+        let offset = other.nearest(at) - at;
+        let sin = ((1.0 + 1e-6) * (path.radius + other.radius) / offset.length()).min(1.0);
+        let aside = offset.perpendicular() * sin.copysign(offset.cross(step));
+        let tangent = (offset * (1.0 - sin * sin).sqrt() + aside).unit();
+        tangent * tangent.dot(step)
+    });
+    let is_free =
+        |past: &Point| !others.iter().any(|it| it.1.blocks(&Edge { to: at + *past, ..*path }));
+    past.filter(is_free).unwrap_or_else(|| {
+        limits.clear();
+        limits.extend(others.iter().map(|(_, other)| limit(at, path.radius, other)));
+        within(step, limits, step.length())
+    })
+}
+
+/// What lets a body at `at` close a share of its gap to `other`.
+fn limit(at: Point, radius: f64, other: &Edge) -> Limit {
     let offset = other.nearest(at) - at;
     Limit {
         normal: offset.direction(),
-        limit: share * (offset.length() - radius - other.radius).max(0.0),
+        limit: SHARE * (offset.length() - radius - other.radius).max(0.0),
     }
 }

@@ -13,3 +13,4 @@ mod start;
 #[cfg(test)]
 mod tests;
 pub mod track;
+mod trap;

@@ -2,6 +2,8 @@
 //!
 //! They need only positions. Each body closes at most a part of each gap in a tick, so dogs keep apart without a word.
 
+use std::f64::consts::PI;
+
 use super::crew::Status;
 use super::field::Field;
 use crate::geometry::map::Map;
@@ -9,14 +11,18 @@ use crate::geometry::point::Point;
 use crate::world::body::Body;
 
 /// A spot is at least this many times the distance at which the dog touches the sheep.
-const STAND_OFF: f64 = 1.1;
+pub const STAND_OFF: f64 = 1.1;
 /// A spot that is behind a barrier is drawn in to one of these parts of its distance.
 const DRAWN_IN: [f64; 7] = [1.0, 0.8, 0.6, 0.4, 0.25, 0.12, 0.05];
+/// Where even that fails, it is turned in steps of this part of half a circle, which peels the sheep off the barrier.
+const TURNS: usize = 60;
 /// Farther than this from its spot (the cosine of 35°), a dog goes round the sheep, at up to this many units.
 const ARC: f64 = 0.82;
 const ORBIT: f64 = 1.6;
+/// A step that passes a body by this many times their contact is safe at any speed.
+const BERTH: f64 = 4.0;
 /// A gap is taken to be smaller by this many times the noise.
-const DEVIATIONS: f64 = 3.0;
+pub const DEVIATIONS: f64 = 3.0;
 
 /// A step may have at most `limit` along `normal`.
 #[derive(Clone, Copy)]
@@ -48,30 +54,52 @@ impl Field {
 
 impl Pilot<'_> {
     /// Heads for a `spot` from which to push the sheep at `sheep`, without pushing it the wrong way first.
-    pub fn run_to_spot(&self, sheep: Point, spot: Point) -> Point {
-        let (barriers, unit) = (&self.map.barriers, self.field.unit());
-        let least = STAND_OFF * self.field.instance.contact(self.body);
-        let (behind, wanted) = ((spot - sheep).direction(), spot.distance(sheep));
-        let is_reached =
-            |from: Point, to: Point| barriers.in_walls(to) && barriers.is_clear(from, to);
-        let mut distances = DRAWN_IN.into_iter().map(|part| (wanted * part).max(least));
-        let distance = distances
-            .find(|&it| is_reached(sheep, sheep + behind * it))
-            .unwrap_or(wanted.max(least));
-        let (spot, side) = (sheep + behind * distance, (self.at - sheep).direction());
-
+    ///
+    /// With a `care` of 1 a slow dog goes round the sheep, and with 0 only one that could touch it.
+    pub fn run_to_spot(&self, sheep: Point, spot: Point, care: f64) -> Point {
+        let (unit, side) = (self.field.unit(), (self.at - sheep).direction());
+        let (behind, distance) = self.where_it_fits(sheep, spot, side);
+        let spot = sheep + behind * distance;
         // A fast point is past the sheep before it reacts.
-        let goes_round = least > 0.0 || self.body.speed < unit / 2.0;
+        let care = if self.body.speed < unit / 2.0 { care } else { 0.0 };
+        let arc = care.max(self.field.instance.bulk(self.body)) * (ARC + 1.0) - 1.0;
         let orbit =
             distance + (ORBIT * unit - distance).max(0.0) * (1.0 - side.dot(behind)).min(1.0);
-        let cos = ARC.min(orbit / self.at.distance(sheep).max(orbit));
+        let cos = arc.min(orbit / self.at.distance(sheep).max(orbit));
         let sin = (1.0 - cos * cos).sqrt().copysign(side.cross(behind) + 1e-9);
         let round = sheep + (side * cos + side.perpendicular() * sin) * orbit;
-        self.run_towards(if goes_round && side.dot(behind) < cos && is_reached(self.at, round) {
-            round
+        if side.dot(behind) < cos && self.reaches(self.at, round) && self.reaches(sheep, round) {
+            // A dog that reacts late slows down for the spot, and not for a point on its way there.
+            let (ahead, rest) = (round - self.at, round.distance(spot) * (1.0 - self.gain()));
+            self.step((ahead + ahead.unit() * rest) * self.gain())
         } else {
-            spot
-        })
+            self.run_towards(spot)
+        }
+    }
+
+    /// The direction and the distance from `sheep` of a spot like `spot` at which the dog can stand. The dog is on `side`.
+    fn where_it_fits(&self, sheep: Point, spot: Point, side: Point) -> (Point, f64) {
+        let least = STAND_OFF * self.field.instance.contact(self.body);
+        let (behind, wanted) = ((spot - sheep).direction(), spot.distance(sheep));
+        let drawn_in = DRAWN_IN.map(|part| (behind, (wanted * part).max(least)));
+        let [as_asked, .., (_, closest)] = drawn_in;
+        // A sheep that is closer to the barrier than the dog can get is pushed into it least from far back.
+        let far = closest.max(ORBIT * self.field.unit());
+        let towards_dog = behind.perpendicular() * 1_f64.copysign(behind.cross(side) + 1e-9);
+        let turned = (1..TURNS).flat_map(|turn| {
+            let (sin, cos) = (PI * turn as f64 / TURNS as f64).sin_cos();
+            [(sin, closest), (sin, far), (-sin, closest), (-sin, far)]
+                .map(|(aside, distance)| (behind * cos + towards_dog * aside, distance))
+        });
+        let fits = |&(behind, distance): &(Point, f64)| {
+            let spot = sheep + behind * distance;
+            self.reaches(sheep, spot) && self.map.barriers.in_reach(spot) == spot
+        };
+        drawn_in.into_iter().chain(turned).find(fits).unwrap_or(as_asked)
+    }
+
+    fn reaches(&self, from: Point, to: Point) -> bool {
+        self.map.barriers.in_walls(to) && self.map.barriers.is_clear(from, to)
     }
 
     /// Takes the shortest way to `target`.
@@ -105,10 +133,9 @@ impl Pilot<'_> {
     pub fn step(&self, step: Point) -> Point {
         let (barriers, lag) = (&self.map.barriers, self.body.lag());
         let stride = self.body.speed * (1.0 - 1e-9) - 1e-14 * (self.at.x.abs() + self.at.y.abs());
-        let mut limits = self.bodies_near();
+        let mut limits = self.bodies_near(step.length().min(stride));
         let mut step = within(slid(step.cut(stride), &limits), &limits, stride);
-        let ahead = self.at + step * (1.0 + 2.0 * lag);
-        if !(barriers.in_walls(ahead) && barriers.is_clear(self.at, ahead)) {
+        if !self.reaches(self.at, self.at + step * (1.0 + 2.0 * lag)) {
             let margin = barriers.skin + DEVIATIONS * self.body.noise;
             barriers.sides_near(self.at, margin + stride / self.gain(), |normal, gap| {
                 limits.push(Limit { normal, limit: (gap - margin) * self.gain() });
@@ -123,27 +150,36 @@ impl Pilot<'_> {
         (0.5 / self.body.lag()).min(1.0)
     }
 
-    fn bodies_near(&self) -> Vec<Limit> {
+    /// What the others leave of a step of that `length`.
+    fn bodies_near(&self, length: f64) -> Vec<Limit> {
         let (field, body) = (self.field, self.body);
         // A mate that a tracker has lost is told to stop, and so is still where it was.
         let is_there =
             |mate: usize| !body.is_short_sighted() || field.crew.status(mate) != Status::Unseen;
         let mates = (0..field.dogs.len()).filter(|&mate| mate != self.dog && is_there(mate));
-        let mates = mates.map(|mate| (field.dogs[mate], body.contact(field.body(mate))));
-        let contact = field.instance.contact(body);
-        let sheep = field
-            .known_sheep()
-            .take_while(|_| contact > 0.0)
-            .map(|sheep| (field.sheep[sheep], contact));
-        let share = (0.16 / body.lag()).min(0.25);
+        // About the most with which a body that is so late does not overshoot.
+        let share = 0.36 / (body.lag() + 0.4);
+        // A mate closes its own half of the gap, and a sheep that runs away opens it.
+        let mates = mates.map(|mate| {
+            (field.dogs[mate], Point::ZERO, body.contact(field.body(mate)), share / 2.0)
+        });
+        let (contact, pace) = (field.instance.contact(body), field.instance.sheep_speed());
+        let sheep = field.known_sheep().take_while(|_| contact > 0.0).map(|sheep| {
+            let step = field.sheep[sheep] - field.earlier_sheep[sheep];
+            (field.sheep[sheep], step.cut(pace), contact, share)
+        });
         let mut limits = Vec::new();
-        mates.chain(sheep).for_each(|(at, contact)| {
+        mates.chain(sheep).for_each(|(at, step, contact, share)| {
             let (offset, least) = (at - self.at, contact + DEVIATIONS * body.noise);
-            if contact > 0.0 && offset.dot(offset) < (least + body.speed / share).powi(2) {
-                limits.push(Limit {
-                    normal: offset.direction(),
-                    limit: share * (offset.length() - least),
-                });
+            let reach = (body.speed + pace) / share;
+            if contact > 0.0 && offset.dot(offset) < (least + reach).powi(2) {
+                let (normal, distance) = (offset.direction(), offset.length());
+                let mut limit = share * (distance - least) + step.dot(normal);
+                let width = least + (BERTH * contact).min(reach);
+                if distance > width {
+                    limit = limit.max(length * (1.0 - (width / distance).powi(2)).sqrt());
+                }
+                limits.push(Limit { normal, limit });
             }
         });
         limits

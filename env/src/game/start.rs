@@ -81,7 +81,8 @@ impl Field {
             steps.into_iter().filter(move |&to| barriers.is_free(to) && barriers.is_clear(at, to))
         };
         let mut areas = Vec::new();
-        for dog in self.dogs.iter().flat_map(|&dog| outlets(dog)) {
+        // A dog may stand closer to a barrier than a sheep can.
+        for dog in self.dogs.iter().flat_map(|&dog| outlets(barriers.in_reach(dog))) {
             if !areas.iter().any(|area| geometry.is_in(area, dog)) {
                 areas.push(geometry.area_of(dog));
             }

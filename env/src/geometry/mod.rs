@@ -37,6 +37,8 @@ pub struct Geometry {
     pub chart: Chart,
     /// Whether every way between the goal and the rest leads through the chart's origin.
     pub has_one_entrance: bool,
+    /// The chart at that entrance, which sheep with bodies have too, though their gate is only a gap.
+    pub entrance: Option<Chart>,
     /// Whether nothing else is in the way either.
     pub has_one_way: bool,
     /// Whether the way into the goal is straight from everywhere.
@@ -105,6 +107,7 @@ impl Geometry {
             bounds,
             chart,
             has_one_entrance,
+            entrance: None,
             has_one_way,
             graph,
             flows,
@@ -124,7 +127,7 @@ impl Geometry {
                 origin: entrance.at,
                 axis: entrance.outward * if leads_in { -1.0 } else { 1.0 },
             };
-            self.has_one_entrance = true;
+            (self.has_one_entrance, self.entrance) = (true, Some(self.chart));
             self.has_one_way = self.barriers.obstacles.is_empty()
                 && matches!(&self.barriers.fences[..], [it] if it.divides());
         }

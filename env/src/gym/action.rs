@@ -68,10 +68,16 @@ impl Action {
         &[Some(0.7), Some(0.25), Some(1.4), Some(1.95), Some(2.3), Some(6.0), None];
 
     /// Those of the observation `plain` where a dog and a sheep can touch, and so cannot stand as close.
-    pub const BODY_DISTANCES: &[Option<f64>] =
-        &[Some(0.7), Some(0.9), Some(1.15), Some(1.5), Some(2.2), Some(3.5), None];
+    const BODY_DISTANCES: [f64; 6] = [0.7, 0.9, 1.15, 1.5, 2.2, 3.5];
     /// Parts of the dog's speed.
     pub const SPEEDS: &[f64] = &[1.0, 0.75, 0.5, 0.35, 0.2, 0.1, 0.0];
+
+    /// The distances of a dog with that [bulk](crate::Instance::bulk), in the observation `plain`.
+    pub fn distances(bulk: f64) -> [Option<f64>; 7] {
+        std::array::from_fn(|at| {
+            Some(Self::DISTANCES[at]? * (1.0 - bulk) + Self::BODY_DISTANCES[at] * bulk)
+        })
+    }
 
     /// The action of `kind` that a network's three choices mean.
     pub const fn chosen(kind: ActionKind, choices: [u8; 3]) -> Self {

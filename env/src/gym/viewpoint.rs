@@ -147,7 +147,7 @@ impl Viewpoint {
             Plan::Follow { sheep, .. } if field.is_missing(sheep) => field.dogs()[self.dog],
             Plan::Follow { sheep, offset } if is_plain => {
                 let (sheep, _) = field.pushed(sheep);
-                field.pilot(self.dog).run_to_spot(sheep, sheep + offset)
+                field.pilot(self.dog).run_to_spot(sheep, sheep + offset, 1.0)
             }
             Plan::Step(step) if is_plain => field.pilot(self.dog).step(step),
             Plan::Follow { sheep, offset } => {
@@ -189,16 +189,14 @@ impl Viewpoint {
                 )
             }
             Action::Spot { angle, distance, request, .. } => {
-                let can_touch =
-                    self.extras.plain && field.instance().contact(field.body(self.dog)) > 0.0;
+                let bulk = field.instance().bulk(field.body(self.dog));
                 self.previous = Some(sheep).filter(|_| !is_place);
                 let (sin, cos) = Action::ANGLES[usize::from(angle)].to_radians().sin_cos();
                 let behind = frame.sideways * sin - frame.forward * cos;
                 let unit = frame.unit * field.fierceness(self.dog);
                 self.request = (request && !is_place).then(|| (sheep, field.next_stop(sheep)));
-                match (if can_touch { Action::BODY_DISTANCES } else { Action::DISTANCES })
-                    [usize::from(distance)]
-                {
+                let distances = Action::distances(if self.extras.plain { bulk } else { 0.0 });
+                match distances[usize::from(distance)] {
                     _ if is_place => Plan::Search,
                     Some(units) => Plan::Follow { sheep, offset: behind * (units * unit) },
                     None => Plan::Wait,

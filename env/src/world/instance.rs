@@ -28,6 +28,8 @@ const MARGIN_STEPS: f64 = 20.0;
 const HELD_MARGIN: f64 = 0.25;
 /// A sheep among bodies takes steps of at most this many times its usual ones.
 const LEAP: f64 = 4.0;
+/// A body counts in full from this many units. A smaller one changes a dog's ways by that much less.
+const BULKY: f64 = 0.02;
 const PUSHES: usize = 100;
 /// Observations are f32, and must still resolve a small part of a unit.
 const MOST_UNITS: f64 = 1e5;
@@ -74,7 +76,7 @@ pub struct Instance {
     pub(crate) level: Level,
     pub(crate) pastures: Arc<[Pasture]>,
     action_repeat: u32,
-    is_physical: bool,
+    physicality: f64,
 }
 
 impl Instance {
@@ -91,7 +93,7 @@ impl Instance {
         let is_sound = [model.unit(), model.speed()].iter().all(|it| it.is_finite() && *it > 0.0);
         require("sheep.model", is_sound, "gives sheep that no dog can drive")?;
         // A real robot cannot know which sheep were drawn, so all that it measures by is that of the typical ones.
-        let known = typical.filter(|it| it.is_physical);
+        let known = typical.filter(|it| it.is_physical());
         let unit = known.map_or(model.unit(), |it| it.geometry.unit);
         let sheep_speed =
             known.map_or(model.speed().min(rules.sheep.max_speed), |it| it.sheep_speed);
@@ -145,14 +147,17 @@ impl Instance {
             };
             let [least, most] = rules.goal.region.bounds().map(|corner| for_sheep.confined(corner));
             require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
-            Ok(Arc::new(Geometry::new(
-                for_sheep,
-                rules.goal.region.clone(),
-                bounds,
-                home,
-                unit,
-                margin,
-            )))
+            let among = |barriers| {
+                Geometry::new(barriers, rules.goal.region.clone(), bounds, home, unit, margin)
+            };
+            let mut geometry = among(for_sheep);
+            if sheep_margin > 0.0
+                && !is_intricate
+                && barriers.fences.iter().any(|it| it.gate().is_some())
+            {
+                geometry.entrance = among(barriers.clone()).entrance;
+            }
+            Ok(Arc::new(geometry))
         };
         let geometry = like.map_or_else(ground, |it| Ok(Arc::clone(&it.geometry)))?;
         let [least, most] =
@@ -160,13 +165,17 @@ impl Instance {
         let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
         let fastest = bodies[0].speed.max(sheep_speed);
         // A body cannot run through a sheep to mend a late decision.
-        let own = unit / fastest / if has_bodies { 2.0 } else { 1.0 };
+        let clumsiness = |body: &Body| {
+            let size = (body.radius + sheep_margin) / (BULKY * unit);
+            size.max(body.lag()).max(f64::from(body.has_wheels())).min(1.0)
+        };
+        let clumsiness = bodies.iter().map(clumsiness).fold(0.0, f64::max);
+        let own = unit / fastest / (1.0 + clumsiness);
         // On a map a decision costs far more than a tick, so a fast dog's lasts until a sheep has gone most of a unit.
         let on_maps = (0.75 * unit / sheep_speed).min(4.0 * unit / fastest);
-        let action_repeat =
-            (if is_intricate && (!has_bodies || bodies[0].flies) { own.max(on_maps) } else { own })
-                .round()
-                .clamp(1.0, MOST_REPEAT) as u32;
+        let freedom = if bodies[0].flies { 1.0 } else { 1.0 - clumsiness };
+        let longer = if is_intricate { freedom * (on_maps - own).max(0.0) } else { 0.0 };
+        let action_repeat = (own + longer).round().clamp(1.0, MOST_REPEAT) as u32;
         let script = Script::new(&rules.scenarios, &rules.temperaments)?;
         let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
         let minds = Setting {
@@ -177,16 +186,16 @@ impl Instance {
             shelter: rules.goal.region.cut_to([least, most]).scaled(SHELTER),
         };
         let (level, pastures) = (Level::new(), Arc::default());
+        let needs_pilot = is_intricate
+            || bodies.iter().any(|it| it.flies)
+            || rules.goal.hold >= 0.5
+            || rules.sheep.model["model"].as_str() == Some("forces");
         let instance = Self {
             sky: like.map_or_else(
                 || bodies.iter().any(|it| it.flies).then(|| barriers.sky()),
                 |it| it.sky.clone(),
             ),
-            is_physical: has_bodies
-                || is_intricate
-                || bodies.iter().any(|it| it.flies)
-                || rules.goal.hold >= 0.5
-                || rules.sheep.model["model"].as_str() == Some("forces"),
+            physicality: if needs_pilot { 1.0 } else { clumsiness },
             barriers,
             has_bodies,
             maps: like.map_or_else(
@@ -247,7 +256,12 @@ impl Instance {
     /// Whether it has bodies, a hold, drones, polygons or sheep of forces. All dogs then go round sheep and keep apart.
     #[inline]
     pub fn is_physical(&self) -> bool {
-        self.is_physical
+        self.physicality > 0.0
+    }
+
+    /// How far that holds, from 0 to 1, so that the smallest body changes little.
+    pub(crate) fn physicality(&self) -> f64 {
+        self.physicality
     }
 
     /// The ground as a dog of `kind` has it.
@@ -273,6 +287,11 @@ impl Instance {
     /// The distance at which a dog touches a sheep.
     pub fn contact(&self, body: &Body) -> f64 {
         if body.flies { 0.0 } else { body.radius + self.rules.sheep.radius }
+    }
+
+    /// How much it matters that a dog can touch a sheep, from 0 for points to 1.
+    pub fn bulk(&self, body: &Body) -> f64 {
+        (self.contact(body) / (BULKY * self.geometry.unit)).min(1.0)
     }
 
     /// What a dog may not move through.

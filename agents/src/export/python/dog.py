@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import base64
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -178,37 +178,59 @@ def within(step: complex, normals: Array, limits: Array, longest: float) -> comp
     return cut(step * (allowed[over] / closing[over]).min(initial=1), longest)
 
 
-class Pilot:
-    """Turns an aim into a next position. It touches each of `others` at its distance in `contacts`."""
+class Others(NamedTuple):
+    """The bodies that a robot must not touch."""
 
-    def __init__(
-        self, ground: Map, body: dict[str, float], at: complex, others: Array, contacts: Array
-    ) -> None:
-        self.ground, self.body, self.at, self.others, self.contacts = (
-            ground,
-            body,
-            at,
-            others,
-            contacts,
-        )
+    at: Array
+    contacts: Array
+    # How far each is expected to go in this tick, and the part of each gap that is this robot's to close.
+    steps: Array = 0j
+    shares: Array = 0.5
+
+
+class Pilot:
+    """Turns an aim into a next position."""
+
+    def __init__(self, ground: Map, body: dict[str, float], at: complex, others: Others) -> None:
+        self.ground, self.body, self.at, self.others = ground, body, at, others
         # A robot that reacts late asks for only a part of the way, so that it does not overshoot.
         self.gain = 0.5 / max(body["lag"], 0.5)
 
-    def run_to_spot(self, sheep: complex, spot: complex) -> complex:
-        """Draws the spot in from behind any barrier, and goes round the sheep to it."""
-        least, length = 1.1 * self.body["contact"], WORLD["ground_unit"]
-        behind, side = direction(spot - sheep), direction(self.at - sheep)
-        tries = np.maximum(
-            abs(spot - sheep) * np.array([1, 0.8, 0.6, 0.4, 0.25, 0.12, 0.05]), least
+    def where_it_fits(self, sheep: complex, spot: complex, side: complex) -> tuple[complex, float]:
+        """The spot's direction and distance, drawn in from behind any barrier, or else turned along it."""
+        behind, parts = direction(spot - sheep), np.array([1, 0.8, 0.6, 0.4, 0.25, 0.12, 0.05])
+        distances = np.maximum(abs(spot - sheep) * parts, 1.1 * self.body["contact"])
+        turns = np.outer(np.arange(1, 60), [1, 1, -1, -1]) * np.copysign(
+            1, cross(behind, side) + 1e-9
         )
-        distance = tries[self.ground.reaches(sheep, sheep + behind * tries).argmax()]
+        ways = behind * np.exp(1j * np.pi / 60 * np.append(0 * parts, turns))
+        closest, far = distances[-1], max(distances[-1], 1.6 * WORLD["ground_unit"])
+        distances = np.append(distances, np.resize([closest, far], turns.size))
+        spots = sheep + ways * distances
+        first = (
+            self.ground.reaches(sheep, spots) & (self.ground.sides(spots)[1].min(1) >= 0)
+        ).argmax()
+        return ways[first], distances[first]
+
+    def run_to_spot(self, sheep: complex, spot: complex) -> complex:
+        """Goes round the sheep to the spot."""
+        length, side = WORLD["ground_unit"], direction(self.at - sheep)
+        behind, distance = self.where_it_fits(sheep, spot, side)
+        spot, care = (
+            sheep + behind * distance,
+            max(self.body["speed"] < length / 2, self.body["bulk"]),
+        )
         orbit = distance + max(1.6 * length - distance, 0) * min(1 - dot(side, behind), 1)
-        cos = min(0.82, orbit / max(abs(self.at - sheep), orbit))
+        cos = min(care * 1.82 - 1, orbit / max(abs(self.at - sheep), orbit))
         sin = np.copysign(np.sqrt(1 - cos * cos), cross(side, behind) + 1e-9)
         target = sheep + side * complex(cos, sin) * orbit
-        goes_round = (least > 0 or self.body["speed"] < length / 2) and dot(side, behind) < cos
-        if not (goes_round and self.ground.reaches(self.at, target)):
-            target = self.ground.confined(sheep + behind * distance)
+        if (
+            dot(side, behind) < cos
+            and self.ground.reaches(np.array([self.at, sheep]), target).all()
+        ):
+            ahead, rest = target - self.at, abs(spot - target) * (1 - self.gain)
+            return self.step((ahead + unit(ahead) * rest) * self.gain)
+        target = self.ground.confined(spot)
         normals, gaps = self.ground.sides(target)
         if gaps.min() < 0:
             target += normals[gaps.argmin()] * (gaps.min() - SKIN)
@@ -226,13 +248,17 @@ class Pilot:
         """Closes only a part of each gap, so that robots keep apart without a word."""
         speed, lag, noise = self.body["speed"], self.body["lag"], 3 * self.body["noise"]
         stride = speed * (1 - 1e-9) - 1e-14 * (abs(self.at.real) + abs(self.at.imag))
-        limits = (abs(self.others - self.at) - self.contacts - noise) * 0.16 / max(lag, 0.64)
-        near = (self.contacts > 0) & (limits < speed)
-        step, normals, limits = (
-            cut(step, stride),
-            direction(self.others[near] - self.at),
-            limits[near],
-        )
+        (at, contacts, steps, shares), step = self.others, cut(step, stride)
+        normals, distances, least = direction(at - self.at), abs(at - self.at), contacts + noise
+        share = shares * 0.36 / (lag + 0.4)
+        limits = share * (distances - least) + dot(steps, normals)
+        # A step that passes well to one side is safe at any speed.
+        reach = (speed + WORLD["sheep_speed"]) / share
+        width = least + np.minimum(4 * contacts, reach)
+        past = abs(step) * np.sqrt(1 - (width / np.maximum(distances, width + 1e-300)) ** 2)
+        limits = np.where(distances > width, np.maximum(limits, past), limits)
+        near = (contacts > 0) & (distances < least + reach)
+        normals, limits = normals[near], limits[near]
         excess = dot(step, normals) - limits
         if slides and excess.max(initial=0) > 0:
             normal, limit = normals[excess.argmax()], limits[excess.argmax()]
@@ -403,7 +429,7 @@ class Dog:
 
     MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 
-    def __init__(self, number: int, body: dict[str, float], seed: int) -> None:
+    def __init__(self, number: int, body: dict[str, Any], seed: int) -> None:
         self.body, self.ground = body, MAPS[int(body["map"])]
         self.state = ((seed << 32 | number + 1) * self.MULTIPLIER) % 2**128 | 1
         self.ticks_left, self.picked, self.least_work, self.stalled = 0, -1, np.inf, 0
@@ -457,7 +483,7 @@ class Dog:
                 direction(at[slot] - here) * turn * WORLD["speeds"][last] * self.body["speed"]
             )
             return
-        distance = WORLD["body_distances" if self.body["contact"] else "distances"][last]
+        distance = self.body["distances"][last]
         self.offset = (
             -forward[slot] * turn * (distance or 0) * WORLD["unit"] * self.body["fierceness"]
         )
@@ -534,13 +560,20 @@ class Team:
             is_done = len(numbers) == len(self.sheep) and not flock.are_strays(flock.now).any()
             if any(self.dogs[it].ticks_left == 0 for it in working):
                 flock.survey()
+            mates, steps = len(dogs) - 1, flock.now - flock.earlier
+            steps = np.append(
+                np.zeros(mates), unit(steps) * np.minimum(abs(steps), WORLD["sheep_speed"])
+            )
+            shares = np.where(np.arange(len(steps)) < mates, 0.5, 1)
         for rank, number in enumerate(working):
-            dog, others = self.dogs[number], np.delete(np.append(self.places, flock.now), number)
+            dog, at = self.dogs[number], np.delete(np.append(self.places, flock.now), number)
             if dog.ticks_left == 0:
                 dog.decide(flock, numbers, dogs[working], rank)
             contacts = [dog.contact(mate) for mate in self.dogs if mate is not dog]
             contacts += [dog.body["contact"]] * len(numbers)
-            pilot = Pilot(dog.ground, dog.body, dogs[number], others, np.array(contacts))
+            pilot = Pilot(
+                dog.ground, dog.body, dogs[number], Others(at, np.array(contacts), steps, shares)
+            )
             moves[number] = dog.move(pilot, flock, numbers, is_done)
         return np.stack([moves.real, moves.imag], 1)
 

@@ -107,13 +107,8 @@ def play(seed: int | None = None, fast: bool = False) -> tuple[int | None, Any]:
                 [it["radius"] for it in bodies] + [dog.WORLD["sheep_radius"]] * SHEEP
             )
             for own, row in enumerate(range(DOGS, DOGS + SHEEP)):
-                pilot = dog.Pilot(
-                    dog.PASTURE,
-                    BODY,
-                    at[row],
-                    np.delete(at, row),
-                    np.delete(contacts, row) + contacts[row],
-                )
+                others = dog.Others(np.delete(at, row), np.delete(contacts, row) + contacts[row])
+                pilot = dog.Pilot(dog.PASTURE, BODY, at[row], others)
                 steps[own] = (
                     pilot.step(dog.cut(wanted[own], GAME["max_speed"]), slides=False) - at[row]
                 )

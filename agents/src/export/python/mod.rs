@@ -88,6 +88,7 @@ fn describe(dog: &LearnedDog, instance: &Instance) -> Value {
         let Body { most, speed, radius, turn, acceleration, noise, .. } = body;
         json!({
             "most": most, "speed": speed, "radius": radius, "turn": turn, "acceleration": acceleration, "noise": noise, "lag": body.lag(), "contact": instance.contact(body), "flies": body.flies,
+            "bulk": instance.bulk(body), "distances": Action::distances(instance.bulk(body)),
             "lookahead": if body.has_wheels() { body.lookahead } else { 0.0 }, "fierceness": body.fear / instance.bodies[0].fear,
             "map": number_of(instance.dog_map(kind)),
         })
@@ -102,7 +103,7 @@ fn describe(dog: &LearnedDog, instance: &Instance) -> Value {
         "goals": sheep.goals.each_ref().map(shape), "centre": sheep.centre, "centre_is_enough": instance.rules.goal.rule == GoalRule::Centre,
         "sheep_radius": instance.rules.sheep.radius, "sheep_speed": instance.sheep_speed(),
         "fear_radius": instance.fear_radius(), "pushes": instance.pushes(),
-        "angles": Action::ANGLES, "distances": Action::DISTANCES, "body_distances": Action::BODY_DISTANCES,
+        "angles": Action::ANGLES,
         "speeds": is_velocity.then_some(Action::SPEEDS),
     })
 }
