@@ -1,9 +1,9 @@
-"""Plays our dogs beside the trained herders of stefanocovone/shepherding, in that project's own environment.
+"""Plays our dogs beside the herders of stefanocovone/shepherding, in that project's own environment.
 
 pip install torch pygame gymnasium sdeint ./python
 python scripts/containment.py THEIR-FOLDER [GAMES]
 
-It fails unless champion-containment holds 98% of the flocks, in at most 0.45 of their ticks and sooner than swarm.
+It fails unless champion-containment holds 98% of the flocks, in at most MOST_RATIO of their best herder's ticks, and sooner than swarm.
 """
 
 import importlib
@@ -18,30 +18,39 @@ import sheepdog
 HOLD, LIMIT, TICK, SHEEP = 200, 2000, 0.05, 7
 # Their upper level picks a target this often.
 DECISION = 20
+MOST_RATIO = 0.52
 Herder = Callable[[Any, int], Any]
 
 
-def theirs(dogs: int) -> Herder:
+def theirs(dogs: int, picker: str) -> Herder:
+    """Their trained driver, with targets picked by their trained `network` or by their `rule`."""
     torch = importlib.import_module("torch")
     name = "ActorCriticDiscrete" if dogs == 1 else "ActorCriticMultiDiscrete"
     upper, lower = (
         importlib.import_module(f"shepherding.utils.{it}").ActorCritic()
         for it in (name, "ActorCritic")
     )
+    rules = importlib.import_module("shepherding.utils.control_rules")
     targets = np.zeros(dogs, int)
 
     def velocities(env: Any, tick: int) -> Any:
         herders, sheep = env.herder_pos / env.region_length, env.target_pos / env.region_length
+        seen = np.concatenate([herders, sheep])
         with torch.no_grad():
-            if tick % DECISION == 0:
-                seen = torch.tensor(
-                    np.concatenate([herders, sheep]).reshape(1, -1), dtype=torch.float32
-                )
-                targets[:] = upper.get_action(seen).numpy().ravel()
+            if tick % DECISION == 0 and picker == "rule":
+                targets[:] = rules.select_targets(env, seen)
+            elif tick % DECISION == 0:
+                row = torch.tensor(seen.reshape(1, -1), dtype=torch.float32)
+                targets[:] = upper.get_action(row).numpy().ravel()
             pairs = np.hstack([sheep[targets] - herders, sheep[targets]])
             return lower.get_action_mean(torch.tensor(pairs, dtype=torch.float32)).numpy()
 
     return velocities
+
+
+def their_controller(env: Any, _tick: int) -> Any:
+    rules = importlib.import_module("shepherding.utils.control_rules")
+    return rules.herder_actions(env, np.concatenate([env.herder_pos, env.target_pos]))
 
 
 def ours(name: str) -> Herder:
@@ -63,7 +72,14 @@ def settling(herder: Herder, dogs: int, seed: int) -> int:
         "num_targets_min": SHEEP,
         "num_targets_max": SHEEP,
     }
-    rules = {"noise_strength": 0.1, "k_T": 3, "rho_g": 5, "region_length": 50, "dt": TICK}
+    rules = {
+        "noise_strength": 0.1,
+        "k_T": 3,
+        "rho_g": 5,
+        "region_length": 50,
+        "dt": TICK,
+        "xi": 2000,
+    }
     env = importlib.import_module("shepherding.envs.shepherding").ShepherdingEnv(
         parameters=sizes | rules
     )
@@ -81,9 +97,9 @@ def main(folder: str, games: int) -> None:
     sys.path.insert(0, folder)
     ratios, is_good = [], True
     for dogs in (1, 2):
-        herders = {"theirs": theirs(dogs)} | {
-            name: ours(name) for name in ("champion-containment", "swarm")
-        }
+        rivals = {f"their {it} and driver": theirs(dogs, it) for it in ("rule", "network")}
+        rivals["their controller"] = their_controller
+        herders = rivals | {name: ours(name) for name in ("champion-containment", "swarm")}
         ticks = {
             name: [settling(it, dogs, seed) for seed in range(games)]
             for name, it in herders.items()
@@ -94,12 +110,12 @@ def main(folder: str, games: int) -> None:
                 f"{dogs} on {SHEEP}, {name}: held {held[name]} of {games}, from a mean tick of {mean(each):.0f}"
             )
         own = mean(ticks["champion-containment"])
-        ratios.append(own / mean(ticks["theirs"]))
+        ratios.append(own / min(mean(ticks[it]) for it in rivals))
         is_good &= held["champion-containment"] >= 0.98 * games and own < mean(ticks["swarm"])
     print(
-        f"The champion takes {geometric_mean(ratios):.3f} of their ticks. A game that is not held counts as {LIMIT}."
+        f"The champion takes {geometric_mean(ratios):.3f} of their best herder's ticks. A game that is not held counts as {LIMIT}."
     )
-    sys.exit(not (is_good and geometric_mean(ratios) <= 0.45))
+    sys.exit(not (is_good and geometric_mean(ratios) <= MOST_RATIO))
 
 
 if __name__ == "__main__":
