@@ -1,5 +1,7 @@
 //! Columns of text for a terminal, which go on in a further block where a table would be too wide.
 
+use std::collections::{BTreeSet, HashMap};
+
 use unicode_width::UnicodeWidthStr;
 
 pub const GAP: usize = 2;
@@ -15,6 +17,40 @@ pub fn name(text: &str, room: usize) -> String {
     }
     let tails = text.char_indices().rev().map(|(start, _)| &text[start..]);
     format!("…{}", tails.take_while(|tail| tail.width() < room).last().unwrap_or_default())
+}
+
+/// Names that are shown together, cut so that no two become the same.
+pub struct Names<'a>(HashMap<&'a str, String>);
+
+impl<'a> Names<'a> {
+    /// Names that end alike are cut at both ends. Only if that is not enough do they take more than `room`.
+    pub fn new(all: impl IntoIterator<Item = &'a str>, room: usize) -> Self {
+        let (mut alike, mut names) = (HashMap::<_, BTreeSet<_>>::new(), HashMap::new());
+        for text in all {
+            alike.entry(name(text, room)).or_default().insert(text);
+        }
+        for texts in alike.values() {
+            let first = texts.first().copied().unwrap_or_default();
+            let mut tails = first.char_indices().map(|(start, _)| &first[start..]);
+            let common = tails.find(|tail| texts.iter().all(|it| it.ends_with(tail))).unwrap_or("");
+            let front = |text: &str| {
+                format!("{}…", name(&text[..text.len() - common.len()], room.max(1) - 1))
+            };
+            let cut = |text| if texts.len() == 1 { name(text, room) } else { front(text) };
+            names.extend(texts.iter().map(|&text| (text, cut(text))));
+        }
+        let mut counts = HashMap::<_, usize>::new();
+        names.values().for_each(|cut| *counts.entry(cut.clone()).or_default() += 1);
+        for (text, cut) in names.iter_mut().filter(|it| counts[it.1] > 1) {
+            *cut = name(text, usize::MAX);
+        }
+        Self(names)
+    }
+
+    /// One of them, as it is to be shown.
+    pub fn of(&self, text: &str) -> String {
+        self.0[text].clone()
+    }
 }
 
 pub fn column<T>(heading: &str, items: &[T], cell: impl Fn(&T) -> String) -> Column {

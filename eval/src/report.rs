@@ -91,7 +91,7 @@ impl<'a> Report<'a> {
             .filter(|_| baselines.len() == 1)
             .unwrap_or("each run's baseline");
         let title =
-            |what: &str| format!("{what} of the dogs compared in {}", self.comparison.world);
+            |what: &str| format!("{what} of the dogs compared in {}", self.comparison.title);
         let curves = [
             charts::learning(
                 "learning",
@@ -111,8 +111,8 @@ impl<'a> Report<'a> {
         self.comparison.figures().into_iter().chain(curves.into_iter().flatten()).collect()
     }
 
-    /// Adds replays of the first player's typical and worst trial, each beside the best of the
-    /// other players on that layout. Trials are judged against their configuration's median.
+    /// Adds replays of the typical and the worst trial of the first player, or of its group, each beside
+    /// the best of the other players on that layout. Trials are judged against their configuration's median.
     pub fn add_replays(
         &mut self,
         evaluation: Evaluation,
@@ -121,31 +121,34 @@ impl<'a> Report<'a> {
         results: &Results,
     ) -> Result<()> {
         let first = players.first().context("a replay needs a dog")?;
-        let ranked = worst_last(
-            results.outcomes().iter().filter(|each| each.player == first.name()).collect(),
-        );
+        let method = self
+            .comparison
+            .methods
+            .iter()
+            .find(|it| it.runs().iter().any(|run| run == first.name()));
+        let method = method.context("the first dog is not in the comparison")?;
+        let player_of = |outcome: &Outcome| players.iter().find(|it| it.name() == outcome.player);
+        let played = results.outcomes().iter().filter(|it| player_of(it).is_some());
+        let (own, others): (Vec<_>, Vec<_>) =
+            played.partition(|it| method.runs().contains(&it.player));
+        let ranked = worst_last(own);
         for (label, outcome) in
             [("Typical", ranked.get(ranked.len() / 2)), ("Worst", ranked.last())]
         {
-            let name = &outcome.context("the first dog has no results")?.trial;
+            let outcome = *outcome.context("the first dog has no results")?;
+            let name = &outcome.trial;
             let trial = suite.trials().iter().find(|trial| trial.name() == name);
-            let others = results.outcomes().iter().filter(|each| each.trial == *name).filter_map(
-                |outcome| {
-                    Some((
-                        outcome,
-                        players[1..].iter().find(|player| player.name() == outcome.player)?,
-                    ))
-                },
-            );
-            let rival = others.min_by(|a, b| a.0.rank(b.0)).map(|(_, player)| player);
-            let shown: Vec<_> = [first].into_iter().chain(rival).cloned().collect();
+            let rival =
+                others.iter().copied().filter(|it| it.trial == *name).min_by(|a, b| a.rank(b));
+            let shown =
+                Vec::from_iter([outcome].into_iter().chain(rival).filter_map(player_of).cloned());
             let mut replay = Replay::record(
                 evaluation,
                 &shown,
                 trial.context("the results are of another suite")?,
                 None,
             )?;
-            replay.title = format!("{label} trial of {}: {name}", first.name());
+            replay.title = format!("{label} trial of {}: {name}", method.name());
             self.replays.push(replay);
         }
         Ok(())
@@ -153,7 +156,9 @@ impl<'a> Report<'a> {
 
     /// Writes the page.
     pub fn write(&self, file: impl AsRef<Path>) -> Result<()> {
-        page::write(file.as_ref(), Output::Report,
+        page::write(
+            file.as_ref(),
+            Output::Report,
             &serde_json::json!({ "comparison": self.comparison, "clock": self.comparison.clock(), "figures": self.figures(), "replays": self.replays }),
         )
     }

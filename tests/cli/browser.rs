@@ -284,3 +284,36 @@ fn keys_zoom_and_follow_work_and_the_end_says_why() {
     let why = "with every sheep in the goal for 300 ticks in a row.";
     assert_eq!(drive(&desk, "replay.html", script), json!([[50, 51, 50, 49], 4, "Pause", why, 2]));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn pages_say_why_a_game_went_on_and_call_nothing_won_that_was_not() {
+    let desk = Desk::new();
+    desk.run("watch swarm --world robotarium");
+    let seen =
+        drive(&desk, "replay.html", r#"set(".scrub", 1e6); return one(".game").textContent;"#);
+    let caption = seen.as_str().unwrap();
+    assert!(caption.contains("then held for 299 more") && !caption.contains("Won"), "{caption}");
+
+    desk.run("tournament round-robin a=fetch b=fetch --max-ticks 9 --report cup.html");
+    let seen = drive(&desk, "cup.html", r#"return one(".winner").textContent;"#);
+    assert!(seen.as_str().unwrap().ends_with("came first by lot."), "{seen}");
+
+    desk.run("eval fetch --no-baselines --dogs 1 --sheep 3 --trials 1 --max-ticks 9 --report lost.html --tracks own.csv");
+    assert_eq!(drive(&desk, "lost.html", r#"return all(".best").length;"#), 0);
+    desk.run("watch --tracks own.csv");
+    assert_eq!(drive(&desk, "replay.html", r#"return texts("h2 small");"#), json!([]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_groups_worst_trial_is_that_of_all_its_runs() {
+    let desk = Desk::new();
+    desk.run("eval --group both=tree,random --no-baselines --dogs 1 --sheep 3 --trials 2 --max-ticks 400 --report report.html");
+    let seen = drive(
+        &desk,
+        "report.html",
+        r#"return all(".replay")[1].querySelector(".name").textContent;"#,
+    );
+    assert_eq!(seen, "random");
+}

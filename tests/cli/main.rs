@@ -1,5 +1,6 @@
 //! End-to-end tests of the `sheepdog` binary.
 
+mod bodies;
 mod browser;
 mod champion;
 mod defaults;
@@ -13,6 +14,7 @@ mod mistakes;
 mod mpi;
 #[cfg(unix)]
 mod outside;
+mod overwriting;
 mod paddocks;
 mod release;
 mod release_2;
@@ -21,6 +23,7 @@ mod robots;
 mod runs;
 mod search;
 mod tournament;
+mod wording;
 mod worlds;
 
 use std::fs;
@@ -64,6 +67,11 @@ impl Desk {
     /// Copies a file of the repository here.
     fn fetch(&self, file: &str, name: &str) {
         self.write(name, fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap());
+    }
+
+    /// Copies a file of `tests/data/cases` here.
+    fn fetch_case(&self, name: &str) {
+        self.fetch(&format!("tests/data/cases/{name}"), name);
     }
 
     /// Copies a file or folder of the first release's data here.

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use sheepdog_env::io::{Output, Outputs};
-use sheepdog_env::{Configuration, World};
+use sheepdog_env::{Action, Configuration, World};
 
 use crate::LearnedDog;
 use crate::network::model::angle_blend;
@@ -69,6 +69,13 @@ impl LearnedDog {
             }
         };
         outputs.add(out, kind).and_then(|()| kind.write(out, &bytes))
+    }
+
+    /// Those of a standard dog's spots in its own world.
+    fn distances(&self) -> Result<[Option<f64>; 7]> {
+        let (world, is_plain) = (self.world()?, self.header().observation == "plain");
+        let instance = world.typical();
+        Ok(Action::distances(if is_plain { instance.bulk(&instance.bodies[0]) } else { 0.0 }))
     }
 }
 

@@ -22,6 +22,7 @@ pub fn encode(dog: &LearnedDog) -> anyhow::Result<Vec<u8>> {
     let RowShape { dog: features, slot, .. } = header.network.row;
     let mut graph = Builder {
         requests: header.network.requests,
+        distances: dog.distances()?,
         layers: &layers,
         steps: Vec::new(),
         constants: Vec::new(),
@@ -121,6 +122,7 @@ impl Constant {
 /// Each method adds steps, and returns the name of their result.
 struct Builder<'a> {
     requests: bool,
+    distances: [Option<f64>; 7],
     layers: &'a [Dense],
     steps: Vec<Step>,
     constants: Vec<Constant>,
@@ -142,13 +144,13 @@ impl Builder<'_> {
         let context = self.stack(Role::Context, &summary);
         match kind {
             ActionKind::Spot | ActionKind::Velocity => {
-                self.spot([&slots, &filled, &sheep, &context])
+                self.pick(kind, [&slots, &filled, &sheep, &context])
             }
             ActionKind::Move => self.raw_move(&slots, &context),
         }
     }
 
-    fn spot(&mut self, [slots, filled, sheep, context]: [&str; 4]) -> Vec<Port> {
+    fn pick(&mut self, kind: ActionKind, [slots, filled, sheep, context]: [&str; 4]) -> Vec<Port> {
         let query = self.stack(Role::Query, context);
         let query = self.with_axis(&query, 1);
         let scores = self.weighted_sum(sheep, &query, 2);
@@ -170,14 +172,21 @@ impl Builder<'_> {
             logits.each_ref().map(|each| self.step(OpType::ArgMax, &[each], Some(("axis", 1))));
         let action = self.join(&[&a, &b, &c]);
 
-        let units = Action::DISTANCES
-            .iter()
-            .map(|each| each.map_or("wait".into(), |units| units.to_string()));
+        let (last, from, choices) = if kind == ActionKind::Velocity {
+            let speeds = format!("{:?} (parts of the dog's speed)", Action::SPEEDS);
+            ("speeds", "the line of sight to that sheep", speeds)
+        } else {
+            let units =
+                self.distances.map(|it| it.map_or("wait".into(), |units| units.to_string()));
+            (
+                "distances",
+                "straight behind that sheep",
+                format!("[{}] (in the world's units)", units.join(", ")),
+            )
+        };
         let meaning = format!(
-            "The likeliest slot, index into the angles {:?} (degrees from straight behind that \
-             sheep), and index into the distances [{}] (in the world's units){}.",
+            "The likeliest slot, index into the angles {:?} (degrees from {from}), and index into the {last} {choices}{}.",
             Action::ANGLES,
-            units.collect::<Vec<_>>().join(", "),
             if self.requests { ", and then the same again with a request" } else { "" }
         );
         vec![
@@ -201,7 +210,7 @@ impl Builder<'_> {
                 &logits[2],
                 DataType::Float,
                 distances,
-                "Of the distances, given the likeliest slot.",
+                &format!("Of the {last}, given the likeliest slot."),
             ),
         ]
     }

@@ -35,7 +35,7 @@ impl Draft {
         Self {
             name: world.name().to_owned(),
             table: world.0.table.clone(),
-files: world.0.files.clone(),
+            files: world.0.files.clone(),
             origins: Origins::default(),
         }
     }
@@ -48,7 +48,7 @@ files: world.0.files.clone(),
         let mut draft = Self {
             name: name.to_owned(),
             table: keys::defaults().clone(),
-files: Vec::new(),
+            files: Vec::new(),
             origins: Origins::default(),
         };
         let source = Source { name, is_file: true, text };

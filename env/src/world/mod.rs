@@ -73,7 +73,7 @@ const PRESETS: &[(&str, &str, &str)] = &[
     ),
     (
         "kubo",
-        "Kubo et al. 2022: sheep that flee by an inverse square",
+        "The sheep of Kubo et al. 2022, which flee by an inverse square, in a smaller task",
         include_str!("presets/kubo.toml"),
     ),
     (
@@ -186,6 +186,17 @@ impl World {
     /// The preset whose rules it has, or else its name with a fingerprint of its rules.
     pub fn label(&self) -> String {
         self.0.label.clone()
+    }
+
+    /// What to call it in a title: its name, unless that is a preset's whose rules it does not have.
+    pub fn title(&self) -> String {
+        match preset_with(&self.0.fingerprint) {
+            Some(preset) => preset.to_owned(),
+            None if Self::presets().any(|it| it.0 == self.name()) => {
+                format!("modified {}", self.name())
+            }
+            None => self.name().to_owned(),
+        }
     }
 
     /// The files that it was read from: its own, and those of its bases.

@@ -15,7 +15,7 @@ impl Comparison {
         let time = |cell: &Cell| {
             Some((
                 cell.ticks.value * tick,
-                cell.ticks.interval.map(|ends| ends.map(|it| it * tick)),
+                cell.ticks.interval.map(|ends| ends.map(|it| it.max(0.0) * tick)),
             ))
         };
         let (mut figures, mean_time) = (Vec::new(), Axis::of(format!("mean {unit}")));
@@ -46,9 +46,11 @@ impl Comparison {
             add(unit, mean_time.clone(), &time);
             if self.shows_conduct {
                 let path = if self.tick_seconds.is_some() { "metres" } else { "length of path" };
-                add("games finished", Axis::linear("% of the games"), &|it| {
-                    Some((100.0 * it.finish_rate, None))
-                });
+                add(
+                    "games finished",
+                    Axis { most: Some(100.0), ..Axis::linear("% of the games") },
+                    &|it| Some((100.0 * it.finish_rate, None)),
+                );
                 add("distance", Axis::of(format!("mean {path} for each dog")), &|it| {
                     Some((it.path?, None))
                 });
@@ -157,7 +159,7 @@ impl Comparison {
         let bars =
             if has_bars { format!(" Bars are 95% intervals over {over}.") } else { String::new() };
         Figure {
-            title: format!("{}{} in {}", kind[..1].to_uppercase(), &kind[1..], self.world),
+            title: format!("{}{} in {}", kind[..1].to_uppercase(), &kind[1..], self.title),
             note: format!(
                 "{} layouts for each point.{bars}",
                 rows.iter().map(|it| it.layouts).min().unwrap_or(0)

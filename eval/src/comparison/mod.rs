@@ -87,7 +87,7 @@ struct Cell {
     /// The same in seconds, if a tick has a length.
     #[serde(skip_serializing_if = "Option::is_none")]
     seconds: Option<Estimate>,
-    /// The means of each game's [`Conduct`], unless some results lack it. `closest` is the least.
+    /// The means of each game's [`Conduct`], unless some results lack it. `gathered` is of the flocks that were, and `closest` is the least.
     gathered: Option<f64>,
     path: Option<f64>,
     afraid: Option<f64>,
@@ -123,7 +123,9 @@ struct Row {
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     /// The label of the world.
-    pub(crate) world: String,
+    world: String,
+    /// What people call it.
+    pub(crate) title: String,
     tick_seconds: Option<f64>,
     /// Whether the tables show how games were played, as in worlds with bodies, a hold or real units.
     shows_conduct: bool,
@@ -136,6 +138,8 @@ pub struct Comparison {
     best_baseline_to_2013: Option<Estimate>,
     /// What a reader must know to judge the figures.
     notes: Vec<String>,
+    /// What to change so that more games finish.
+    advice: Vec<String>,
 }
 
 impl Comparison {
@@ -172,11 +176,13 @@ impl Comparison {
         let notes = match strata.iter().filter(none_finished).count() {
             0 => Vec::new(),
             count => vec![format!(
-                "No dog finished in {count} of the configurations, which no ratio counts. Raise the tick limit."
+                "No dog finished in {count} of the configurations, which no ratio counts."
             )],
         };
         Ok(Self {
+            advice: advice(suite, &strata, !notes.is_empty()),
             world: suite.world().label(),
+            title: suite.world().title(),
             tick_seconds: suite.world().tick_seconds(),
             shows_conduct: suite.world().typical().is_physical()
                 || suite.world().tick_seconds().is_some(),
@@ -211,6 +217,23 @@ impl Comparison {
     pub fn ranking(&self) -> String {
         table::ranking(self)
     }
+}
+
+/// Why games may have timed out, with the mend. Only if some configuration `is_lost` to all dogs can the limit be to blame.
+fn advice(suite: &Suite, strata: &[Stratum<'_>], is_lost: bool) -> Vec<String> {
+    let outcomes = strata.iter().flat_map(|it| it.outcomes.iter().flatten().flatten());
+    let timeouts = outcomes.filter(|it| !it.finished && it.forfeit.is_none());
+    let Some(limit) = timeouts.map(|it| it.ticks).max() else { return Vec::new() };
+    let runs_flat = |trial: &Trial| {
+        let field = trial.field();
+        (0..field.dogs().len()).all(|dog| field.body(dog).battery < f64::from(limit))
+    };
+    let flat = suite.trials().iter().any(runs_flat).then(|| {
+        "The batteries run flat before the tick limit. Raise `dogs.battery`, or use more dogs."
+            .to_owned()
+    });
+    let short = is_lost.then(|| "Raise the tick limit.".to_owned());
+    Vec::from_iter(flat.or_else(|| suite.world().typical().trap()).or(short))
 }
 
 /// The suite's trials by configuration, in order of first appearance.
@@ -282,12 +305,10 @@ fn cell(method: &Method, runs: &[Vec<&Outcome>], tick_seconds: Option<f64>) -> C
         Some(Forfeit { trial: each.trial.clone(), reason: each.forfeit.clone()? })
     };
     let ticks = Estimate::mean(&runs.iter().map(ticks).collect::<Vec<_>>());
-    let conducts: Vec<_> = all()
-        .map(|it| Some((it.conduct.as_ref()?, it.ticks)))
-        .collect::<Option<_>>()
-        .unwrap_or_default();
-    let mean_of = |of: fn(&Conduct, u32) -> f64| {
-        Some(mean(conducts.iter().map(|&(it, ticks)| of(it, ticks)))).filter(|it| it.is_finite())
+    let conducts: Vec<_> =
+        all().map(|it| it.conduct.as_ref()).collect::<Option<_>>().unwrap_or_default();
+    let mean_of = |of: fn(&Conduct) -> Option<f64>| {
+        Some(mean(conducts.iter().filter_map(|it| of(it)))).filter(|it| it.is_finite())
     };
     Cell {
         name: method.name.clone(),
@@ -295,10 +316,10 @@ fn cell(method: &Method, runs: &[Vec<&Outcome>], tick_seconds: Option<f64>) -> C
             value: ticks.value * tick,
             interval: ticks.interval.map(|ends| ends.map(|it| it * tick)),
         }),
-        gathered: mean_of(|it, ticks| it.gathered.unwrap_or(ticks).into()),
-        path: mean_of(|it, _| it.path()),
-        afraid: mean_of(|it, _| it.afraid),
-        closest: conducts.iter().map(|it| it.0.closest).reduce(f64::min),
+        gathered: mean_of(|it| it.gathered.map(f64::from)),
+        path: mean_of(|it| Some(it.path())),
+        afraid: mean_of(|it| Some(it.afraid)),
+        closest: conducts.iter().map(|it| it.closest).reduce(f64::min),
         finish_rate: mean(all().map(|outcome| outcome.finished.into())),
         ticks,
         timeout_score: timeout_score.is_finite().then_some(timeout_score),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Cell, Comparison, Estimate, Overall, Row};
-use crate::columns::{GAP, column, indented, name, render, side_by_side, width};
+use crate::columns::{GAP, Names, column, indented, name, render, side_by_side, width};
 
 pub const WIDTH: usize = 100;
 const NAME_WIDTH: usize = 28;
@@ -15,7 +15,7 @@ impl fmt::Display for Comparison {
         writeln!(
             out,
             "Mean ticks ± half the 95% interval in {}; fewer is better.\n\n{}",
-            name(&self.world, 40),
+            name(&self.title, 40),
             ticks(self)
         )?;
         if let Some(trouble) = trouble(self) {
@@ -32,6 +32,14 @@ impl fmt::Display for Comparison {
 }
 
 impl Comparison {
+    fn dogs(&self, room: usize) -> Names<'_> {
+        Names::new(self.methods.iter().map(|it| it.name.as_str()), room)
+    }
+
+    fn rows(&self, room: usize) -> Names<'_> {
+        Names::new(self.configurations.iter().map(|it| it.name.as_str()), room)
+    }
+
     /// The unit in which people would give its games' times, and a tick in that.
     pub(crate) fn clock(&self) -> (&'static str, f64) {
         let best =
@@ -72,9 +80,10 @@ fn conduct<'a>(comparison: &'a Comparison) -> String {
     let of = |heading, number: &dyn Fn(&Cell) -> Option<f64>| {
         column(heading, &cells, |(_, cell)| or_dash(number(cell).map(figure)))
     };
+    let (rows, dogs) = (comparison.rows(23), comparison.dogs(20));
     let columns = [
-        column("configuration", &cells, |(row, _)| name(&row.name, 23)),
-        column("dog", &cells, |(_, cell)| name(&cell.name, 20)),
+        column("configuration", &cells, |(row, _)| rows.of(&row.name)),
+        column("dog", &cells, |(_, cell)| dogs.of(&cell.name)),
         of(unit, &|it| Some(it.ticks.value * tick)),
         of("gathered", &|it| Some(it.gathered? * tick)),
         of("afraid", &|it| Some(it.afraid? * tick)),
@@ -83,21 +92,22 @@ fn conduct<'a>(comparison: &'a Comparison) -> String {
     ];
     let lengths = if comparison.tick_seconds.is_some() { ", in metres" } else { "" };
     format!(
-        "Mean {unit} to settle, to gather first, and that a sheep is afraid. Then a dog's mean path, and the\nleast distance from a dog's centre to another animal's{lengths}.\n\n{}",
+        "Mean {unit} to settle, to gather first (of the flocks that did), and that a sheep is afraid. Then\na dog's mean path, and the least distance from a dog's centre to another animal's{lengths}.\n\n{}",
         render(&columns, 2)
     )
 }
 
 fn ticks(comparison: &Comparison) -> String {
     let rows = &comparison.configurations;
-    let mut fixed = vec![column("configuration", rows, |row| name(&row.name, NAME_WIDTH))];
+    let (names, dogs) = (comparison.rows(NAME_WIDTH), comparison.dogs(20));
+    let mut fixed = vec![column("configuration", rows, |row| names.of(&row.name))];
     if rows.iter().any(|row| row.class_of_2013.is_some()) {
         fixed.push(column("2013", rows, |row| {
             or_dash(row.class_of_2013.map(|ticks| format!("{ticks:.0}")))
         }));
     }
     let methods = comparison.methods.iter().enumerate().map(|(at, method)| {
-        column(&name(&method.name, 20), rows, |row| mean_ticks(&row.methods[at]))
+        column(&dogs.of(&method.name), rows, |row| mean_ticks(&row.methods[at]))
     });
     side_by_side(&fixed, methods, WIDTH)
 }
@@ -124,9 +134,10 @@ fn trouble(comparison: &Comparison) -> Option<String> {
         .flat_map(of_method)
         .filter(|(_, cell)| is_troubled(cell))
         .collect();
+    let (rows, dogs) = (comparison.rows(23), comparison.dogs(16));
     let mut columns = vec![
-        column("dog", &cells, |(_, cell)| name(&cell.name, 16)),
-        column("configuration", &cells, |(row, _)| name(&row.name, 23)),
+        column("dog", &cells, |(_, cell)| dogs.of(&cell.name)),
+        column("configuration", &cells, |(row, _)| rows.of(&row.name)),
         column("finished", &cells, |(_, cell)| percent(cell.finish_rate)),
         column("timeout score", &cells, |(_, cell)| {
             or_dash(cell.timeout_score.map(|score| format!("{score:.1}")))
@@ -174,9 +185,18 @@ pub fn ranking(comparison: &Comparison) -> String {
     };
     let mut figures = vec![
         column("finished", &ranked, |each| percent(each.finish_rate)),
-        column(&format!("vs {}", name(&comparison.rival, 14)), &ranked, |each| {
-            ratio(each.ratio_to_rival)
-        }),
+        column(
+            &format!(
+                "vs {}",
+                comparison
+                    .methods
+                    .iter()
+                    .find(|it| it.name == comparison.rival)
+                    .map_or(comparison.rival.clone(), |it| comparison.dogs(14).of(&it.name))
+            ),
+            &ranked,
+            |each| ratio(each.ratio_to_rival),
+        ),
         column("layouts won", &ranked, |each| {
             with_interval(each.win_chance, |chance| format!("{:.0}%", chance * 100.0))
         }),
@@ -190,10 +210,11 @@ pub fn ranking(comparison: &Comparison) -> String {
         }));
     }
     let room = WIDTH.saturating_sub(figures.iter().map(|each| width(each) + GAP).sum());
-    figures.insert(0, column("dog", &ranked, |each| name(&each.name, room)));
+    let dogs = comparison.dogs(room);
+    figures.insert(0, column("dog", &ranked, |each| dogs.of(&each.name)));
     let mut text = format!(
         "Geometric mean ratios of ticks in {}, with 95% intervals.\n\n{}",
-        name(&comparison.world, 40),
+        name(&comparison.title, 40),
         render(&figures, 1)
     );
     if comparison.best_baseline_to_2013.is_some()
@@ -204,7 +225,9 @@ pub fn ranking(comparison: &Comparison) -> String {
             ratio(comparison.best_baseline_to_2013)
         );
     }
-    text.extend(comparison.notes.iter().map(|note| format!("\n{note}\n")));
+    text.extend(
+        comparison.notes.iter().chain(&comparison.advice).map(|note| format!("\n{note}\n")),
+    );
     text
 }
 

@@ -11,6 +11,13 @@ use crate::columns::{Column, column};
 
 /// More configurations than this go on in a further table.
 const MOST_CONFIGURATIONS: usize = 4;
+/// Beyond ASCII, pdfLaTeX sets these with no package. Any other stops it, and so is given by its number.
+const PLAIN: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
+    ĂăĆćČčĎďĚěĞğİıĽľŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž°µ×²³–—‘’“”…";
+const GREEK: &str = "αβγδεζηθικλμνξοπρςστυφχψωΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ";
+const GREEK_IN_MATHS: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho \
+    varsigma sigma tau upsilon varphi chi psi omega A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P Sigma T \
+    Upsilon Phi X Psi Omega";
 
 impl Comparison {
     /// Writes the table as LaTeX if the name of `file` ends in `.tex`, and else as Markdown.
@@ -39,7 +46,7 @@ impl Comparison {
         format!(
             "Mean {unit} ± half the 95% interval in {}, over {layouts} layouts of each configuration. A timeout counts as the limit. \
              The ratio is the geometric mean against {}, with its 95% interval.{notes}",
-            self.world, self.rival
+            self.title, self.rival
         )
     }
 
@@ -112,7 +119,11 @@ fn latex(text: &str) -> String {
         '<' | '>' | '|' => format!("${it}$"),
         '±' => "$\\pm$".to_owned(),
         _ if it.is_control() => "?".to_owned(),
-        _ => it.to_string(),
+        _ if it.is_ascii() || PLAIN.contains(it) => it.to_string(),
+        _ => GREEK.chars().zip(GREEK_IN_MATHS.split(' ')).find(|pair| pair.0 == it).map_or_else(
+            || format!("[U+{:04X}]", u32::from(it)),
+            |(_, name)| if name.len() == 1 { name.to_owned() } else { format!("$\\{name}$") },
+        ),
     };
     text.chars().map(letter).collect()
 }

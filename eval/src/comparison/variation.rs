@@ -10,7 +10,7 @@ use sheepdog_env::io::Output;
 use super::overall::{Stratum, estimates};
 use super::table::{WIDTH, percent};
 use super::{Comparison, Estimate, Method, by_configuration, strata};
-use crate::columns::{column, name, side_by_side};
+use crate::columns::{Names, column, name, side_by_side};
 use crate::figure::{Axis, Dot, Figure, Series};
 use crate::{Results, Suite, page};
 
@@ -18,7 +18,7 @@ use crate::{Results, Suite, page};
 #[derive(Clone, Debug, Serialize)]
 pub struct Variation {
     key: String,
-    /// The name of the world.
+    /// The name of the world, before it is varied.
     world: String,
     methods: Vec<Method>,
     values: Vec<Value>,
@@ -75,7 +75,9 @@ impl Variation {
     /// Writes a web page with the table and its plot.
     pub fn write_report(&self, file: impl AsRef<Path>) -> Result<()> {
         ensure!(!self.values.is_empty(), "a report needs at least one value");
-        page::write(file.as_ref(), Output::Report,
+        page::write(
+            file.as_ref(),
+            Output::Report,
             &serde_json::json!({ "variation": self, "figures": [self.figure()], "replays": [] }),
         )
     }
@@ -129,8 +131,9 @@ impl Variation {
 impl fmt::Display for Variation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let methods = Vec::from_iter(0..self.methods.len());
+        let values = Names::new(self.values.iter().map(|it| it.value.as_str()), 24);
         let of_value = |Value { value, ticks, comparison }: &Value| {
-            column(&name(value, 24), &methods, |&method| {
+            column(&values.of(value), &methods, |&method| {
                 let ticks =
                     ticks[method].map_or_else(String::new, |Estimate { value, interval }| {
                         let half =
@@ -146,7 +149,8 @@ impl fmt::Display for Variation {
                 }
             })
         };
-        let dogs = column("dog", &self.methods, |method| name(&method.name, 28));
+        let names = Names::new(self.methods.iter().map(Method::name), 28);
+        let dogs = column("dog", &self.methods, |method| names.of(&method.name));
         writeln!(
             out,
             "Ticks against {} in {}: geometric means ± half the 95% interval.\n\

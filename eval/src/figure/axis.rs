@@ -1,5 +1,7 @@
 //! Placing values along one side of a chart, and choosing round ones to mark.
 
+use crate::columns::Names;
+
 /// Values that span this many times their least are placed by their ratios, if the axis allows it.
 const WIDE: f64 = 6.0;
 
@@ -13,6 +15,8 @@ pub struct Axis {
     pub names: Vec<String>,
     /// Whether lines may join those.
     pub is_ordered: bool,
+    /// The most that a value can be.
+    pub most: Option<f64>,
 }
 
 /// An axis that has been fitted to its values.
@@ -48,7 +52,12 @@ impl Axis {
             0.0 => least.abs() / 10.0,
             span => span * 0.08,
         };
-        Scale { axis: self, is_logarithmic, values, span: [least - margin, most + margin], ends }
+        // Amounts are never below 0, nor shares above all.
+        let floor =
+            if least >= 0.0 && !is_logarithmic && self.names.is_empty() { 0.0 } else { f64::MIN };
+        let span =
+            [(least - margin).max(floor), (most + margin).min(self.most.unwrap_or(f64::MAX))];
+        Scale { axis: self, is_logarithmic, values, span, ends }
     }
 }
 
@@ -65,9 +74,10 @@ impl Scale<'_> {
     /// Values with their labels.
     pub fn marks(&self) -> Vec<(f64, String)> {
         if !self.axis.names.is_empty() {
+            let names = Names::new(self.axis.names.iter().map(String::as_str), 20);
             return (0..)
                 .map(f64::from)
-                .zip(self.axis.names.iter().map(|it| crate::columns::name(it, 20)))
+                .zip(self.axis.names.iter().map(|it| names.of(it)))
                 .collect();
         }
         let ([low, high], digits) = (self.span, [1.0, 2.0, 5.0, 10.0]);

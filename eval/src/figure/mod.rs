@@ -11,7 +11,7 @@ use serde::Serialize;
 use sheepdog_env::io::{Output, Outputs};
 
 pub use self::axis::Axis;
-use crate::columns::name;
+use crate::columns::{Names, name};
 use crate::comparison::percent;
 
 /// So narrow that its text can be read on a phone, and in one column of a paper.
@@ -22,10 +22,12 @@ const PLOT: f64 = 220.0;
 const LINE: f64 = 16.0;
 /// The letters in a line of text.
 const LETTERS: usize = 64;
-/// After Okabe and Ito's, which readers with colour blindness can tell apart.
-const COLOURS: [&str; 8] =
-    ["#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a7fd0", "#8c8c8c"];
-/// There is one more of these than of colours, so that no pair comes twice.
+/// The first eight are after Okabe and Ito's, which readers with colour blindness can tell apart.
+const COLOURS: [&str; 16] = [
+    "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a7fd0", "#8c8c8c",
+    "#999933", "#aa3377", "#44aa99", "#8c613c", "#66a61e", "#5c4fb8", "#e7298a", "#4d6b7a",
+];
+/// Their number shares no factor with that of the colours, so that no pair comes twice.
 const MARKERS: [&str; 9] = [
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",
     "m-3.5-3.5h7v7h-7z",
@@ -175,8 +177,9 @@ impl Figure {
             )?;
         }
         let (mut left, mut line) = (12.0, below + 1.4 * LINE);
+        let names = Names::new(self.series.iter().map(|it| it.name.as_str()), 50);
         for series in &self.series {
-            let label = name(&series.name, 50);
+            let label = names.of(&series.name);
             let width = 28.0 + 7.8 * label.chars().count() as f64;
             if left + width > WIDTH {
                 (left, line) = (12.0, line + LINE);
@@ -189,7 +192,8 @@ impl Figure {
             .clone()
             .any(|it| it.finished > 0.0 && it.finished < 1.0)
             .then_some(" Hollow: some games timed out, and count as the limit.");
-        let none = dots.clone().any(|it| it.finished == 0.0).then_some(" ×: no game finished.");
+        let none =
+            dots.clone().any(|it| it.finished == 0.0).then_some(" Crossed out: no game finished.");
         Ok(paragraph(
             out,
             &format!("{}{}{}", self.note, some.unwrap_or(""), none.unwrap_or("")),
@@ -281,16 +285,19 @@ impl Series {
         finished: f64,
         title: &str,
     ) -> std::fmt::Result {
-        let (class, shape, fill) = match finished {
-            0.0 => ("none-finished", "m-4-4l8 8m0-8l-8 8", "none"),
-            ..1.0 => ("dot paper", MARKERS[self.style % MARKERS.len()], "#fff"),
-            _ => ("dot", MARKERS[self.style % MARKERS.len()], self.colour()),
-        };
+        let (colour, shape) = (self.colour(), MARKERS[self.style % MARKERS.len()]);
+        let (class, fill) = if finished < 1.0 { ("dot paper", "#fff") } else { ("dot", colour) };
         writeln!(
             out,
-            "<path class='{class}' d='M{x:.2} {y:.2}{shape}' fill='{fill}' stroke='{}' stroke-width='1.3'>{title}</path>",
-            self.colour()
-        )
+            "<path class='{class}' d='M{x:.2} {y:.2}{shape}' fill='{fill}' stroke='{colour}' stroke-width='1.3'>{title}</path>"
+        )?;
+        if finished == 0.0 {
+            writeln!(
+                out,
+                "<path class='none-finished' d='M{x:.2} {y:.2}m-7-7l14 14m0-14l-14 14' stroke='{colour}'>{title}</path>"
+            )?;
+        }
+        Ok(())
     }
 }
 

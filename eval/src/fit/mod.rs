@@ -287,7 +287,9 @@ impl Fit {
             Replay::of_positions(&self.world, &trial.name, &trial.dogs[LEAD_IN..], &games)
         };
         let replays = self.shown.iter().map(replay).collect::<Result<Vec<_>>>()?;
-        page::write(file.as_ref(), Output::Report,
+        page::write(
+            file.as_ref(),
+            Output::Report,
             &serde_json::json!({ "fit": self.to_string(), "replays": replays }),
         )
     }

@@ -12,12 +12,13 @@ function gamePanel(replay, game) {
     const { ticks, finished, forfeit, seconds } = game.outcome;
     const score = replay.goal ? `${view.score(tick)} of ${replay.black ?? replay.sheep} in` : "";
     const isOver = tick === view.last && !replay.is_recorded;
-    const ending = finished ? `done in ${ticks} ticks` : `${forfeit ? "forfeited" : "timed out"} at ${score}`;
+    const ending = finished ? `done in ${ticks} ticks${replay.hold > 1 ? `, then held for ${replay.hold - 1} more` : ""}` : `${forfeit ? "forfeited" : "timed out"} at ${score}`;
     status.textContent = isOver ? ending + (tick < ticks && !forfeit ? " (recording ends here)" : "") : score;
     status.classList.toggle("ended", isOver);
     const after = seconds == null ? "" : ` after ${seconds.toFixed(1)} s`;
-    const reason = finished ? `Won${after}, with ${replay.goal}.` : forfeit ?? `The time ran out before there was ${replay.goal}.`;
-    why.textContent = isOver ? reason : replay.is_recorded ? "" : `To win: ${replay.goal}.`;
+    const ranOut = game.bodies.every((body) => body.stopped_at != null) ? "batteries" : "time";
+    const reason = finished ? `Finished${after}, with ${replay.goal}.` : forfeit ?? `The ${ranOut} ran out before there was ${replay.goal}.`;
+    why.textContent = isOver ? reason : replay.is_recorded ? "" : `To finish: ${replay.goal}.`;
     view.draw(Math.min(time, view.last), show);
   };
   return { node: element("figure", { class: "game" }, caption, view.canvas, why, view.minds?.node), last: view.last, draw, view };
@@ -96,7 +97,7 @@ function replaySection(replay, autoplay) {
   if (autoplay && !matchMedia("(prefers-reduced-motion)").matches) play.onclick();
   const controls = element("div", { class: "controls" }, play, scrub, clock, speed);
   const options = element("div", { class: "options" }, element("label", {}, "Zoom ", zoom), element("label", {}, "Follow ", follow), toggles);
-  const title = element("h2", {}, replay.title, element("small", {}, ` in ${replay.world}`));
+  const title = element("h2", {}, replay.title, replay.world && element("small", {}, ` in ${replay.world}`));
   const section = element("section", { class: "replay", tabindex: -1 }, title, games, controls, options, key(replay));
   // Space plays and pauses, and an arrow steps one tick, in the page's only replay or the one last touched.
   (autoplay ? document : section).addEventListener("keydown", (event) => {

@@ -29,7 +29,7 @@ function overallTable({ overall, rival }) {
 
 function ticksCell({ ticks, finish_rate, timeout_score, illegal_moves, late_moves, unreadable_replies, forfeits }, best) {
   const trouble = (text) => element("small", { class: "trouble" }, text);
-  return element("td", { class: ticks.value === best ? "best" : "" },
+  return element("td", { class: finish_rate > 0 && ticks.value === best ? "best" : "" },
     ticks.value.toFixed(0),
     ticks.interval && element("small", {}, ` ±${(ticks.interval[1] - ticks.value).toFixed(0)}`),
     finish_rate < 1 ? trouble(`${percent(finish_rate)} finished`) : null,
@@ -43,7 +43,7 @@ function ticksCell({ ticks, finish_rate, timeout_score, illegal_moves, late_move
 function ticksTable({ methods, configurations }) {
   const if2013 = (cell) => (configurations.some((row) => row.class_of_2013) ? [cell] : []);
   return table(["configuration", "layouts", ...if2013("2013"), ...methods.map((method) => method.name)], configurations.map((row) => {
-    const best = Math.min(...row.methods.map((cell) => cell.ticks.value));
+    const best = Math.min(...row.methods.filter((cell) => cell.finish_rate > 0).map((cell) => cell.ticks.value));
     return [row.name, `${row.layouts}`, ...if2013(row.class_of_2013?.toFixed(0) ?? "–"), ...row.methods.map((cell) => ticksCell(cell, best))];
   }));
 }
@@ -82,12 +82,12 @@ function variationSections({ key, world, methods, values, notes }, figures) {
 
 function reportSections({ comparison, clock, figures }) {
   return [
-    element("h1", {}, `Herding in ${comparison.world}`),
-    ...comparison.notes.map((note) => element("p", {}, note)),
+    element("h1", {}, `Herding in ${comparison.title}`),
+    ...[...comparison.notes, ...comparison.advice].map((note) => element("p", {}, note)),
     section("Overall", "Geometric means over configurations, with 95% intervals. Below 1 is faster.", overallTable(comparison)),
     section("Mean ticks", "With half the 95% interval. A timeout or a forfeit counts as the limit. All trials finished, with no foul, unless noted.", ticksTable(comparison)),
     section("Figures", null, charts(figures)),
-    comparison.shows_conduct ? section("What it costs", `Means, with times in ${clock[0]}. A sheep is afraid while a dog is within its range of fear. The path is one dog's. Closest is the least distance from a dog's centre to another animal's.`, conductTable(comparison, clock)) : "",
+    comparison.shows_conduct ? section("What it costs", `Means, with times in ${clock[0]}. First gathered is of the flocks that were. A sheep is afraid while a dog is within its range of fear. The path is one dog's. Closest is the least distance from a dog's centre to another animal's.`, conductTable(comparison, clock)) : "",
   ];
 }
 

@@ -18,10 +18,11 @@ function tournamentPart(title, part) {
 function tournamentSections({ title, notes, sections }) {
   // The last table is the classification, once it is known.
   const final = sections.find((section) => section.title === "Final classification")?.parts[0].table.columns;
-  const winners = final?.[1].filter((_, row) => final[0][row] === "1") ?? [];
+  const first = final?.[0].findIndex((place) => /^1\b/.test(place)) ?? -1;
+  const verdict = (dog, place) => (place === "1" ? `Won by ${dog}.` : `It ended in a tie, and ${dog} came first by lot.`);
   return [
     element("h1", {}, title),
-    winners.length ? element("p", { class: "winner" }, `Won by ${winners.join(" and ")}.`) : "",
+    first >= 0 ? element("p", { class: "winner" }, verdict(final[1][first], final[0][first])) : "",
     element("p", {}, "A goal is a layout on which a dog did better than its opponent."),
     ...notes.map((note) => element("p", {}, note)),
     ...sections.map(({ title, parts }) =>

@@ -12,6 +12,7 @@ use super::canvas::{Canvas, Ink, UNCHANGED};
 use super::ground::Drawn;
 use super::minds::BURIED;
 use super::recording::{Known, Recording, position};
+use crate::columns::Names;
 
 /// Lengths are in the canvas's dots.
 const FIELD: i32 = 800;
@@ -194,11 +195,15 @@ fn draw_caption(
 ) {
     let end =
         game.outcome.ticks + if game.outcome.finished { replay.hold.saturating_sub(1) } else { 0 };
-    let name: String =
-        game.outcome.player.replace(char::is_control, "?").chars().take(NAME_LETTERS).collect();
+    let names = Names::new(replay.outcomes().map(|it| it.player.as_str()), NAME_LETTERS);
+    // The font has only ASCII.
+    let name = names.of(&game.outcome.player).replace('…', "~");
     let (status, ink) = match (tick == end as usize && !replay.is_recorded, game.outcome.finished) {
         _ if game.outcome.forfeit.is_some() && tick + 1 == game.frames.len() => {
             ("forfeited".to_owned(), Ink::Dog)
+        }
+        (true, true) if end > game.outcome.ticks => {
+            (format!("held from {}", game.outcome.ticks), Ink::Dog)
         }
         (true, true) => (format!("done in {} ticks", game.outcome.ticks), Ink::Dog),
         (true, false) => ("timed out".to_owned(), Ink::Dog),

@@ -30,7 +30,8 @@ const MOST_GROWTH: f64 = 2.0;
 #[derive(Serialize)]
 pub struct Replay {
     pub(crate) title: String,
-    world: String,
+    /// Absent for tracks on bare ground.
+    world: Option<String>,
     ground: Ground,
     /// Recorded numbers for each length of the picture.
     resolution: f64,
@@ -41,7 +42,7 @@ pub struct Replay {
     /// The number of the dog whose sight and beliefs are shown.
     seen_by: Option<usize>,
     games: Vec<Recording>,
-    /// What wins, in words. Tracks on bare ground have no goal.
+    /// What finishes a game, in words. Tracks on bare ground have no goal.
     goal: Option<String>,
     hold: u32,
     tick_seconds: Option<f64>,
@@ -97,7 +98,7 @@ impl Replay {
         }
         Ok(Self {
             title: trial.name().to_owned(),
-            world: trial.field().world().label(),
+            world: Some(trial.field().world().title()),
             ground,
             resolution: RESOLUTION,
             dogs: configuration.dogs(),
@@ -129,8 +130,7 @@ impl Replay {
         if world.is_none() {
             replay.goal = None;
             let nowhere = ground::Drawn(Shape::Circle([0.0; 3]));
-            (replay.world, replay.ground.goal, replay.ground.fear) =
-                (bare.name().to_owned(), nowhere, [0.0; 2]);
+            (replay.world, replay.ground.goal, replay.ground.fear) = (None, nowhere, [0.0; 2]);
         }
         Ok(replay)
     }
@@ -149,7 +149,7 @@ impl Replay {
             Ground::around(instance, animals.chain(instance.barriers.walls.into_iter().flatten()));
         Ok(Self {
             title: title.to_owned(),
-            world: world.label(),
+            world: Some(world.title()),
             games: flocks
                 .iter()
                 .map(|&(name, sheep)| {

@@ -11,7 +11,7 @@ use super::Tournament;
 use super::game::{FOULS, Game, Score};
 use super::stage::Stage;
 use super::standings::{Line, Table, Team};
-use crate::columns::{Column, column, name, render};
+use crate::columns::{Column, Names, column, name, render};
 use crate::page;
 
 const NAME_WIDTH: usize = 30;
@@ -73,13 +73,17 @@ impl Tournament {
     /// Writes a web page with the tables and the bracket, and `notes` on top.
     pub fn write_report(&self, file: &Path, notes: &[String]) -> Result<()> {
         let tournament = serde_json::json!({ "title": self.title(), "notes": notes, "sections": self.sections() });
-        page::write(file, Output::Report, &serde_json::json!({ "tournament": tournament, "replays": [] }))
+        page::write(
+            file,
+            Output::Report,
+            &serde_json::json!({ "tournament": tournament, "replays": [] }),
+        )
     }
 
     fn title(&self) -> String {
         match &self.terms.world {
             world if world.is_default() => self.plan.name.clone(),
-            world => format!("{}, in the world {}", self.plan.name, world.label()),
+            world => format!("{}, in the world {}", self.plan.name, world.title()),
         }
     }
 
@@ -100,7 +104,10 @@ impl Tournament {
         let places: Vec<_> = self.standings.places.iter().collect();
         if !places.is_empty() {
             let columns = vec![
-                column("place", &places, |(place, _)| place.to_string()),
+                column("place", &places, |(place, _)| {
+                    let is_by_lot = self.standings.is_by_lot(&self.plan.places[place], &self.plan);
+                    format!("{place}{}", if is_by_lot { " (lot)" } else { "" })
+                }),
                 column("dog", &places, |&(_, &team)| self.team(team)),
             ];
             add("Final classification".to_owned(), vec![Part::Table { columns, names: 2 }]);
@@ -109,7 +116,7 @@ impl Tournament {
     }
 
     fn team(&self, team: Team) -> String {
-        name(&self.names[team], NAME_WIDTH)
+        Names::new(self.names.iter().map(String::as_str), NAME_WIDTH).of(&self.names[team])
     }
 
     /// Like `tree 7:5 fetch`.

@@ -96,6 +96,28 @@ impl Standings {
         Some(self.tables[stage].as_ref().filter(|table| table.is_final)?.lines[place].team)
     }
 
+    /// Whether a lot or a coin toss gave the team from `source` its place, against one that did as well.
+    pub fn is_by_lot(&self, source: &Source, plan: &Plan) -> bool {
+        let stages = match source {
+            Source::Stage(stage, _) => std::slice::from_ref(stage),
+            Source::Groups(groups, _) => groups,
+        };
+        let merits = |line: &Line| match &plan.stages[stages[0]].factors {
+            Some(factors) => line.merits(factors),
+            None => vec![line.scored],
+        };
+        let tables = stages.iter().filter_map(|&it| Some((it, self.tables[it].as_ref()?)));
+        let lines = tables.flat_map(|(stage, table)| {
+            (0..).zip(&table.lines).map(move |(place, line)| (stage, place, line))
+        });
+        let team = self.team_from(source, plan);
+        lines.clone().find(|it| Some(it.2.team) == team).is_some_and(|(stage, place, own)| {
+            let mut rivals =
+                lines.filter(|it| Some(it.2.team) != team && (it.0 == stage || it.1 == place));
+            rivals.any(|it| merits(it.2) == merits(own))
+        })
+    }
+
     fn team_from(&self, source: &Source, plan: &Plan) -> Option<Team> {
         let (groups, wanted) = match source {
             Source::Stage(stage, place) => return self.team_at(*stage, *place),

@@ -20,7 +20,8 @@ const MOST_POSITIONS: u64 = 20_000_000;
 pub fn tracks_anchor(file: &Path, world: &World) -> Result<Option<Anchor>> {
     let is_map =
         file.extension().is_some_and(|it| it.to_string_lossy().to_lowercase().ends_with("json"));
-    let anchor = world.anchor().context("tracks are a CSV, or GeoJSON in a world with `field.anchor`");
+    let anchor =
+        world.anchor().context("tracks are a CSV, or GeoJSON in a world with `field.anchor`");
     is_map.then_some(anchor).transpose()
 }
 
