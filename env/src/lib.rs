@@ -81,5 +81,5 @@ pub use world::configuration::{Configuration, MAX_DOGS, Task};
 pub use world::draft::Draft;
 pub use world::instance::Instance;
 pub use world::keys::register_sheep;
-pub use world::rules::{GoalRule, Rules, Start};
+pub use world::rules::{GoalRule, MAX_FENCES, MAX_OBSTACLES, Rules, Start};
 pub use world::{Study, World};

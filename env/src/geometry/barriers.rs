@@ -61,9 +61,13 @@ impl Barriers {
     /// Whether it is like a real map, which is only ever asked through its edges.
     pub(crate) fn is_intricate(&self) -> bool {
         self.boundary.is_some()
-            || (self.fences.len() > FEW_FENCES && !self.is_simple)
+            || self.has_many_fences()
             || self.obstacles.len() > INDEXED
             || self.obstacles.iter().any(|it| it.polygon_corners() > 0)
+    }
+
+    pub(crate) fn has_many_fences(&self) -> bool {
+        self.fences.len() > FEW_FENCES && !self.is_simple
     }
 
     /// Itself for points, but asked through its edges if it is intricate.

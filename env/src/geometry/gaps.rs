@@ -51,9 +51,11 @@ pub fn ways_through(barriers: &Barriers, unit: f64) -> Vec<Point> {
         vec![if it.polygon_corners() > 0 { Piece::Outline(it) } else { Piece::Solid(it) }]
     });
     let own: Vec<Vec<Piece>> = rails.chain(solids).collect();
+    // The corners round many fences keep to their half of any gap, as a polygon's do.
+    let first = if barriers.has_many_fences() { barriers.fences.len() } else { 0 };
     let walls: Vec<_> = barriers.wall_ends().into_iter().map(Piece::Rail).collect();
     let mut points: Vec<Point> = Vec::new();
-    for (number, pieces) in own.iter().enumerate() {
+    for (number, pieces) in own.iter().enumerate().skip(first) {
         let others = own.iter().enumerate().filter(|&(other, _)| other != number);
         let others = others.flat_map(|(_, pieces)| pieces).chain(&walls);
         for (tip, radius) in pieces.iter().flat_map(|piece| piece.tips()) {

@@ -1,5 +1,6 @@
 //! Shortest paths over the gates and the corners of fences and obstacles: a visibility graph.
 
+use std::f64::consts::{PI, TAU};
 use std::sync::OnceLock;
 
 use super::barriers::Barriers;
@@ -51,6 +52,7 @@ impl Graph {
             let of_fences = barriers
                 .fences
                 .iter()
+                .filter(|_| !barriers.has_many_fences())
                 .flat_map(|it| it.corners(clearance * unit + barriers.margin));
             let of_obstacles = barriers
                 .obstacles
@@ -68,7 +70,7 @@ impl Graph {
                 gate: None,
             }));
         }
-        nodes.extend(polygon_nodes(barriers, unit));
+        nodes.extend(outline_nodes(barriers, unit));
         let more = more.filter(|&at| barriers.is_free(at));
         nodes.extend(more.map(|at| Node { at, outward: Point::ZERO, gate: None }));
 
@@ -173,18 +175,21 @@ impl Graph {
     }
 }
 
-/// Each corner of a polygon gets the widest clearance at which nothing else is nearer, so that no gap is closed.
-fn polygon_nodes(barriers: &Barriers, unit: f64) -> Vec<Node> {
+/// Each corner of a polygon, and of the lines that many fences make, gets the widest clearance at which nothing else is nearer, so that no gap is closed.
+fn outline_nodes(barriers: &Barriers, unit: f64) -> Vec<Node> {
     let obstacles =
         barriers.obstacles.iter().filter(|it| it.polygon_corners() > 0).map(|it| (it, 1.0));
     let polygons = obstacles
         .chain(barriers.boundary.iter().map(|it| (it, -1.0)))
         .filter_map(|(it, side)| Some((it.to_polygon()?, side)));
     let clearances = [1.0, 0.5, 0.25, 0.1, 0.03, 0.01].map(|it| it * unit);
+    let of_polygons = polygons
+        .map(|(polygon, side)| clearances.map(|it| polygon.detours(it + barriers.margin, side)));
+    let of_fences = barriers
+        .has_many_fences()
+        .then(|| clearances.map(|it| round_posts(barriers, it + barriers.margin)));
     let mut nodes = Vec::new();
-    for (polygon, side) in polygons {
-        let detours =
-            clearances.map(|clearance| polygon.detours(clearance + barriers.margin, side));
+    for detours in of_polygons.chain(of_fences) {
         for (corner, &(tightest, outward)) in detours[clearances.len() - 1]
             .iter()
             .enumerate()
@@ -205,4 +210,28 @@ fn polygon_nodes(barriers: &Barriers, unit: f64) -> Vec<Node> {
         }
     }
     nodes
+}
+
+/// Points that lead round each post at `clearance`, with their directions from it. Where rails meet, only the outer side needs any.
+fn round_posts(barriers: &Barriers, clearance: f64) -> Vec<(Point, Point)> {
+    let rails = barriers.fences.iter().flat_map(|it| it.rails());
+    let ends = rails.flat_map(|[a, b]| [(a, b - a), (b, a - b)]);
+    let mut ends = Vec::from_iter(ends.map(|(post, along)| (post, along.y.atan2(along.x))));
+    ends.sort_by(|a, b| {
+        a.0.x.total_cmp(&b.0.x).then(a.0.y.total_cmp(&b.0.y)).then(a.1.total_cmp(&b.1))
+    });
+    let mut points = Vec::new();
+    for rails in ends.chunk_by(|a, b| a.0 == b.0) {
+        let next = rails[1..].iter().map(|it| it.1).chain([rails[0].1 + TAU]);
+        for (&(post, angle), next) in rails.iter().zip(next) {
+            // A way turns by this much round the post, and by at most a right angle at each point.
+            let turn = next - angle - PI;
+            let count = (turn / (PI / 2.0) - 1e-9).ceil();
+            points.extend((0..count as usize).map(|number| {
+                let out = Point::at_angle(angle + PI / 2.0 + turn * (number as f64 + 0.5) / count);
+                (post + out * (clearance / (turn / count / 2.0).cos()), out)
+            }));
+        }
+    }
+    points
 }

@@ -426,10 +426,11 @@ impl Instance {
 
 fn barriers(rules: &Rules, unit: f64) -> Barriers {
     let walls = rules.walls().map(Shape::around);
-    let mut fences: Vec<Fence> = Vec::new();
+    let (mut fences, mut rails) = (Vec::new(), Vec::new());
     for it in &rules.field.fences {
         let fence = Fence::new(it.from, it.to, it.gate, walls.as_ref());
-        if fences.iter().all(|known| known.rails() != fence.rails()) {
+        if !rails.contains(&fence.rails()) {
+            rails.push(fence.rails());
             fences.push(fence);
         }
     }

@@ -15,8 +15,10 @@ use crate::io::{Fault, require};
 use crate::minds::MindRules;
 use crate::minds::script::{RuleText, TemperamentText};
 
-const MAX_FENCES: usize = 1_000;
-const MAX_OBSTACLES: usize = 500;
+/// The most fences in a field.
+pub const MAX_FENCES: usize = 1_000;
+/// The most obstacles in a field.
+pub const MAX_OBSTACLES: usize = 500;
 const MAX_BUILDINGS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
