@@ -14,10 +14,13 @@ const FILE_LIMIT_MB: u64 = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The largest polygon is the field, its holes and other polygons are obstacles, and lines are fences. A `role` property overrules that
+    /// Polygons in the field are obstacles, lines are fences, and what is called a gate opens those. A `role` property overrules that
     #[arg(value_name = "MAP.geojson")]
     map: PathBuf,
-    /// The name of the feature that is the goal
+    /// The name or id of the paddock [default: the largest polygon that the goal is in]
+    #[arg(long, value_name = "NAME")]
+    field: Option<String>,
+    /// The name or id of the feature that is the goal
     #[arg(long, value_name = "NAME")]
     goal: Option<String>,
     /// Take the sheep and the dogs from this preset or world file [default: flocking sheep, and dogs of 5 m/s]
@@ -36,8 +39,12 @@ impl Args {
         let inputs = base.iter().flat_map(World::files).chain([self.map.clone()]);
         self.replacing.outputs(inputs).add(&self.out, Output::ImportedWorld)?;
         let failed = || format!("cannot import {}", self.map.display());
-        let paddock = Paddock::read(&read_text(&self.map, FILE_LIMIT_MB)?, self.goal.as_deref())
-            .with_context(failed)?;
+        let paddock = Paddock::read(
+            &read_text(&self.map, FILE_LIMIT_MB)?,
+            self.field.as_deref(),
+            self.goal.as_deref(),
+        )
+        .with_context(failed)?;
         paddock.account.iter().try_for_each(|line| writeln!(out, "{line}"))?;
         World::parse("the map's world", &paddock.to_toml(self.base.as_deref()))
             .with_context(failed)?;

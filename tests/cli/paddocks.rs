@@ -73,7 +73,7 @@ fn a_map_that_cannot_be_used_says_which_feature_and_what_to_do() {
         (MAP.to_owned(), "--goal pen", "no feature is named \"pen\""),
         (MAP.replace("OGC:1.3:CRS84", "EPSG::28356"), "--goal yard", "EPSG::28356"),
         (
-            MAP.replace("[10.002, 60.0001]", "[500000, 6650000]"),
+            MAP.replace("[10.0013, 60.0002]", "[500000, 6650000]"),
             "--goal yard",
             "projected coordinates",
         ),
