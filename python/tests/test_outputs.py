@@ -10,7 +10,7 @@ GAME = {"dogs": 1, "sheep": 2, "max_ticks": 40}
 
 
 def results():
-    return sheepdog.compare(["fetch"], dogs=[1, 2], sheep=2, trials=1)
+    return sheepdog.compare(["fetch"], trials=1, max_ticks=40)
 
 
 def fit(**options):

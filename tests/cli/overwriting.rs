@@ -55,7 +55,7 @@ fn furnished() -> Desk {
     let desk = Desk::new();
     desk.fetch("examples/paddock.geojson", "map.geojson");
     desk.run("import map.geojson --goal yard --out paddock.toml");
-    desk.write("start.toml", "sheep.run_speed = { between = [0.5, 2] }");
+    desk.write("start.toml", "tick_seconds = 1\nsheep.run_speed = { between = [0.5, 2] }");
     desk.run("eval fetch --no-baselines --dogs 1 --sheep 3 --trials 3 --set world.tick_seconds=1 --tracks real.csv");
     desk
 }
@@ -74,8 +74,11 @@ fn an_output_replaces_only_its_own_unedited_kind_unless_it_is_forced() {
             assert!(!desk.command(&command).output().unwrap().status.success(), "{command}");
             assert!(desk.bytes(&file) == contents, "{command}");
         }
-        desk.run(&format!("{command} --force"));
-        assert!(desk.bytes(&file) != b"a day's recordings", "{command}");
+        // A tournament's --force starts it again, and so is for its own results alone.
+        if !file.ends_with(".sexp") {
+            desk.run(&format!("{command} --force"));
+            assert!(desk.bytes(&file) != b"a day's recordings", "{command}");
+        }
         fs::remove_file(desk.path(value))
             .or_else(|_| fs::remove_dir_all(desk.path(value)))
             .unwrap();

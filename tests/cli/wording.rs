@@ -63,9 +63,10 @@ fn figures_have_no_hash_no_impossible_mark_and_a_colour_for_each_dog() {
 
 #[test]
 fn a_place_that_a_lot_gave_says_so() {
-    let desk = Desk::new();
-    assert!(desk.run("tournament round-robin a=fetch b=fetch --max-ticks 9").contains("1 (lot)"));
-    assert!(
-        !desk.run("tournament round-robin tree random --max-ticks 400 --force").contains("(lot)")
-    );
+    let places = |dogs: &str| {
+        let said = Desk::new().run(&format!("tournament round-robin {dogs} --max-ticks 400"));
+        said.split_once("Final classification").unwrap().1.to_owned()
+    };
+    assert!(places("a=fetch b=fetch").contains("1 (lot)"));
+    assert!(!places("tree random").contains("(lot)"));
 }
