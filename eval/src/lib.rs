@@ -45,5 +45,5 @@ pub use simulate::simulate;
 pub use suite::Suite;
 pub use table::{Row, Table};
 pub use tournament::{Terms, Tournament};
-pub use tracks::{Tracks, tracks_anchor, write_tracks};
+pub use tracks::{TrackOptions, Tracks, tracks_anchor, write_tracks};
 pub use trial::{Evaluation, OutOfTime, Trial, configuration_of};

@@ -21,25 +21,40 @@ pub struct Row<'a> {
 impl Table {
     /// The table under the first line that has all the `required` columns.
     pub fn parse(file: &str, text: &str, required: &[&str]) -> Result<Self> {
+        let has_all =
+            |line: &[String]| required.iter().all(|name| line.iter().any(|it| it == name));
+        Self::under(file, text, &required.join(","), has_all)
+    }
+
+    /// The table under the first line that `is_header`. Messages call its columns `wanted`.
+    pub fn under(
+        file: &str,
+        text: &str,
+        wanted: &str,
+        is_header: impl Fn(&[String]) -> bool,
+    ) -> Result<Self> {
         let headed = DELIMITERS.iter().find_map(|&delimiter| {
             let mut reader = ReaderBuilder::new();
             reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
             let mut records = reader.from_reader(text.as_bytes()).into_records();
             let mut lines = records.by_ref().take(MOST_TITLE_LINES).flatten().map(column_names);
-            let header =
-                lines.find(|line| required.iter().all(|name| line.iter().any(|it| it == name)))?;
+            let header = lines.find(|line| is_header(line))?;
             Some((header, records))
         });
-        let (header, records) = headed.with_context(|| {
-            format!("{file} has no header line with the columns {}", required.join(","))
-        })?;
+        let (header, records) = headed
+            .with_context(|| format!("{file} has no header line with the columns {wanted}"))?;
         let mut rows = Vec::new();
         for record in records {
             let cells = record.with_context(|| format!("{file} is not a readable CSV"))?;
             let line = Row { header: &header, cells: &cells }.line();
             let fits = cells.iter().skip(header.len()).all(str::is_empty);
             ensure!(fits, "{file}, line {line}: it has more cells than the header");
-            rows.extend(Some(cells).filter(|cells| cells.iter().any(|cell| !cell.is_empty())));
+            // Files that were joined end to end repeat their header.
+            let is_header = cells.get(0).is_some_and(|it| it.eq_ignore_ascii_case(&header[0]))
+                && column_names(cells.clone()) == header;
+            rows.extend(
+                Some(cells).filter(|cells| !is_header && cells.iter().any(|cell| !cell.is_empty())),
+            );
         }
         Ok(Self { header, rows })
     }

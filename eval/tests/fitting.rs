@@ -1,127 +1,138 @@
-//! Fitting sheep to tracks that are made from known numbers, and reading tracks as loggers write them.
+//! Fitting sheep to tracks that are made from known numbers, with the flaws of real collars.
 
+mod collars;
+
+use collars::{ALIGNING, Flock, Row, SMALL, error};
 use rand::RngExt;
-use sheepdog_agents::baseline;
 use sheepdog_env::*;
-use sheepdog_eval::{Fit, Tracks};
 
-const BOUNDS: [&str; 6] =
-    ["[0.5, 0.95]", "[0.02, 0.4]", "[0.05, 1]", "[2, 15]", "[-0.15, -0.005]", "[0.05, 0.7]"];
-const KEYS: [&str; 6] = [
-    "inertia",
-    "noise",
-    "forces.0.strength",
-    "forces.0.decay",
-    "forces.1.strength",
-    "forces.2.strength",
+/// What becomes of a fix, if it is logged at all.
+type Flaw = fn(Row, &mut Generator) -> Option<Row>;
+
+const FLAWS: [(&str, Flaw); 11] = [
+    ("every tick", |row, _| Some(row)),
+    ("every 2", |row, _| (row.tick % 2 == 0).then_some(row)),
+    ("every 4", |row, _| (row.tick % 4 == 0).then_some(row)),
+    ("every 10", |row, _| (row.tick % 10 == 0).then_some(row)),
+    ("every 2, at own times", |row, _| ((row.tick + row.id) % 2 == 0).then_some(row)),
+    ("every 10, at own times", |row, _| ((row.tick + 3 * row.id) % 10 == 0).then_some(row)),
+    ("a sheep's collar dies", |row, _| {
+        ((row.role, row.id) != ("sheep", 2) || row.tick < 20).then_some(row)
+    }),
+    ("the dog's collar dies", |row, _| (row.role != "dog" || row.tick < 40).then_some(row)),
+    ("1 in 500 is wild", wild),
+    ("0.1 m off, a tenth lost", noisy),
+    ("all of those, every 2", |row, random| {
+        let is_logged = (row.tick + row.id) % 2 == 0 && (row.id != 2 || row.tick < 20);
+        wild(noisy(row, random).filter(|_| is_logged)?, random)
+    }),
 ];
 
-fn world([inertia, noise, flight, decay, cohesion, alignment]: [String; 6]) -> World {
-    let forces = format!(
-        "[{{ from = 'dogs', strength = {flight}, decay = {decay} }}, {{ from = 'sheep', strength = {cohesion}, power = -1, combine = 'mean' }}, \
-         {{ from = 'steps', strength = {alignment}, combine = 'mean' }}]"
-    );
-    World::parse("known", &format!("base = 'pasture'\nsheep = {{ inertia = {inertia}, noise = {noise}, forces = {forces} }}")).unwrap()
+fn wild(row: Row, random: &mut Generator) -> Option<Row> {
+    let deviation =
+        if random.random_bool(0.002) { 10_f64.powf(random.random_range(0.5..3.0)) } else { 0.0 };
+    Some(Row { at: row.at + error(deviation, random), ..row })
 }
 
-/// Rows of trial, seconds, role, id and position, with 0.1 m of noise and a tenth lost.
-fn tracks(
-    truth: [f64; 6],
-    trials: usize,
-    random: &mut Generator,
-) -> Vec<(usize, f64, &'static str, usize, Point)> {
-    let (world, mut rows) = (world(truth.map(|it| it.to_string())), Vec::new());
-    for trial in 0..trials {
-        let mut field =
-            Field::scattered(&world, Configuration::new(Task::Basic, 1, 10).unwrap(), random);
-        let mut team = baseline("snowball").unwrap().team(0);
-        for tick in 0..70 {
-            let dogs = field.dogs().iter().map(|at| ("dog", at)).enumerate();
-            for (id, (role, &at)) in
-                dogs.chain(field.sheep().iter().map(|at| ("sheep", at)).enumerate())
-            {
-                let error = Point::at_angle(random.random_range(0.0..std::f64::consts::TAU))
-                    * (-0.02 * random.random::<f64>().ln()).sqrt();
-                rows.extend(random.random_bool(0.9).then_some((
-                    trial,
-                    f64::from(tick) / 2.0,
-                    role,
-                    id + 1,
-                    at + error,
-                )));
-            }
-            team.play(&mut field).unwrap();
+fn noisy(row: Row, random: &mut Generator) -> Option<Row> {
+    random.random_bool(0.9).then(|| Row { at: row.at + error(0.1, random), ..row })
+}
+
+/// Counts over the numbers of some fits.
+#[derive(Debug, Default)]
+struct Tally {
+    all: usize,
+    held: usize,
+    fixed: usize,
+    /// Said to be fixed, with a range that misses the truth by over a fifth of that.
+    far_off: usize,
+    /// The best values over the true ones, less 1.
+    errors: Vec<f64>,
+    unlike: usize,
+}
+
+fn tally(flock: &Flock, flaw: Flaw, seeds: std::ops::Range<u64>, ticks: usize) -> Tally {
+    let mut tally = Tally::default();
+    for seed in seeds {
+        let random = &mut generator(seed, Purpose::Statistics, &[]);
+        let (truth, rows) = flock.tracks(12, ticks, random);
+        let fit = flock.fit(&Vec::from_iter(rows.into_iter().filter_map(|row| flaw(row, random))));
+        tally.unlike += usize::from(!fit.is_alike());
+        for (number, truth) in flock.found(&fit).into_iter().zip(truth) {
+            let miss = (number.range[0] - truth).max(truth - number.range[1]) / truth.abs();
+            assert!(number.is_fixed || number.range == number.bounds, "{fit}");
+            tally.all += 1;
+            tally.held += usize::from(miss <= 0.0);
+            tally.fixed += usize::from(number.is_fixed);
+            tally.far_off += usize::from(number.is_fixed && miss > 0.2);
+            tally.errors.push(number.value / truth - 1.0);
         }
     }
-    rows
-}
-
-fn fit(header: &str, rows: impl Iterator<Item = String>) -> anyhow::Result<Fit> {
-    let (file, start) =
-        (tempfile::NamedTempFile::new()?, world(BOUNDS.map(|it| format!("{{ between = {it} }}"))));
-    std::fs::write(&file, format!("{header}\n{}", Vec::from_iter(rows).join("\n")))?;
-    Fit::new(&Tracks::read(&file, &start)?, &start)
-}
-
-fn clean(&(trial, seconds, role, id, at): &(usize, f64, &str, usize, Point)) -> String {
-    format!("{trial},{seconds},{role},{id},{},{}", at.x, at.y)
+    tally
 }
 
 #[test]
 fn known_numbers_are_found_and_lie_within_their_ranges() {
-    let (mut all, mut held) = (Vec::new(), 0);
-    for seed in 0..10 {
-        let random = &mut generator(seed, Purpose::Statistics, &[]);
-        let truth =
-            [0.75, 0.12, 0.3, 6.0, -0.05, 0.3].map(|it: f64| it * random.random_range(0.85..1.15));
-        let fit =
-            fit("trial,seconds,role,id,x,y", tracks(truth, 12, random).iter().map(clean)).unwrap();
-        let found =
-            KEYS.map(|key| fit.numbers.iter().find(|it| it.key == format!("sheep.{key}")).unwrap());
-        let errors =
-            Vec::from_iter(found.iter().zip(truth).map(|(it, truth)| it.value / truth - 1.0));
-        held += usize::from(
-            found.iter().zip(truth).all(|(it, truth)| (it.range[0]..=it.range[1]).contains(&truth)),
-        );
-        all.extend(errors);
-        assert!(fit.errors[0] < fit.errors[1].min(fit.errors[2]));
-    }
-    let beyond = |limit: f64| all.iter().filter(|it| it.abs() > limit).count();
-    assert!(beyond(0.15) <= 6 && beyond(0.3) == 0 && held >= 8, "{all:.2?} {held}");
+    let tally = tally(&ALIGNING, noisy, 0..10, 70);
+    let beyond = |limit: f64| tally.errors.iter().filter(|it| it.abs() > limit).count();
+    assert!(
+        beyond(0.15) <= 6 && beyond(0.3) == 0 && tally.held >= 58 && tally.fixed >= 50,
+        "{tally:.2?}"
+    );
 }
 
 #[test]
-fn a_loggers_file_gives_the_fit_of_a_clean_one() {
-    let rows =
-        tracks([0.75, 0.12, 0.3, 6.0, -0.05, 0.3], 4, &mut generator(0, Purpose::Statistics, &[]));
-    let anchor = Anchor::new(Point::new(-3.2, 55.9)).unwrap();
-    let logged = rows.iter().rev().flat_map(|&(trial, seconds, role, id, at)| {
-        let (at, clock) = (anchor.degrees(at), format!("2026-05-31 14:03:{seconds:04.1}"));
-        let own = format!("{};{id};3.7;{trial};{clock};{};{}", role.to_uppercase(), at.y, at.x)
-            .replace('.', ",");
-        [
-            own,
-            format!("Shepherd;1;;{trial};{clock};1;1"),
-            format!("sheep;{id};;{trial};{clock};;NaN"),
-        ]
-    });
-    let [tidy, untidy] = [
-        fit("trial,seconds,role,id,x,y", rows.iter().map(clean)),
-        fit("Collars, May\n\nRole;ID;Battery;Trial;Time;Latitude;Longitude", logged),
-    ]
-    .map(Result::unwrap);
+fn no_flaw_of_a_collar_makes_a_range_miss() {
+    for (name, flaw) in FLAWS {
+        let tally = tally(&SMALL, flaw, 0..2, 100);
+        assert!(tally.held >= 7 && tally.far_off == 0, "{name}: {tally:.2?}");
+        let is_sparse = name.contains("every") && name != "every tick";
+        assert!(is_sparse || (tally.fixed >= 7 && tally.unlike == 0), "{name}: {tally:.2?}");
+    }
+}
+
+#[test]
+#[ignore = "takes minutes, and prints the figures of docs/results.md"]
+fn ranges_hold_the_truth_over_ten_seeds() {
+    let mut is_good = true;
+    for (name, flaw) in FLAWS {
+        print!("{name:<24}");
+        for flock in [&SMALL, &ALIGNING] {
+            let Tally { all, held, fixed, far_off, unlike, .. } = tally(flock, flaw, 200..210, 100);
+            print!(" | {held} of {all} held, {fixed} fixed, {far_off} far off, {unlike} unlike");
+            is_good &= 10 * held >= 9 * all && far_off == 0;
+        }
+        println!();
+    }
+    assert!(is_good);
+}
+
+#[test]
+fn a_number_that_the_tracks_cannot_fix_keeps_its_bounds() {
+    let (_, rows) = SMALL.tracks(8, 60, &mut generator(0, Purpose::Statistics, &[]));
+    let far = |row: &Row| Row {
+        at: row.at + Point::new(if row.role == "dog" { 500.0 } else { 0.0 }, 0.0),
+        ..*row
+    };
+    let fit = SMALL.fit(&Vec::from_iter(rows.iter().map(far)));
+    assert!(SMALL.found(&fit)[2..].iter().all(|it| !it.is_fixed && it.range == it.bounds), "{fit}");
+}
+
+#[test]
+fn sheep_that_do_worse_than_a_simple_guess_are_called_unlike() {
+    let (_, rows) = SMALL.tracks(8, 60, &mut generator(0, Purpose::Statistics, &[]));
+    let wrong = Flock {
+        text: "inertia = #, noise = 0.05, forces = [{ from = 'dogs', strength = #, decay = 1 }]",
+        numbers: &[("inertia", 0.0, [0.0, 0.2]), ("forces.0.strength", 0.0, [0.01, 2.0])],
+        ..SMALL
+    };
+    let (fit, file) = (wrong.fit(&rows), tempfile::NamedTempFile::new().unwrap());
     assert!(
-        tidy.numbers
-            .iter()
-            .zip(&untidy.numbers)
-            .all(|(a, b)| (a.value / b.value - 1.0).abs() < 0.06),
-        "{tidy}{untidy}"
+        fit.to_string().starts_with("These sheep are NOT like the real ones.\nAfter 5 s"),
+        "{fit}"
     );
-    let collie =
-        fit("trial,seconds,role,id,x,y", rows.iter().map(|it| clean(it).replace("dog", "collie")));
-    assert!(collie.err().unwrap().to_string().contains("has the role \"collie\""));
-    let wrong = fit("trial,seconds,role,id,x,y", ["1,soon,sheep,1,2,3".to_owned()].into_iter())
-        .err()
-        .unwrap();
-    assert!(format!("{wrong:#}").contains("line 2: column `seconds`"), "{wrong:#}");
+    assert!(fit.numbers.iter().all(|it| it.range == it.bounds));
+    fit.write(&file).unwrap();
+    assert!(std::fs::read_to_string(&file).unwrap().contains("NOT like"));
+    assert!(SMALL.fit(&rows).to_string().starts_with("These sheep move like the real ones."));
 }

@@ -167,6 +167,7 @@ def fit(
     out: str | PathLike[str] | None,
     report: str | PathLike[str] | None,
     force: bool,
+    unsaid: tuple[list[str], list[str], list[tuple[str, str]], str | None, list[tuple[str, str]]],
 ) -> tuple[World, str, str]: ...
 def check_output(
     file: str | PathLike[str], kind: str, inputs: Sequence[Path], force: bool

@@ -241,6 +241,10 @@ pub fn write_results(
         .map_err(python_error)
 }
 
+/// The fields of `TrackOptions`.
+type Unsaid =
+    (Vec<String>, Vec<String>, Vec<(String, String)>, Option<String>, Vec<(String, String)>);
+
 /// The fitted world, the table, and the figures as JSON.
 #[pyfunction]
 pub fn fit(
@@ -250,13 +254,16 @@ pub fn fit(
     out: Option<PathBuf>,
     report: Option<PathBuf>,
     force: bool,
+    unsaid: Unsaid,
 ) -> PyResult<(World, String, String)> {
+    let mut options = sheepdog_eval::TrackOptions::default();
+    (options.dogs, options.skip, options.columns, options.time_format, options.drives) = unsaid;
     let run = || {
         let mut outputs = outputs(world.0.files().into_iter().chain([tracks.clone()]), force);
         out.iter().try_for_each(|file| outputs.add(file, Output::FittedWorld))?;
         report.iter().try_for_each(|file| outputs.add(file, Output::Report))?;
-        let fit =
-            sheepdog_eval::Fit::new(&sheepdog_eval::Tracks::read(&tracks, &world.0)?, &world.0)?;
+        let tracks = sheepdog_eval::Tracks::read_with(&tracks, &world.0, &options)?;
+        let fit = sheepdog_eval::Fit::new(&tracks, &world.0)?;
         out.iter().try_for_each(|file| fit.write(file))?;
         report.iter().try_for_each(|file| fit.write_report(file))?;
         anyhow::Ok((World(fit.world.clone()), fit.to_string(), serde_json::to_string(&fit)?))

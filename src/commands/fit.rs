@@ -8,12 +8,12 @@ use sheepdog_env::World;
 use sheepdog_env::io::Output;
 use sheepdog_eval::{Fit, Tracks};
 
-use super::options::Replacing;
+use super::options::{Replacing, Tracking};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A CSV with the columns trial,seconds,role,id,x,y
-    #[arg(value_name = "TRACKS.csv")]
+    /// A CSV with columns like trial,seconds,role,id,x,y, a GPX file, or a folder with a file for each collar
+    #[arg(value_name = "TRACKS")]
     tracks: PathBuf,
     /// A world in which each range among the sheep's keys is a number to fit, within those bounds
     #[arg(long, value_name = "NAME|FILE")]
@@ -26,6 +26,8 @@ pub struct Args {
     report: Option<PathBuf>,
     #[command(flatten)]
     replacing: Replacing,
+    #[command(flatten)]
+    tracking: Tracking,
 }
 
 impl Args {
@@ -35,7 +37,8 @@ impl Args {
             self.replacing.outputs(start.files().into_iter().chain([self.tracks.clone()]));
         outputs.add(&self.out, Output::FittedWorld)?;
         self.report.iter().try_for_each(|file| outputs.add(file, Output::Report))?;
-        let fit = Fit::new(&Tracks::read(&self.tracks, &start)?, &start)?;
+        let tracks = Tracks::read_with(&self.tracks, &start, &self.tracking.options())?;
+        let fit = Fit::new(&tracks, &start)?;
         fit.write(&self.out)?;
         self.report.iter().try_for_each(|file| fit.write_report(file))?;
         Ok(writeln!(out, "{fit}\nWrote {}.", self.out.display())?)

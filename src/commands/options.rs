@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use sheepdog_agents::{OutsideDog, Play, Player};
 use sheepdog_env::io::Outputs;
 use sheepdog_env::{Configuration, Draft, Task, World};
-use sheepdog_eval::{Evaluation, Suite};
+use sheepdog_eval::{Evaluation, Suite, TrackOptions};
 use sheepdog_train::Settings;
 
 use crate::{dogs, signals};
@@ -31,6 +31,42 @@ impl OneConfiguration {
         given
             .map(|(dogs, sheep)| Configuration::new(Task::with_black(self.black), dogs, sheep))
             .transpose()
+    }
+}
+
+/// What a file of tracks leaves unsaid.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Tracks")]
+pub struct Tracking {
+    /// The ids or roles of the dogs. Every animal without a role is then a sheep
+    #[arg(long, value_name = "ID", value_delimiter = ',', requires = "tracks")]
+    dog: Vec<String>,
+    /// The ids or roles of animals to leave out
+    #[arg(long, value_name = "ID", value_delimiter = ',', requires = "tracks")]
+    skip: Vec<String>,
+    /// Which column is the trial, role, id, time, date, x, y, longitude or latitude, such as trial=muster
+    #[arg(long, value_name = "MEANING=NAME", value_parser = |it: &str| pair(it, "="), requires = "tracks")]
+    column: Vec<(String, String)>,
+    /// seconds, milliseconds, ticks, hhmmss, days, or a pattern like "%d/%m/%Y %H:%M:%S"
+    #[arg(long, value_name = "FORMAT", requires = "tracks")]
+    time_format: Option<String>,
+    /// The times of one trial, written as the file's are [default: trials end where nobody is heard from]
+    #[arg(long, value_name = "FROM..TO", value_parser = |it: &str| pair(it, ".."), requires = "tracks")]
+    drive: Vec<(String, String)>,
+}
+
+fn pair(text: &str, between: &str) -> Result<(String, String), String> {
+    let (first, second) = text.split_once(between).ok_or(format!("it has no `{between}`"))?;
+    Ok((first.trim().to_owned(), second.trim().to_owned()))
+}
+
+impl Tracking {
+    pub fn options(&self) -> TrackOptions {
+        let mut options = TrackOptions::default();
+        (options.dogs, options.skip, options.columns) =
+            (self.dog.clone(), self.skip.clone(), self.column.clone());
+        (options.time_format, options.drives) = (self.time_format.clone(), self.drive.clone());
+        options
     }
 }
 

@@ -10,7 +10,7 @@ use sheepdog_env::io::Output;
 use sheepdog_eval::{Replay, Suite, baseline_to_beat};
 use sheepdog_train::live_file;
 
-use super::options::{OneConfiguration, Playing, Replacing};
+use super::options::{OneConfiguration, Playing, Replacing, Tracking};
 use crate::dogs;
 use crate::terminal::note;
 
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "dogs")]
     layouts: Option<PathBuf>,
     /// Replay recorded tracks, on the ground of --world if one is given
-    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["dogs", "layouts", "named", "seen_by"])]
+    #[arg(long, value_name = "FILE|FOLDER", conflicts_with_all = ["dogs", "layouts", "named", "seen_by"])]
     tracks: Option<PathBuf>,
     /// Which layout to show, from 0, as numbered by `eval`
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -40,6 +40,8 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     replacing: Replacing,
+    #[command(flatten)]
+    tracking: Tracking,
 }
 
 impl Args {
@@ -52,7 +54,10 @@ impl Args {
         self.replacing.outputs(inputs).add(&file, Output::Replay)?;
         if let Some(tracks) = &self.tracks {
             let ground = self.playing.world.world.as_ref().map(|_| &world);
-            Replay::of_tracks(tracks, ground, self.trial)?.write(&file)?;
+            let (replay, read) =
+                Replay::of_tracks(tracks, ground, self.trial, &self.tracking.options())?;
+            replay.write(&file)?;
+            writeln!(out, "{read}")?;
             return self.show(&file, out);
         }
         let suite = self.suite(&world)?;

@@ -317,3 +317,35 @@ fn a_groups_worst_trial_is_that_of_all_its_runs() {
     );
     assert_eq!(seen, "random");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_fits_report_has_its_verdict_first_and_draws_no_sheep_that_is_not_heard_from() {
+    let desk = Desk::new();
+    desk.fetch("tests/data/release-3/fit-start.toml", "start.toml");
+    let is_logged = |row: &&str| {
+        !row.contains(",sheep,2,")
+            || row.split(',').nth(1).is_some_and(|it| it.parse::<f64>().unwrap() < 6.0)
+    };
+    desk.write(
+        "tracks.csv",
+        Vec::from_iter(include_str!("../data/release-3/tracks.csv").lines().filter(is_logged))
+            .join("\n"),
+    );
+    let said = desk.run("fit tracks.csv --world start.toml --out fitted.toml --report fit.html");
+    let seen = drive(
+        &desk,
+        "fit.html",
+        r#"
+        const heard = (game) => {
+            const view = new FieldView(data.replays[0], game);
+            return [0, view.last].map((tick) => Object.assign(view, { tick }).isHeard(view.dogs + 1));
+        };
+        return { verdict: one("h1").textContent, headings: texts("th"), names: texts(".name"), heard: data.replays[0].games.map(heard) };
+    "#,
+    );
+    assert_eq!(seen["verdict"], said.lines().next().unwrap());
+    assert!(seen["headings"].as_array().unwrap().contains(&json!("speed, m/s")), "{seen}");
+    assert_eq!(seen["names"][1], "fitted, set back every 5 s");
+    assert_eq!(seen["heard"], json!([[true, false], [true, false]]));
+}

@@ -8,6 +8,7 @@ mod evaluating;
 mod export;
 mod guidance;
 mod losses;
+mod maps;
 mod misreports;
 mod mistakes;
 #[cfg(feature = "mpi")]
@@ -23,6 +24,7 @@ mod robots;
 mod runs;
 mod search;
 mod tournament;
+mod tracks;
 mod wording;
 mod worlds;
 

@@ -3,8 +3,11 @@
 use serde::Serialize;
 use sheepdog_env::{Generator, Point};
 
-use super::rollout::Model;
-use crate::tracks::Frames;
+use super::rollout::{Model, Rollout};
+use crate::tracks::{Fix, Frames, on_course, quantile};
+
+/// A squared error counts as at most this many times their median, so that a few bad fixes set no noise.
+const CAP: f64 = 30.0;
 
 /// A running mean.
 #[derive(Clone, Copy, Default)]
@@ -20,64 +23,74 @@ impl Mean {
     }
 }
 
-/// Adds each sheep's error after `horizon` ticks: of the model, of keeping its own velocity, and of keeping the flock's.
-pub fn add_errors(model: &Model, trial: &Frames, horizon: usize, errors: &mut [Mean; 3]) {
+/// Each sheep's last fix in a rollout.
+fn ends(rollout: &Rollout<'_>, trial: &Frames) -> Vec<(usize, Fix)> {
+    let mut is_last = vec![true; trial.silences.len()];
+    rollout.fixes(trial).rev().filter(|it| std::mem::take(&mut is_last[it.0])).collect()
+}
+
+/// A sheep's mean error at the end of a rollout, and the mean ticks since its last fix before that.
+#[derive(Clone, Copy, Default)]
+pub struct Errors {
+    /// Of the model, of keeping its own velocity, of keeping the flock's, and of standing still.
+    pub of: [Mean; 4],
+    pub ticks: Mean,
+}
+
+impl Errors {
+    pub fn add(&mut self, model: &Model, trial: &Frames, horizon: usize) {
+        let starts = model.follow(trial, horizon.div_ceil(2), |_| {});
+        for start in starts.iter().filter(|it| it.tick + horizon < trial.fixes.len()) {
+            let rollout = model.roll(trial, start, horizon, None);
+            let courses = start.beliefs.iter().filter_map(|it| it.course());
+            let steps = Vec::from_iter(courses.map(|it| on_course(it, 1.0) - on_course(it, 0.0)));
+            for (sheep, fix) in ends(&rollout, trial) {
+                let Some(course @ [_, last]) = start.beliefs[sheep].course() else { continue };
+                let with_flock = last.at + Point::mean(&steps) * (fix.time - last.time);
+                let guesses =
+                    [rollout.at(sheep, fix.time), on_course(course, fix.time), with_flock, last.at];
+                self.of
+                    .iter_mut()
+                    .zip(guesses)
+                    .for_each(|(mean, guess)| mean.add(guess.distance(fix.at)));
+                self.ticks.add(fix.time - last.time);
+            }
+        }
+    }
+}
+
+/// How far sheep end from the forecast within their flock, by their own noise: the sums of squares of the simulated ones and of the real ones.
+pub fn scatter(model: &Model, trial: &Frames, horizon: usize, random: &mut Generator) -> [f64; 2] {
+    let mut squares = [Vec::new(), Vec::new()];
     for start in model.follow(trial, horizon.div_ceil(2), |_| {}) {
-        let (tick, frames) = (start.tick, model.roll(trial, &start, horizon, None));
-        let (Some(end), now, before) =
-            (frames.get(horizon), &trial.sheep[tick], &trial.sheep[tick - 1])
-        else {
-            continue;
+        let (forecast, noisy) = (
+            model.roll(trial, &start, horizon, None),
+            model.roll(trial, &start, horizon, Some(random)),
+        );
+        let ends = ends(&forecast, trial);
+        let share = |sheep: usize, time: f64| {
+            model
+                .filter
+                .own_share(&start.beliefs[sheep], (time - start.tick as f64).round() as usize)
         };
-        let flock_step = Point::mean(now) - Point::mean(before);
-        for sheep in (0..now.len()).filter(|&it| {
-            [tick - 1, tick, tick + horizon].iter().all(|&tick| trial.is_seen[tick][it])
-        }) {
-            let [own, flock] = [now[sheep] - before[sheep], flock_step]
-                .map(|step| now[sheep] + step * horizon as f64);
-            for (error, guess) in errors.iter_mut().zip([end[sheep], own, flock]) {
-                error.add(guess.distance(trial.sheep[tick + horizon][sheep]));
-            }
+        for (is_real, squares) in [false, true].into_iter().zip(&mut squares) {
+            let errors = Vec::from_iter(ends.iter().map(|&(sheep, fix)| {
+                let off = if is_real { fix.at } else { noisy.at(sheep, fix.time) }
+                    - forecast.at(sheep, fix.time);
+                off * if is_real { share(sheep, fix.time).sqrt() } else { 1.0 }
+            }));
+            // What the whole flock does unforeseen is no noise of each sheep's own.
+            let common = if errors.len() > 1 { Point::mean(&errors) } else { Point::ZERO };
+            squares.extend(errors.iter().map(|&error| (error - common).dot(error - common)));
         }
     }
+    squares.map(|all| {
+        let cap = quantile(all.iter().copied().filter(|it| *it > 0.0), 0.5).unwrap_or(0.0) * CAP;
+        all.iter().map(|it| it.min(cap)).sum()
+    })
 }
 
-/// How far sheep end from the forecast, within their flock: the simulated ones' mean square over the real ones'.
-pub fn scatter_ratio(
-    model: &Model,
-    trials: &[&Frames],
-    horizon: usize,
-    random: &mut Generator,
-) -> f64 {
-    let [mut surprise, mut real, mut simulated] = [Mean::default(); 3];
-    for trial in trials {
-        for start in
-            model.follow(trial, horizon.div_ceil(2), |error| surprise.add(error.dot(error)))
-        {
-            let (mut forecast, mut noisy) = (
-                model.roll(trial, &start, horizon, None),
-                model.roll(trial, &start, horizon, Some(random)),
-            );
-            let tick = start.tick + forecast.len() - 1;
-            let (Some(forecast), Some(noisy)) = (forecast.pop(), noisy.pop()) else { continue };
-            for (mean, ends) in [(&mut real, &trial.sheep[tick]), (&mut simulated, &noisy)] {
-                let errors = Vec::from_iter(
-                    (0..ends.len())
-                        .filter(|&it| trial.is_seen[tick][it])
-                        .map(|it| ends[it] - forecast[it]),
-                );
-                // What the whole flock does unforeseen is no noise of each sheep's own.
-                let common = if errors.len() > 1 { Point::mean(&errors) } else { Point::ZERO };
-                errors.iter().for_each(|&error| mean.add((error - common).dot(error - common)));
-            }
-        }
-    }
-    // The filter's gain tells how much of a surprise is the loggers' own error, which counts at both ends of a rollout.
-    let logged = (1.0 - model.filter.gain().powi(2)) * surprise.value();
-    simulated.value() / (real.value() - logged).max(real.value() / 100.0)
-}
-
-/// Means over all ticks. Speeds are in lengths a second, or a tick where that has no length.
+/// Means over the sheep that are heard from. Speeds are in lengths a second, or a tick where that has no length.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Look {
@@ -90,20 +103,24 @@ pub struct Look {
 }
 
 impl Look {
-    pub(super) fn of<'a>(runs: impl Iterator<Item = &'a [Vec<Point>]>, tick_seconds: f64) -> Self {
+    /// With steps of `stride` ticks.
+    pub(super) fn of<'a>(
+        runs: impl Iterator<Item = &'a [Vec<Point>]>,
+        stride: usize,
+        tick_seconds: f64,
+    ) -> Self {
         let [mut speed, mut cohesion, mut polarisation] = [Mean::default(); 3];
-        for [before, now] in
-            runs.flat_map(|frames| frames.windows(2).map(|pair| [&pair[0], &pair[1]]))
-        {
-            let centre = Point::mean(now);
-            speed.add(centre.distance(Point::mean(before)) / tick_seconds);
-            now.iter().for_each(|at| cohesion.add(at.distance(centre)));
-            polarisation.add(
-                Point::mean(&Vec::from_iter(
-                    now.iter().zip(before).map(|(&now, &before)| (now - before).unit()),
-                ))
-                .length(),
-            );
+        for pair in runs.flat_map(|frames| frames.windows(stride + 1).step_by(stride)) {
+            let heard =
+                pair[stride].iter().zip(&pair[0]).map(|(&now, &before)| (now, now - before));
+            let (now, steps): (Vec<_>, Vec<_>) = heard.filter(|it| it.1.x.is_finite()).unzip();
+            if !now.is_empty() {
+                let centre = Point::mean(&now);
+                speed.add(Point::mean(&steps).length() / (stride as f64 * tick_seconds));
+                now.iter().for_each(|at| cohesion.add(at.distance(centre)));
+                polarisation
+                    .add(Point::mean(&Vec::from_iter(steps.iter().map(|it| it.unit()))).length());
+            }
         }
         Self {
             speed: speed.value(),

@@ -1,38 +1,43 @@
 //! Fitting the ranges among a world's sheep keys to tracks of real sheep, with a measure of what the tracks leave open.
 
 mod check;
+mod filter;
+mod folds;
 mod print;
+mod problem;
 mod rollout;
 mod solve;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use rand::RngExt;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 use sheepdog_env::io::Output;
 use sheepdog_env::{Draft, Point, Purpose, World, generator};
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use self::check::Errors;
 pub use self::check::Look;
-use self::check::{Mean, add_errors, scatter_ratio};
-use self::rollout::{Filter, LEAD_IN, Model};
-use self::solve::{Residuals, cost, minimise};
-use crate::tracks::Frames;
+use self::folds::Folds;
+use self::problem::{Linearised, Problem, deviations, excess, jackknife};
+use self::rollout::{LEAD_IN, Model};
+use crate::tracks::{Frames, duration};
 use crate::{Replay, Tracks, page};
 
-/// Rollouts last this long, or this many ticks where a tick has no length.
+/// Rollouts last this long, or this many ticks where a tick has no length, and at least from one fix to the next.
 const SECONDS: f64 = 5.0;
 const TICKS: usize = 10;
 const MOST_NUMBERS: usize = 24;
-/// The trials are left out in at most so many groups. Fewer than the least are cut into pieces.
-const FOLDS: std::ops::RangeInclusive<usize> = 4..=10;
-/// Random points that are tried as starts, and how many of the best are followed for a while.
-const GUESSES: [usize; 2] = [24, 3];
-/// A range is a confidence interval at this level, so that several hold together, widened by this part of its value for bias.
-const CONFIDENCE: f64 = 0.99;
+/// In seconds. Beyond this, a dog may have come and gone between two fixes.
+const LONGEST_INTERVAL: f64 = 120.0;
+/// A range is widened by this part of its value, for each tick from one fix to the next, since what happens in between biases it.
 const BIAS: f64 = 0.05;
+/// And by this many times what its value moves when every second fix is left out, where that bias is larger (after SIMEX).
+const GAPS: f64 = 1.5;
+/// Fitted sheep are not like the real ones if their error is this many times a simple guess's, or their speed or spread is off by the second factor.
+const UNLIKE: [f64; 2] = [1.05, 1.6];
+/// The report replays so many stretches, each for at most so many ticks.
+const SHOWN: [usize; 2] = [4, 3000];
 
 /// One number that was fitted.
 #[derive(Clone, Debug, Serialize)]
@@ -42,114 +47,48 @@ pub struct Fitted {
     pub key: String,
     /// The best value.
     pub value: f64,
-    /// What the tracks allow.
+    /// What the tracks allow. It is the bounds unless the number is fixed.
     pub range: [f64; 2],
     /// What was allowed before.
     pub bounds: [f64; 2],
-    /// False if its range is over half as wide as its bounds, or as its own size, or its value is at a bound.
+    /// Whether the tracks narrow it to half its bounds and to its own size, in sheep that are like the real ones.
     pub is_fixed: bool,
+    /// Whether its best value is a bound other than 0, beyond which the truth may be.
+    pub is_at_bound: bool,
 }
 
-/// The result of a fit. It prints as the command's table.
+/// The result of a fit. It prints as the command's verdict and tables.
 #[derive(Serialize)]
 #[non_exhaustive]
 pub struct Fit {
-    /// The world, with each range narrowed.
+    /// The world, with each range narrowed that the tracks fix.
     #[serde(skip)]
     pub world: World,
+    /// How the fitted sheep differ from the real ones, in words. It is empty if they are alike.
+    pub differences: Vec<String>,
     /// Its numbers.
     pub numbers: Vec<Fitted>,
     /// The length of a rollout in ticks.
     pub horizon: usize,
     /// The groups of trials that were left out in turn.
     pub folds: usize,
-    /// A sheep's mean error at the end of a rollout on those: of the fit, of keeping its own velocity, and of keeping the flock's.
-    pub errors: [f64; 3],
+    /// A sheep's mean error at the end of a rollout on those: of the fit, of keeping its own velocity, of keeping the flock's, and of standing still.
+    pub errors: [f64; 4],
+    /// The mean ticks from that sheep's last fix to there.
+    pub ticks_ahead: f64,
+    /// The median ticks from one fix to the next, of the dogs or of the sheep, whichever is more.
+    pub interval: f64,
     /// The real flock, the simulated one in rollouts, and the simulated one over whole trials.
     pub looks: [Look; 3],
+    /// What was read.
     #[serde(skip)]
-    shown: Vec<(Frames, Vec<Vec<Point>>)>,
+    account: String,
+    #[serde(skip)]
+    shown: Vec<(Frames, Simulated)>,
 }
 
-/// The unknowns as a point of the unit cube: the world's ranges, then the filter's two numbers.
-struct Problem<'a> {
-    world: &'a World,
-    bounds: Vec<[f64; 2]>,
-    horizon: usize,
-}
-
-impl Problem<'_> {
-    /// Bounds that span a factor of ten or more are searched by ratios.
-    fn value(&self, axis: usize, part: f64) -> f64 {
-        let ([low, high], part) = (self.bounds[axis], part.clamp(0.0, 1.0));
-        (if low * high > 0.0 && (high / low).ln().abs() > 2.3 {
-            low * (high / low).powf(part)
-        } else {
-            low + (high - low) * part
-        })
-        .clamp(low, high)
-    }
-
-    fn model(&self, point: &[f64]) -> Result<Model> {
-        let values =
-            Vec::from_iter((0..self.bounds.len()).map(|axis| self.value(axis, point[axis])));
-        Ok(Model {
-            instance: self.world.with_sheep_values(&values)?,
-            filter: Filter {
-                noise: 0.01 * 1e5_f64.powf(point[values.len()]),
-                memory: point[values.len() + 1],
-            },
-        })
-    }
-
-    fn residuals(&self, point: &[f64], trials: &[&Frames]) -> Residuals {
-        let model = self.model(point).ok()?;
-        Some(trials.par_iter().map(|trial| model.residuals(trial, self.horizon)).collect())
-    }
-
-    fn best(&self, trials: &[&Frames]) -> Vec<f64> {
-        let (residuals, mut random) =
-            (|point: &[f64]| self.residuals(point, trials), generator(0, Purpose::Statistics, &[]));
-        let guess = |number: usize| {
-            (0..self.bounds.len())
-                .map(|_| if number == 0 { 0.5 } else { random.random() })
-                .chain([0.5, 0.6])
-                .collect()
-        };
-        let ranked = |points: Vec<Vec<f64>>| {
-            let mut costs: Vec<_> =
-                points.into_par_iter().map(|it| (cost(&residuals(&it)), it)).collect();
-            costs.sort_by(|a, b| a.0.total_cmp(&b.0));
-            costs.into_iter().map(|it| it.1)
-        };
-        let starts = ranked((0..GUESSES[0]).map(guess).collect())
-            .take(GUESSES[1])
-            .map(|it| minimise(it, 4, &residuals));
-        minimise(ranked(starts.collect()).next().unwrap_or_default(), 30, &residuals)
-    }
-
-    /// Sets the numbers that no forecast depends on, all at one place in their bounds, so that sheep scatter as the real ones do.
-    fn with_noise(
-        &self,
-        mut point: Vec<f64>,
-        axes: &[usize],
-        trials: &[&Frames],
-    ) -> Result<Vec<f64>> {
-        let mut ends = [0.0, 1.0];
-        for _ in 0..if axes.is_empty() { 0 } else { 10 } {
-            let middle = (ends[0] + ends[1]) / 2.0;
-            axes.iter().for_each(|&axis| point[axis] = middle);
-            let ratio = scatter_ratio(
-                &self.model(&point)?,
-                trials,
-                self.horizon,
-                &mut generator(0, Purpose::Noise, &[]),
-            );
-            ends[usize::from(ratio > 1.0)] = middle;
-        }
-        Ok(point)
-    }
-}
+/// By tick from the lead-in, and NaN for a sheep that is not heard from.
+type Simulated = Vec<Vec<Point>>;
 
 impl Fit {
     /// Fits each range among the sheep keys of `start` to `tracks`, within its bounds.
@@ -165,133 +104,167 @@ impl Fit {
             "at most {MOST_NUMBERS} numbers can be fitted, not {}",
             keys.len()
         );
-        let horizon = start
-            .tick_seconds()
-            .map_or(TICKS, |tick| (SECONDS / tick).round().clamp(2.0, 200.0) as usize);
-        let (problem, folds) = (Problem { world: start, bounds, horizon }, folds(tracks, horizon)?);
-        let without = |left_out: usize| {
-            Vec::from_iter(
-                folds.iter().enumerate().filter(|it| it.0 != left_out).flat_map(|it| it.1),
-            )
-        };
-        let all = without(usize::MAX);
-        let best = problem.best(&all);
-
-        let residuals = |point: &[f64]| problem.residuals(point, &all);
-        let at = problem.model(&best).map(|_| residuals(&best).unwrap_or_default())?;
-        let normal = solve::sum(&solve::normals(&best, &at, &residuals));
-        let scatter = |axis: usize, part: f64| {
-            let point = Vec::from_iter(
-                best.iter().enumerate().map(|(it, &own)| if it == axis { part } else { own }),
-            );
-            problem.model(&point).ok().map(|it| {
-                scatter_ratio(&it, &all, horizon, &mut generator(0, Purpose::Noise, &[])).to_bits()
-            })
-        };
-        let noisy =
-            Vec::from_iter((0..keys.len()).filter(|&axis| {
-                normal[axis][axis] == 0.0 && scatter(axis, 0.1) != scatter(axis, 0.9)
-            }));
-        let best = problem.with_noise(best.clone(), &noisy, &all)?;
-        let refit = |fold: usize| {
-            let trials = without(fold);
-            problem.with_noise(
-                minimise(best.clone(), 5, &|point: &[f64]| problem.residuals(point, &trials)),
-                &noisy,
-                &trials,
-            )
-        };
-        let refits: Vec<_> = (0..folds.len()).into_par_iter().map(refit).collect::<Result<_>>()?;
-        let mut errors = [Mean::default(); 3];
-        for (point, trials) in refits.iter().zip(&folds) {
-            let model = problem.model(point)?;
-            trials.iter().for_each(|trial| add_errors(&model, trial, horizon, &mut errors));
-        }
-
-        let (count, variance) = (
-            folds.len() as f64,
-            cost(&Some(at.clone())) / at.iter().map(Vec::len).sum::<usize>() as f64,
+        let (tick, [of_dogs, interval]) =
+            (start.tick_seconds(), tracks.intervals().map(|it| it.unwrap_or(0.0)));
+        let sparsest = interval.max(of_dogs).max(1.0);
+        ensure!(
+            tick.is_none_or(|tick| sparsest * tick <= LONGEST_INTERVAL),
+            "the tracks have a fix only every {}, and a fit needs one every {LONGEST_INTERVAL} s",
+            duration(sparsest, tick)
         );
-        let quantile = StudentsT::new(0.0, 1.0, count - 1.0)?.inverse_cdf(0.5 + CONFIDENCE / 2.0);
-        let number = |(axis, key): (usize, String)| {
-            // The jackknife knows that errors come by the trial. The curvature knows of directions in which refits do not move at all.
-            let mean = refits.iter().map(|it| it[axis]).sum::<f64>() / count;
-            let jackknife = (count - 1.0) / count
-                * refits.iter().map(|it| (it[axis] - mean).powi(2)).sum::<f64>();
-            let row = |(index, row): (usize, &Vec<f64>)| {
-                let own = (0..best.len()).map(|it| {
-                    row[it] + if it == index { variance + f64::MIN_POSITIVE } else { 0.0 }
-                });
-                own.chain([if index == axis { variance } else { 0.0 }]).collect()
-            };
-            let curvature = if noisy == [axis] {
-                0.0
-            } else {
-                solve::solved(normal.iter().enumerate().map(row).collect())[axis]
-            };
-            let (half, value, bounds) = (
-                quantile * jackknife.max(curvature).sqrt(),
-                problem.value(axis, best[axis]),
-                problem.bounds[axis],
-            );
-            let range = [-1.0, 1.0].map(|side| {
-                short(problem.value(axis, best[axis] + side * half) + side * BIAS * value.abs())
-                    .clamp(bounds[0], bounds[1])
-            });
-            let is_narrow = range[1] - range[0]
-                <= ((bounds[1] - bounds[0]) / 2.0)
-                    .min(value.abs().max((bounds[1] - bounds[0]) / 20.0));
-            Fitted {
-                key,
-                value: short(value),
-                range,
-                bounds,
-                is_fixed: is_narrow && (0.002..0.998).contains(&best[axis]),
-            }
+        let stride = interval.round().max(1.0) as usize;
+        let horizon = tick
+            .map_or(TICKS, |tick| (SECONDS / tick).round().clamp(2.0, 200.0) as usize)
+            .max(stride);
+        let folds = Folds::new(tracks, interval, horizon, tick)?;
+        let (frames, groups) = (folds.frames(false), folds.groups());
+        let problem =
+            Problem { world: start, bounds: &bounds, horizon, trials: frames.iter().collect() };
+
+        let best = problem.best();
+        let linearised = Linearised::at(&problem, &best)?;
+        let scatters = |axis: usize, part: f64| problem.scatters(&best, &[axis], part).ok();
+        let is_noisy =
+            |&axis: &usize| linearised.is_flat(axis) && scatters(axis, 0.1) != scatters(axis, 0.9);
+        let noisy = Vec::from_iter((0..keys.len()).filter(is_noisy));
+        let best = problem.with_noise(best.clone(), &noisy)?;
+        let refit = |fold: usize| {
+            let trials =
+                frames.iter().zip(&groups).filter(|it| *it.1 != fold).map(|it| it.0).collect();
+            Problem { trials, ..problem.clone() }.improved(best.clone(), 2)
         };
-        let numbers = Vec::from_iter(keys.into_iter().enumerate().map(number));
-        let mut draft = Draft::of(start);
-        numbers
+        let refits: Vec<_> = (0..folds.count()).into_par_iter().map(refit).collect();
+        let models = refits.iter().map(|it| problem.model(it)).collect::<Result<Vec<_>>>()?;
+        let mut errors = Errors::default();
+        frames
             .iter()
-            .try_for_each(|it| draft.set(&format!("{}={{ between = {:?} }}", it.key, it.range)))?;
-        let (looks, wholes) =
-            looks(&problem.model(&best)?, &all, horizon, start.tick_seconds().unwrap_or(1.0));
-        let mut shown = Vec::from_iter(folds.into_iter().flatten().zip(wholes));
-        shown.sort_by_key(|(trial, _)| std::cmp::Reverse(trial.sheep.len()));
-        shown.truncate(4);
-        Ok(Self {
-            world: draft.finish()?,
-            numbers,
+            .zip(&groups)
+            .for_each(|(trial, &fold)| errors.add(&models[fold], trial, horizon));
+        ensure!(
+            errors.ticks.value().is_finite(),
+            "no sheep of the tracks has three fixes in a row while the dogs are heard from"
+        );
+
+        let steps = steps_without_each(&problem, &linearised, &best, &noisy, &groups)?;
+        let thinned = match sparsest > 1.01 {
+            true => with_half_the_fixes(&problem, &folds, &best, &noisy, stride)?,
+            false => Some(best.clone()),
+        };
+        let deviations = deviations(refits.len())?;
+        let half_range = |axis: usize| {
+            let curvature = if noisy == [axis] { 0.0 } else { linearised.variance_of(&best, axis) };
+            let variance = jackknife(&refits, axis).max(jackknife(&steps, axis)).max(curvature);
+            // A bound hides how far it would have moved.
+            let thinned = thinned
+                .as_ref()
+                .map(|it| it[axis])
+                .filter(|&it| it == best[axis] || (0.002..0.998).contains(&it));
+            let moved = thinned.map_or(f64::INFINITY, |it| (it - best[axis]).abs());
+            deviations * variance.sqrt() + GAPS * (1.0 - 1.0 / sparsest) * moved
+        };
+        let model = problem.model(&best)?;
+        let (rollouts, wholes): (Vec<_>, Vec<_>) =
+            frames.par_iter().map(|it| simulate(&model, it, horizon)).unzip();
+        let looks = |stride: usize| {
+            let look = |runs: &mut dyn Iterator<Item = &[Vec<Point>]>| {
+                Look::of(runs, stride, tick.unwrap_or(1.0))
+            };
+            [
+                look(&mut frames.iter().map(|it| &it.sheep[LEAD_IN..])),
+                look(&mut rollouts.iter().flatten().map(Vec::as_slice)),
+                look(&mut wholes.iter().map(Vec::as_slice)),
+            ]
+        };
+        let mut fit = Self {
+            world: start.clone(),
+            differences: Vec::new(),
+            numbers: Vec::new(),
             horizon,
             folds: refits.len(),
-            errors: errors.map(Mean::value),
-            looks,
-            shown,
-        })
+            errors: errors.of.map(|it| it.value()),
+            ticks_ahead: errors.ticks.value(),
+            interval: sparsest,
+            looks: looks(stride),
+            account: folds.note.iter().fold(tracks.to_string(), |text, note| text + "\n" + note),
+            shown: Vec::new(),
+        };
+        // Over a whole rollout, the loggers' own error adds little to the real speed.
+        fit.differences = fit.find_differences(looks(horizon));
+        let mut draft = Draft::of(start);
+        for (axis, key) in keys.into_iter().enumerate() {
+            let half = if fit.is_alike() { half_range(axis) } else { f64::INFINITY };
+            let number = Fitted::new(key, &problem, axis, best[axis], [half, BIAS * sparsest]);
+            draft.set(&format!("{}={{ between = {:?} }}", number.key, number.range))?;
+            fit.numbers.push(number);
+        }
+        fit.world = draft.finish()?;
+        fit.shown = longest(frames, rollouts);
+        Ok(fit)
+    }
+
+    /// Whether the fitted sheep move like the real ones.
+    pub fn is_alike(&self) -> bool {
+        self.differences.is_empty()
     }
 
     /// Writes the fitted world.
     pub fn write(&self, file: impl AsRef<Path>) -> Result<()> {
         let text = format!(
-            "# The sheep's ranges are what `sheepdog fit` found the tracks to allow.\n{}",
+            "# Made by `sheepdog fit`.\n# {}\n{}",
+            self.verdict().join("\n# "),
             self.world.to_toml()
         );
         Output::FittedWorld.write(file.as_ref(), text.as_bytes())
     }
 
-    /// Writes a web page with the table, and the real and the simulated flock of the longest trials side by side.
+    /// Writes a web page with the verdict, the tables, and the real and the simulated flock of the longest trials side by side.
     pub fn write_report(&self, file: impl AsRef<Path>) -> Result<()> {
-        let replay = |(trial, simulated): &(Frames, Vec<Vec<Point>>)| {
-            let games =
-                [("real", &trial.sheep[LEAD_IN..]), ("simulated, beside the real dogs", simulated)];
-            Replay::of_positions(&self.world, &trial.name, &trial.dogs[LEAD_IN..], &games)
+        let name = format!(
+            "fitted, set back every {}",
+            duration(self.horizon as f64, self.world.tick_seconds())
+        );
+        let replay = |(trial, simulated): &(Frames, Simulated)| {
+            let ticks = LEAD_IN..LEAD_IN + simulated.len();
+            let games = [("real", &trial.sheep[ticks.clone()]), (&name, simulated)];
+            Replay::of_positions(&self.world, &trial.name, &trial.dogs[ticks], &games)
         };
         let replays = self.shown.iter().map(replay).collect::<Result<Vec<_>>>()?;
+        let fit = serde_json::json!({ "verdict": self.verdict(), "sections": self.sections() });
         page::write(
             file.as_ref(),
             Output::Report,
-            &serde_json::json!({ "fit": self.to_string(), "replays": replays }),
+            &serde_json::json!({ "fit": fit, "replays": replays }),
         )
+    }
+}
+
+impl Fitted {
+    /// From its place in the unit cube, half its range there, and the part of its value that may be bias.
+    fn new(
+        key: String,
+        problem: &Problem<'_>,
+        axis: usize,
+        best: f64,
+        [half, bias]: [f64; 2],
+    ) -> Self {
+        let (value, bounds @ [low, high]) = (problem.value(axis, best), problem.bounds[axis]);
+        let range = [-1.0, 1.0].map(|side| {
+            short(problem.value(axis, best + side * half) + side * bias * value.abs())
+                .clamp(low, high)
+        });
+        let is_at_bound =
+            !(0.002..0.998).contains(&best) && problem.value(axis, best.round()) != 0.0;
+        let size =
+            if low * high > 0.0 { value.abs() } else { value.abs().max((high - low) / 20.0) };
+        let is_fixed = !is_at_bound && range[1] - range[0] <= size.min((high - low) / 2.0);
+        Self {
+            key,
+            value: short(value),
+            range: if is_fixed { range } else { bounds },
+            bounds,
+            is_fixed,
+            is_at_bound,
+        }
     }
 }
 
@@ -300,67 +273,78 @@ fn short(number: f64) -> f64 {
     format!("{number:.3e}").parse().unwrap_or(number)
 }
 
-/// Groups of trials to leave out. Trials whose names start alike, like `walk-2/1` and `walk-2/2`, stay together if there are enough such groups.
-fn folds(tracks: &Tracks, horizon: usize) -> Result<Vec<Vec<Frames>>> {
-    let mut trials = Vec::from_iter(
-        tracks.trials.iter().map(|it| it.frames()).filter(|it| it.sheep.len() > LEAD_IN + 2),
-    );
-    while trials.len() < *FOLDS.start() {
-        let longest = trials
-            .iter_mut()
-            .max_by_key(|it| it.sheep.len())
-            .filter(|it| it.sheep.len() > 2 * (LEAD_IN + horizon + 1));
-        let first = longest.with_context(|| {
-            format!(
-                "the tracks are too short to fit; it needs {} stretches of {} ticks",
-                FOLDS.start(),
-                LEAD_IN + horizon + 1
-            )
-        })?;
-        let half = first.sheep.len() / 2;
-        let second = Frames {
-            name: format!("{}, later", first.name),
-            dogs: first.dogs.split_off(half),
-            sheep: first.sheep.split_off(half),
-            is_seen: first.is_seen.split_off(half),
-        };
-        trials.push(second);
-    }
-    ensure!(
-        trials.iter().any(|it| it.sheep.len() > LEAD_IN + horizon),
-        "no trial of the tracks lasts the {} ticks of a rollout",
-        LEAD_IN + horizon + 1
-    );
-    trials.sort_by(|a, b| a.name.cmp(&b.name));
-    let group = |trial: &Frames| crate::configuration_of(&trial.name).to_owned();
-    let is_grouped = trials.chunk_by(|a, b| group(a) == group(b)).count() >= *FOLDS.start();
-    let (mut folds, mut last, mut count) = (Vec::<Vec<Frames>>::new(), None, 0);
-    for trial in trials {
-        count += usize::from(last.replace(group(&trial)) != last || !is_grouped);
-        folds.resize_with(count.min(*FOLDS.end()), Vec::new);
-        folds[(count - 1) % FOLDS.end()].push(trial);
-    }
-    Ok(folds)
+/// Where one linear step from `best` leads with each group left out. Unlike a refit, it follows a flat valley.
+fn steps_without_each(
+    problem: &Problem<'_>,
+    linearised: &Linearised,
+    best: &[f64],
+    noisy: &[usize],
+    groups: &[usize],
+) -> Result<Vec<Vec<f64>>> {
+    let part = noisy.first().map_or(0.5, |&axis| best[axis]);
+    let nearby = if part < 0.5 { 0.05 } else { -0.05 };
+    let [here, there] =
+        [problem.scatters(best, noisy, part)?, problem.scatters(best, noisy, part + nearby)?];
+    let slope = (excess(there.iter()) - excess(here.iter())) / nearby;
+    let without = |fold: usize| {
+        let mut point = linearised.step(best, |trial| groups[trial] != fold);
+        let kept = here.iter().zip(groups).filter(|it| *it.1 != fold).map(|it| it.0);
+        let noise = Some(part - excess(kept) / slope).filter(|it| it.is_finite());
+        noisy.iter().for_each(|&axis| point[axis] = noise.unwrap_or((fold % 2) as f64));
+        point
+    };
+    Ok((0..=groups.iter().copied().max().unwrap_or(0)).map(without).collect())
 }
 
-/// Also gives each whole trial as it is simulated.
-fn looks(
-    model: &Model,
-    trials: &[&Frames],
-    horizon: usize,
-    tick_seconds: f64,
-) -> ([Look; 3], Vec<Vec<Vec<Point>>>) {
-    let (mut random, mut rollouts, mut wholes) =
-        (generator(0, Purpose::Noise, &[]), Vec::new(), Vec::new());
-    for trial in trials {
-        let starts = model.follow(trial, horizon, |_| {});
-        rollouts.extend(
-            starts.iter().map(|start| model.roll(trial, start, horizon, Some(&mut random))),
-        );
-        wholes.push(model.roll(trial, &starts[0], usize::MAX, Some(&mut random)));
-    }
-    let real = Look::of(trials.iter().map(|it| &it.sheep[LEAD_IN..]), tick_seconds);
-    let [short, long] =
-        [&rollouts, &wholes].map(|runs| Look::of(runs.iter().map(Vec::as_slice), tick_seconds));
-    ([real, short, long], wholes)
+/// The best point that every second fix gives, unless those are too few.
+fn with_half_the_fixes(
+    problem: &Problem<'_>,
+    folds: &Folds<'_>,
+    best: &[f64],
+    noisy: &[usize],
+    stride: usize,
+) -> Result<Option<Vec<f64>>> {
+    let frames = folds.frames(true);
+    let trials = frames.iter().filter(|it| !it.silences.is_empty()).collect();
+    let thinned = Problem { trials, horizon: problem.horizon.max(2 * stride), ..problem.clone() };
+    let count: usize = thinned.residuals(best).iter().flatten().map(Vec::len).sum();
+    (count > 10 * best.len())
+        .then(|| thinned.with_noise(thinned.improved(best.to_vec(), 10), noisy))
+        .transpose()
+}
+
+/// The model's sheep with their noise: in rollouts end to end, and in one over the whole trial.
+fn simulate(model: &Model, trial: &Frames, horizon: usize) -> (Vec<Simulated>, Simulated) {
+    let (starts, mut random) = (
+        model.follow(trial, horizon, |_| {}),
+        generator(0, Purpose::Noise, &[trial.fixes.len() as u64]),
+    );
+    let mut roll = |start, ticks| {
+        let mut rollout = model.roll(trial, start, ticks, Some(&mut random));
+        for (frame, real) in rollout.frames.iter_mut().zip(&trial.sheep[rollout.start.tick..]) {
+            frame
+                .iter_mut()
+                .zip(real)
+                .filter(|it| it.1.x.is_nan())
+                .for_each(|(at, real)| *at = *real);
+        }
+        rollout.frames
+    };
+    let rollouts = starts.iter().map(|start| roll(start, horizon)).collect();
+    (rollouts, starts.first().map(|start| roll(start, usize::MAX)).unwrap_or_default())
+}
+
+/// The longest stretches, each with its rollouts joined.
+fn longest(frames: Vec<Frames>, rollouts: Vec<Vec<Simulated>>) -> Vec<(Frames, Simulated)> {
+    let joined = rollouts.into_iter().map(|all| {
+        all.into_iter()
+            .enumerate()
+            .flat_map(|(number, it)| it.into_iter().skip(number.min(1)))
+            .take(SHOWN[1])
+            .collect()
+    });
+    let mut shown = Vec::from_iter(frames.into_iter().zip(joined));
+    shown.sort_by_key(|(trial, _)| std::cmp::Reverse(trial.fixes.len()));
+    shown.truncate(SHOWN[0]);
+    shown
 }

@@ -39,6 +39,7 @@ class FieldView {
     this.numbers = unpack(game.frames, this.width);
     Object.assign(this, { bodies: game.bodies, seenBy: replay.seen_by });
     this.beliefs = unpack(game.beliefs, 3 * (this.sheep + 1));
+    this.unheard = unpack(game.unheard, this.dogs + this.sheep);
     this.poses = unpack(game.poses, this.dogs + 1);
     this.minds = game.minds && new MindsView(this, game.minds);
     this.canvas = element("canvas", { role: "img", "aria-label": "The field" });
@@ -53,6 +54,11 @@ class FieldView {
     const part = Math.max(0, time - tick);
     const mix = (axis) => this.numbers[from + axis] * (1 - part) + this.numbers[to + axis] * part;
     return [mix(0) / this.resolution, mix(1) / this.resolution];
+  }
+
+  // Of the moment that is being drawn.
+  isHeard(animal) {
+    return !this.unheard[this.tick * (this.dogs + this.sheep) + animal];
   }
 
   score(tick) {
@@ -83,6 +89,7 @@ class FieldView {
     Object.assign(this, { shown: [left, top, side, side], pixel: devicePixelRatio / scale, mark: Math.max(1 / show.zoom, (4 * devicePixelRatio) / scale), written: [] });
     this.pen.setTransform(scale, 0, 0, scale, -left * scale, -top * scale);
     this.pen.lineCap = this.pen.lineJoin = "round";
+    this.tick = Math.floor(time);
     this.drawGround();
     if (show.fear) this.drawFear(time);
     if (show.trails) this.drawTrails(time);
@@ -148,6 +155,7 @@ class FieldView {
     for (const [colour, size] of [[outline, radius], [wool, radius - 0.13 * this.mark]]) {
       this.pen.fillStyle = colour;
       for (let sheep = first; sheep < end; sheep++) {
+        if (!this.isHeard(this.dogs + sheep)) continue;
         this.pen.beginPath();
         this.circle(this.position(this.dogs + sheep, time), size);
         this.pen.fill();
@@ -233,7 +241,7 @@ class FieldView {
   }
 
   eachDog(visit) {
-    for (let dog = 0; dog < this.dogs; dog++) visit(dog, dogColour(dog));
+    for (let dog = 0; dog < this.dogs; dog++) if (this.isHeard(dog)) visit(dog, dogColour(dog));
   }
 
   circle([x, y], radius) {

@@ -92,9 +92,11 @@ function reportSections({ comparison, clock, figures }) {
 }
 
 // Sentences wrap. Tables, whose columns are set off by runs of spaces, scroll.
-function fitText(text) {
-  const part = (lines) => (/\S {2,}\S/.test(lines) ? element("pre", { class: "scroll" }, lines) : element("p", {}, lines));
-  return element("section", {}, text.trim().split("\n\n").map(part));
+function fitSections({ verdict: [headline, ...reasons], sections }) {
+  const lines = (all) => all.map((line) => element("p", {}, line));
+  const part = ({ title, text, columns }) =>
+    element("section", {}, element("h2", {}, title), lines(text.split("\n")), columns.length ? tournamentPart(title, { table: { columns, names: 1 } }) : null);
+  return [element("h1", {}, headline), ...lines(reasons), ...sections.map(part)];
 }
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -102,6 +104,6 @@ document.title = `sheepdog: ${data.comparison || data.variation || data.tourname
 document.querySelector("main").append(
   ...(data.comparison ? reportSections(data) : []),
   ...(data.variation ? variationSections(data.variation, data.figures) : []),
-  ...(data.fit ? [element("h1", {}, "Fitted sheep"), fitText(data.fit)] : []),
+  ...(data.fit ? fitSections(data.fit) : []),
   ...(data.tournament ? tournamentSections(data.tournament) : []),
   ...data.replays.map((replay) => replaySection(replay, !data.comparison && !data.fit)));

@@ -121,10 +121,15 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
         let Ok(()) = circle.into_styled(style).draw(&mut canvas.clipped(&panel.offset(MARGIN / 2)));
     };
     let (disc, ring) = (PrimitiveStyle::with_fill, |ink| PrimitiveStyle::with_stroke(ink, 2));
-    for (dog, body) in dogs.iter().zip(&game.bodies) {
+    let is_heard = |animal: usize| game.unheard.get(tick).is_none_or(|it| it[animal] == 0);
+    let heard_dogs =
+        dogs.iter().zip(&game.bodies).enumerate().filter(|it| is_heard(it.0)).map(|it| it.1);
+    for (dog, body) in heard_dogs.clone() {
         circle(dog, dots(2.0 * ground.fear[1] * body.fierceness).min(FIELD / 4), disc(Ink::Halo));
     }
-    for (number, sheep) in sheep[..replay.sheep].iter().enumerate().rev() {
+    for (number, sheep) in
+        sheep[..replay.sheep].iter().enumerate().rev().filter(|it| is_heard(replay.dogs + it.0))
+    {
         circle(
             sheep,
             dots(2.0 * ground.sheep_radius).max(10),
@@ -153,7 +158,7 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
             }
         }
     }
-    for (dog, body) in dogs.iter().zip(&game.bodies) {
+    for (dog, body) in heard_dogs {
         let has_stopped = body.stopped_at.is_some_and(|stopped| stopped as usize <= tick);
         let diameter = dots(2.0 * body.radius).max(17);
         circle(dog, diameter, disc(Ink::Black));

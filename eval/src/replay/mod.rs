@@ -19,7 +19,7 @@ use sheepdog_agents::Player;
 use sheepdog_env::io::Output;
 use sheepdog_env::{Configuration, Field, GoalRule, Instance, Point, Shape, Task, World};
 
-use crate::{Evaluation, Outcome, Tracks, Trial, page};
+use crate::{Evaluation, Outcome, TrackOptions, Tracks, Trial, page};
 
 /// The most dogs that can be shown side by side.
 const MOST_PLAYERS: usize = 12;
@@ -113,14 +113,21 @@ impl Replay {
         })
     }
 
-    /// Trial number `trial` of a file of tracks. With no `world`, it is shown on bare ground, at two frames a second.
-    pub fn of_tracks(file: &Path, world: Option<&World>, trial: usize) -> Result<Self> {
+    /// Trial number `trial` of a file of tracks, and all that was read. With no `world`, it is shown on bare ground, at two frames a second.
+    pub fn of_tracks(
+        file: &Path,
+        world: Option<&World>,
+        trial: usize,
+        options: &TrackOptions,
+    ) -> Result<(Self, Tracks)> {
         let bare = World::parse("open ground", "base = 'lama'\ntick_seconds = 0.5")?;
-        let tracks = Tracks::read(file, world.unwrap_or(&bare))?;
+        let tracks = Tracks::read_with(file, world.unwrap_or(&bare), options)?;
         let missing = || {
             format!("{} has {} trials; --trial counts from 0", file.display(), tracks.trials.len())
         };
-        let frames = tracks.trials.get(trial).with_context(missing)?.frames();
+        let record = tracks.trials.get(trial).with_context(missing)?;
+        Tracks::check_size([(record, record.ticks())].into_iter())?;
+        let frames = record.frames(record.ticks());
         let mut replay = Self::of_positions(
             world.unwrap_or(&bare),
             &frames.name,
@@ -132,10 +139,10 @@ impl Replay {
             let nowhere = ground::Drawn(Shape::Circle([0.0; 3]));
             (replay.world, replay.ground.goal, replay.ground.fear) = (None, nowhere, [0.0; 2]);
         }
-        Ok(replay)
+        Ok((replay, tracks))
     }
 
-    /// Several flocks beside the same `dogs`, each with its name. Positions are by tick.
+    /// Several flocks beside the same `dogs`, each with its name. Positions are by tick, and NaN for an animal that is not heard from.
     pub(crate) fn of_positions(
         world: &World,
         title: &str,
@@ -144,7 +151,13 @@ impl Replay {
     ) -> Result<Self> {
         let (instance, sheep) = (world.typical(), flocks[0].1[0].len());
         Configuration::new(Task::Basic, dogs[0].len().max(1), sheep)?;
-        let animals = flocks.iter().flat_map(|flock| flock.1).chain(dogs).flatten().copied();
+        let animals = flocks
+            .iter()
+            .flat_map(|flock| flock.1)
+            .chain(dogs)
+            .flatten()
+            .copied()
+            .filter(|at| at.x.is_finite());
         let ground =
             Ground::around(instance, animals.chain(instance.barriers.walls.into_iter().flatten()));
         Ok(Self {

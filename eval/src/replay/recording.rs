@@ -27,6 +27,9 @@ pub struct Recording {
     #[serde(serialize_with = "packed")]
     pub poses: Vec<Vec<i16>>,
     pub minds: Option<Minds>,
+    /// In tracks, by tick: 1 for each animal that is not heard from, which is not drawn.
+    #[serde(serialize_with = "packed")]
+    pub unheard: Vec<Vec<i16>>,
     /// What one dog believed on each tick, if that was asked for: x and y of each sheep and of the
     /// place to search, then how each of those is [`Known`].
     #[serde(serialize_with = "packed")]
@@ -100,7 +103,7 @@ impl Recording {
             });
             frames.push(positions.chain(chosen).chain([field.score() as i16]).collect());
         })?;
-        Ok(Self { outcome, frames, bodies, poses, minds, beliefs })
+        Ok(Self { outcome, frames, bodies, poses, minds, beliefs, unheard: Vec::new() })
     }
 
     /// Of recorded positions, by tick.
@@ -110,12 +113,24 @@ impl Recording {
         [dogs, sheep]: [&[Vec<Point>]; 2],
         ground: &Ground,
     ) -> Self {
+        let all = dogs.iter().zip(sheep).map(|(dogs, sheep)| dogs.iter().chain(sheep));
+        let unheard = all.clone().map(|it| it.map(|at| at.x.is_nan().into()).collect()).collect();
+        // The page moves animals smoothly from tick to tick, so an unheard one waits where it is last or first known.
+        let mut places = vec![Point::ZERO; dogs[0].len() + sheep[0].len()];
+        let note = |places: &mut [Point], now: &mut dyn Iterator<Item = &Point>| {
+            places
+                .iter_mut()
+                .zip(now)
+                .filter(|it| it.1.x.is_finite())
+                .for_each(|(place, at)| *place = *at);
+        };
+        all.rev().for_each(|mut now| note(&mut places, &mut now));
         let frame = |(dogs, sheep): (&Vec<Point>, &Vec<Point>)| {
+            note(&mut places, &mut dogs.iter().chain(sheep));
             let score =
                 sheep.iter().filter(|&&at| instance.geometry.goal.region.contains(at)).count()
                     as i16;
-            let positions =
-                dogs.iter().chain(sheep).flat_map(|&at| rounded(ground.point(at), ground));
+            let positions = places.iter().flat_map(|&at| rounded(ground.point(at), ground));
             positions.chain(dogs.iter().map(|_| 0)).chain([score]).collect()
         };
         let frames = Vec::from_iter(dogs.iter().zip(sheep).map(frame));
@@ -132,7 +147,15 @@ impl Recording {
                 ..Body::default()
             })
             .collect();
-        Self { outcome, frames, bodies, poses: Vec::new(), minds: None, beliefs: Vec::new() }
+        Self {
+            outcome,
+            frames,
+            bodies,
+            poses: Vec::new(),
+            minds: None,
+            beliefs: Vec::new(),
+            unheard,
+        }
     }
 }
 

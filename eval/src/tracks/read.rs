@@ -1,160 +1,315 @@
-//! Reading tracks as loggers write them: in any order, with lost fixes, clock times, and longitude and latitude.
+//! From loggers' records to trials: who is a dog, where the drives are, and which fixes to believe.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use chrono::{DateTime, NaiveDateTime, NaiveTime};
-use sheepdog_env::io::read_text;
 use sheepdog_env::{Anchor, Point, World};
 
-use super::{Fixes, Record, Tracks};
-use crate::json_lines::FILE_LIMIT_MB;
-use crate::table::{Row, Table, from_text};
+use super::files::{Collar, Logs};
+use super::time::{Stamp, Unit};
+use super::{Fix, Fixes, Record, TrackOptions, Tracks, quantile};
 
-const TIMES: &[&str] = &["seconds", "ticks", "tick", "time", "timestamp", "datetime", "t"];
-const LONGITUDES: &[&str] = &["longitude", "lon", "lng", "long"];
-const LATITUDES: &[&str] = &["latitude", "lat"];
-const LOST: &[&str] = &["", "na", "n/a", "#n/a", "nan", "null", "none", "-"];
-/// More than this part of the sheep's fixes outside the field shows another origin or unit.
-const MOST_OUTSIDE: f64 = 0.25;
+/// A trial ends where nobody is heard from for this many of the usual intervals, and at least the second number of ticks.
+const PAUSE: [f64; 2] = [10.0, 60.0];
+/// A fix is wild if it swerves faster than the world's animals run, and by this many times the speed, or the swerve, that nine in ten keep under.
+const WILD: [f64; 2] = [3.0, 10.0];
+/// If more than this part of the fixes share their time with another place, trials or animals are mixed up.
+const MOST_CLASHES: f64 = 0.02;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Dog,
+    Sheep,
+}
+
+impl Role {
+    /// By its first word, as in `Dog 2` or `Ovis aries`.
+    pub fn named(text: &str) -> Option<Self> {
+        match text.to_lowercase().split(|it: char| !it.is_alphabetic()).next()? {
+            "dog" | "dogs" | "sheepdog" | "canis" => Some(Self::Dog),
+            "sheep" | "ewe" | "ewes" | "ram" | "lamb" | "ovis" => Some(Self::Sheep),
+            _ => None,
+        }
+    }
+}
 
 /// By role, and then by id with shorter ones first, so that numbers are in order.
-type Animals = [BTreeMap<(usize, String), Vec<(f64, Point)>>; 2];
+type Animals = BTreeMap<(Role, usize, String), Vec<Fix>>;
 
 impl Tracks {
-    /// Reads a CSV with the columns `trial,seconds,role,id,x,y`, for the ticks and the ground of `world`.
-    pub fn read(file: impl AsRef<Path>, world: &World) -> Result<Self> {
-        Self::parse(
-            &file.as_ref().display().to_string(),
-            &read_text(file.as_ref(), FILE_LIMIT_MB)?,
-            world,
-        )
+    /// Reads a CSV, a GPX file or a folder of those, for the ticks and the ground of `world`.
+    pub fn read(path: impl AsRef<Path>, world: &World) -> Result<Self> {
+        Self::read_with(path, world, &TrackOptions::default())
     }
 
-    pub(crate) fn parse(file: &str, text: &str, world: &World) -> Result<Self> {
-        let table = Table::parse(file, text, &["role", "id"])?;
-        let find = |names: &[&'static str]| {
-            names.iter().copied().find(|name| table.columns().any(|it| it == *name))
-        };
-        let time = find(TIMES)
-            .with_context(|| format!("{file} needs a column `seconds`, `ticks` or `time`"))?;
-        let (metres, degrees) =
-            (find(&["x"]).zip(find(&["y"])), find(LONGITUDES).zip(find(LATITUDES)));
-        let (x, y) = metres.or(degrees).with_context(|| {
-            format!("{file} needs the columns `x` and `y`, or `longitude` and `latitude`")
-        })?;
-        let tick = match time.starts_with("tick") {
-            true => 1.0,
-            false => world.tick_seconds().with_context(|| format!("{file} is in seconds, so the world {} needs `tick_seconds`; 0.5 suits most flocks", world.name()))?,
-        };
-        let (mut anchor, mut numbers, mut trials) =
-            (world.anchor(), HashMap::new(), Vec::<(String, Animals)>::new());
-        let mut other_role = None;
-        let mut add = |row: &Row<'_>| {
-            let role = match row.get("role").to_lowercase().as_str() {
-                "dog" | "dogs" => 0,
-                "sheep" => 1,
-                other => {
-                    other_role.get_or_insert_with(|| other.to_owned());
-                    return Ok(());
-                }
+    /// The same, with what the files leave unsaid.
+    pub fn read_with(
+        path: impl AsRef<Path>,
+        world: &World,
+        options: &TrackOptions,
+    ) -> Result<Self> {
+        let logs = Logs::read(path.as_ref(), options)?;
+        Self::of(logs, world, options)
+            .with_context(|| format!("cannot use {}", path.as_ref().display()))
+    }
+
+    fn of(mut logs: Logs, world: &World, options: &TrackOptions) -> Result<Self> {
+        let mut notes = std::mem::take(&mut logs.notes);
+        let roles = roles(&logs, options, &mut notes)?;
+        let drives = Vec::from_iter(options.drives.iter().map(|(from, to)| {
+            let stamp = |time: &String| Stamp {
+                date: String::new(),
+                time: time.trim().to_owned(),
+                unit: None,
             };
-            let Some(mut at) =
-                coordinate(row, x)?.zip(coordinate(row, y)?).map(|(x, y)| Point::new(x, y))
-            else {
-                return Ok(());
+            [from, to].map(|time| logs.stamps.add(stamp(time), || "--drive".to_owned()))
+        }));
+        let times = std::mem::take(&mut logs.stamps).read(options.time_format.as_deref())?;
+        let tick = match times.unit {
+            Some(Unit::Ticks) => 1.0,
+            _ => world.tick_seconds().with_context(|| {
+                format!(
+                    "it is in seconds, so the world {} needs `tick_seconds`; 0.5 suits most flocks",
+                    world.name()
+                )
+            })?,
+        };
+        let anchor =
+            world.anchor().or_else(|| first_place(&logs)).filter(|_| logs.is_degrees == Some(true));
+        let (mut numbers, mut trials) = (HashMap::new(), Vec::<(String, Animals)>::new());
+        for ((Collar { trial, id, .. }, fixes), role) in logs.collars.iter().zip(roles) {
+            let Some(role) = role else { continue };
+            let number = *numbers.entry(trial).or_insert(trials.len());
+            trials.extend((number == trials.len()).then(|| (trial.clone(), Animals::new())));
+            let fix = |&(stamp, at): &(usize, Point)| Fix {
+                time: times.values[stamp] / tick,
+                at: anchor.map_or(at, |anchor| anchor.metres(at)),
             };
-            if metres.is_none() {
-                // Receivers without a fix write zeros.
-                if at == Point::ZERO {
-                    return Ok(());
-                }
-                let own = Anchor::new(at).with_context(|| {
-                    format!("({}, {}) is no longitude and latitude in degrees", at.x, at.y)
-                })?;
-                at = anchor.get_or_insert(own).metres(at);
-            }
-            let (trial, id) = (from_text(row.get("trial")), row.get("id"));
-            let number = *numbers.entry(trial.clone()).or_insert(trials.len());
-            trials.extend((number == trials.len()).then(|| (trial, Animals::default())));
-            trials[number].1[role]
-                .entry((id.len(), id.to_owned()))
+            trials[number]
+                .1
+                .entry((role, id.len(), id.clone()))
                 .or_default()
-                .push((seconds(row, time)? / tick, at));
-            anyhow::Ok(())
-        };
-        table.rows().try_for_each(|row| {
-            add(&row).with_context(|| format!("{file}, line {}", row.line()))
-        })?;
-        let has_dog = trials.iter().any(|(_, [dogs, _])| !dogs.is_empty());
-        if let Some(other) = other_role.filter(|_| !has_dog) {
+                .extend(fixes.iter().map(fix).filter(|it| !it.time.is_nan()));
+        }
+        let clashes = sort(&mut trials, &logs.spare_columns)?;
+        check_overlap(&trials, (times.unit != Some(Unit::Ticks)).then_some(tick))?;
+
+        let drives =
+            Vec::from_iter(drives.iter().map(|ends| ends.map(|it| times.values[it] / tick)));
+        ensure!(
+            !drives.iter().flatten().any(|it| it.is_nan()),
+            "write the times of --drive as the file's are"
+        );
+        let trials = trials.iter().flat_map(|(name, animals)| {
+            let parts = if drives.is_empty() { between_pauses(animals) } else { drives.clone() };
+            let count = parts.len();
+            (1..).zip(parts).map(move |(number, ends)| {
+                let name = match (name.as_str(), count) {
+                    ("", 1) => "tracks".to_owned(),
+                    ("", _) => format!("drive {number}"),
+                    (_, 1) => name.clone(),
+                    _ => format!("{name}, part {number}"),
+                };
+                record(name, animals, ends)
+            })
+        });
+        let trials = Vec::from_iter(trials.filter(|it| !it.sheep.is_empty()));
+        ensure!(
+            !trials.is_empty(),
+            "it has no fix {}",
+            if drives.is_empty() {
+                "whose role is `sheep`"
+            } else {
+                "of a sheep in the times of --drive"
+            }
+        );
+        let mut tracks = Self { trials, tick_seconds: world.tick_seconds(), notes };
+        let wild = tracks.tame(world);
+        let garbled = logs
+            .collars
+            .iter()
+            .flat_map(|it| &it.1)
+            .filter(|it| times.values[it.0].is_nan())
+            .count();
+        let left_out = [
+            (logs.lost, "lost"),
+            (garbled, "with a garbled time"),
+            (wild, "wild"),
+            (clashes, "in two places at once"),
+        ];
+        let left_out = Vec::from_iter(
+            left_out.iter().filter(|it| it.0 > 0).map(|(count, why)| format!("{count} {why}")),
+        );
+        tracks.notes.extend(
+            (!left_out.is_empty()).then(|| format!("Fixes left out: {}.", left_out.join(", "))),
+        );
+        tracks.check(world, &times)?;
+        Ok(tracks)
+    }
+
+    /// Leaves out the wild fixes, and counts them.
+    fn tame(&mut self, world: &World) -> usize {
+        let speeds =
+            self.of_steps(0.9, |from, to| from.at.distance(to.at) / (to.time - from.time).max(1.0));
+        let running = [world.typical().bodies[0].speed, world.typical().sheep_speed()];
+        let limits = [0, 1].map(|role| {
+            let swerve = quantile(self.animals(role).flat_map(Fixes::swerves), 0.9);
+            (WILD[0] * speeds[role].unwrap_or(0.0))
+                .min(WILD[1] * swerve.unwrap_or(0.0))
+                .max(1.1 * running[role])
+        });
+        let mut wild = 0;
+        for trial in &mut self.trials {
+            for (animals, limit) in [&mut trial.dogs, &mut trial.sheep].into_iter().zip(limits) {
+                for fixes in animals {
+                    let tamed = fixes.tamed(limit);
+                    wild += fixes.all().len() - tamed.all().len();
+                    *fixes = tamed;
+                }
+            }
+        }
+        wild
+    }
+}
+
+/// The role of each collar, or `None` to leave it out.
+fn roles(
+    logs: &Logs,
+    options: &TrackOptions,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Option<Role>>> {
+    let collars = || logs.collars.iter().map(|it| &it.0);
+    let is_called = |it: &Collar, name: &String| {
+        [&it.id, &it.role].iter().any(|own| own.to_lowercase() == name.trim().to_lowercase())
+    };
+    let list = |names: BTreeSet<&String>| {
+        Vec::from_iter(names.iter().map(|it| format!("{it:?}"))).join(", ")
+    };
+    let ids = list(collars().map(|it| &it.id).collect());
+    ensure!(!logs.collars.is_empty(), "it has no fix");
+    if let Some(name) = options
+        .dogs
+        .iter()
+        .chain(&options.skip)
+        .find(|name| !collars().any(|it| is_called(it, name)))
+    {
+        bail!("no animal has the id or the role {name:?}; the ids are {ids:.300}");
+    }
+    let are_others_sheep = !options.dogs.is_empty() || collars().all(|it| it.role.is_empty());
+    let is_skipped = |it: &Collar| options.skip.iter().any(|name| is_called(it, name));
+    let roles = Vec::from_iter(collars().map(|it| match it.role.as_str() {
+        _ if is_skipped(it) => None,
+        _ if options.dogs.iter().any(|name| is_called(it, name)) => Some(Role::Dog),
+        "" => Role::named(&it.id).or(are_others_sheep.then_some(Role::Sheep)),
+        role => Role::named(role),
+    }));
+    let others = collars().zip(&roles).filter(|(it, role)| role.is_none() && !is_skipped(it));
+    let others = BTreeSet::from_iter(others.map(|(it, _)| &it.role).filter(|it| !it.is_empty()));
+    if !roles.contains(&Some(Role::Dog)) {
+        if let Some(other) = others.first() {
             bail!(
-                "{file} has no `dog`, but has the role {other:?}; call that `dog` if it herds, or else leave its rows out"
+                "it has no `dog`, but has the role {other:?}; give --dog {other:?} if that herds, or else --skip {other:?}"
             );
         }
-        let trials = Vec::from_iter(
-            trials.into_iter().filter(|(_, [_, sheep])| !sheep.is_empty()).map(record),
-        );
-        ensure!(!trials.is_empty(), "{file} has no fix whose `role` is `sheep`");
-        let fixes = trials.iter().flat_map(|it| &it.sheep).flat_map(|it| &it.0);
-        let (outside, all) = (
-            fixes.clone().filter(|fix| !world.typical().barriers.in_field(fix.1)).count(),
-            fixes.count(),
-        );
         ensure!(
-            outside as f64 <= MOST_OUTSIDE * all as f64,
-            "{outside} of the {all} sheep's fixes in {file} are outside the field of {}; give it the tracks' `field.origin` or `field.anchor`, or `field.size = \"open\"` and no fences",
-            world.name()
+            !options.skip.is_empty()
+                || collars().all(|it| !it.role.is_empty() || Role::named(&it.id).is_some()),
+            "it does not say who is a dog; name each with --dog ID, or the column of roles with --column role=NAME. The ids are {ids:.300}"
         );
-        Self { trials }.checked(file)
     }
+    let unnamed = collars()
+        .zip(&roles)
+        .filter(|(it, role)| role.is_none() && it.role.is_empty() && !is_skipped(it));
+    let others = BTreeSet::from_iter(others.into_iter().chain(unnamed.map(|it| &it.0.id)));
+    notes.extend(
+        (!others.is_empty())
+            .then(|| format!("Left out, as neither dog nor sheep: {:.300}.", list(others))),
+    );
+    Ok(roles)
 }
 
-fn record((name, animals): (String, Animals)) -> Record {
-    let start = animals
-        .iter()
-        .flat_map(BTreeMap::values)
-        .flatten()
-        .map(|fix| fix.0)
-        .fold(f64::INFINITY, f64::min);
-    let [dogs, sheep] = animals.map(|all| {
-        let sorted = |mut fixes: Vec<(f64, Point)>| {
-            fixes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.x.total_cmp(&b.1.x)));
-            fixes.dedup_by_key(|fix| fix.0);
-            Fixes(fixes.into_iter().map(|(time, at)| (time - start, at)).collect())
-        };
-        all.into_values().map(sorted).collect()
+/// The first fix that is near the others.
+fn first_place(logs: &Logs) -> Option<Anchor> {
+    let places = || logs.collars.iter().flat_map(|it| &it.1).map(|it| it.1);
+    let middle = Point::new(
+        quantile(places().map(|at| at.x), 0.5)?,
+        quantile(places().map(|at| at.y), 0.5)?,
+    );
+    Anchor::new(places().find(|at| at.distance(middle) < 0.05).unwrap_or(middle))
+}
+
+/// Puts each animal's fixes in order, with one for each time. Counts those left out because they disagree.
+fn sort(trials: &mut [(String, Animals)], spare_columns: &[String]) -> Result<usize> {
+    let (mut all, mut clashes, mut example) = (0, 0, None);
+    for ((_, _, id), fixes) in trials.iter_mut().flat_map(|it| &mut it.1) {
+        fixes.sort_by(|a, b| a.time.total_cmp(&b.time));
+        let (agreed, clashing): (Vec<_>, Vec<_>) = fixes
+            .chunk_by(|a, b| a.time == b.time)
+            .partition(|same| same.iter().all(|it| it.at == same[0].at));
+        (all, clashes) =
+            (all + fixes.len(), clashes + clashing.iter().map(|it| it.len()).sum::<usize>());
+        example = example.or((!clashing.is_empty()).then_some(id));
+        *fixes = agreed.iter().map(|same| same[0]).collect();
+    }
+    if let Some(id) = example.filter(|_| clashes as f64 > MOST_CLASHES * all as f64) {
+        let column =
+            if spare_columns.is_empty() { "NAME".to_owned() } else { spare_columns.join(" or ") };
+        bail!(
+            "{clashes} of its {all} fixes put an animal, such as {id:?}, in two places at once. If a column tells drives apart, \
+             give --column trial={column:.200}; if times were rounded, save them with their seconds and fractions"
+        );
+    }
+    Ok(clashes)
+}
+
+fn ends<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Option<[f64; 2]> {
+    fixes.map(|it| [it.time; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+/// Fails if there are dogs, and none is ever logged while its sheep are.
+fn check_overlap(trials: &[(String, Animals)], tick_seconds: Option<f64>) -> Result<()> {
+    let gaps = trials.iter().filter_map(|(_, animals)| {
+        let of = |role: Role| ends(animals.iter().filter(|it| it.0.0 == role).flat_map(|it| it.1));
+        let ([dog_from, dog_to], [from, to]) = of(Role::Dog).zip(of(Role::Sheep))?;
+        Some(((dog_from - to).max(from - dog_to), dog_from - from))
     });
-    Record { name: if name.is_empty() { "tracks".to_owned() } else { name }, dogs, sheep }
-}
-
-/// It is `None` for a lost fix.
-fn coordinate(row: &Row<'_>, column: &str) -> Result<Option<f64>> {
-    match row.number(column).filter(|it| it.abs() <= 1e9) {
-        None if !LOST.contains(&row.get(column).to_lowercase().as_str()) => bail!(
-            "column `{column}`: {:?} is not a number; leave a lost fix empty",
-            row.get(column)
+    match gaps.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.0) {
+        Some((_, offset)) => bail!(
+            "the dogs' times never meet the sheep's: they start {} {}; check the loggers' clocks and time zones",
+            super::account::duration(offset.abs(), tick_seconds),
+            if offset > 0.0 { "later" } else { "earlier" }
         ),
-        number => Ok(number),
+        None => Ok(()),
     }
 }
 
-/// A number, or a time by the clock.
-fn seconds(row: &Row<'_>, column: &str) -> Result<f64> {
-    let cell = row.get(column).trim_end_matches(" UTC").replacen(' ', "T", 1).replace(',', ".");
-    let dated = || {
-        cell.parse::<NaiveDateTime>()
-            .ok()
-            .or_else(|| Some(cell.parse::<DateTime<chrono::FixedOffset>>().ok()?.naive_utc()))
-    };
-    let undated = || Some(NaiveDateTime::new(Default::default(), cell.parse::<NaiveTime>().ok()?));
-    let clock = || dated().or_else(undated).map(|it| it.and_utc().timestamp_micros() as f64 / 1e6);
-    let wrong = || {
-        format!(
-            "column `{column}`: {:?} is neither a number nor a time like 2026-05-31 14:03:07.5",
-            row.get(column)
-        )
-    };
-    row.number(column).filter(|it| it.is_finite()).or_else(clock).with_context(wrong)
+fn between_pauses(animals: &Animals) -> Vec<[f64; 2]> {
+    let intervals =
+        animals.values().flat_map(|it| it.windows(2)).map(|pair| pair[1].time - pair[0].time);
+    let pause = (PAUSE[0] * quantile(intervals, 0.5).unwrap_or(0.0)).max(PAUSE[1]);
+    let mut times = Vec::from_iter(animals.values().flatten().map(|it| it.time));
+    times.sort_by(f64::total_cmp);
+    let mut parts =
+        Vec::from_iter(times.chunk_by(|a, b| b - a <= pause).map(|it| [it[0], it[it.len() - 1]]));
+    // A wrong date makes a fix a trial of its own.
+    if parts.iter().any(|[from, to]| from < to) {
+        parts.retain(|[from, to]| from < to);
+    }
+    parts
+}
+
+fn record(name: String, animals: &Animals, [from, to]: [f64; 2]) -> Record {
+    let parts = animals.iter().map(|(key, fixes)| {
+        let first = fixes.partition_point(|it| it.time < from);
+        (key.0, &fixes[first..fixes.partition_point(|it| it.time <= to).max(first)])
+    });
+    let parts = parts.filter(|it| !it.1.is_empty());
+    let start = parts.clone().map(|it| it.1[0].time).fold(f64::INFINITY, f64::min);
+    let [dogs, sheep] = [Role::Dog, Role::Sheep].map(|role| {
+        let since_start =
+            |fixes: &[Fix]| fixes.iter().map(|it| Fix { time: it.time - start, ..*it }).collect();
+        parts.clone().filter(|it| it.0 == role).map(|it| Fixes::new(since_start(it.1))).collect()
+    });
+    Record { name, dogs, sheep }
 }
