@@ -76,7 +76,7 @@ impl Field {
     /// The next position of dog number `dog` on the shortest way to `target`. The move is always legal.
     pub fn run_towards(&self, dog: usize, target: Point) -> Point {
         if self.instance.is_physical() {
-            self.pilot(dog).run_towards(target)
+            self.fading_pilot(dog).run_towards(target)
         } else {
             self.mover(dog).run_towards(target)
         }
@@ -85,7 +85,7 @@ impl Field {
     /// The same for a `spot` from which to push the sheep at `sheep`, moved to where the dog can stand.
     pub fn run_to_spot(&self, dog: usize, sheep: Point, spot: Point) -> Point {
         if self.instance.is_physical() {
-            self.pilot(dog).run_to_spot(sheep, spot, self.instance.physicality())
+            self.fading_pilot(dog).run_to_spot(sheep, spot)
         } else {
             self.mover(dog).run_to_spot(sheep, spot)
         }
@@ -94,7 +94,7 @@ impl Field {
     /// The same for a raw `step`, which is cut to its speed and slides along whatever it meets.
     pub fn run_along(&self, dog: usize, step: Point) -> Point {
         if self.instance.is_physical() {
-            self.pilot(dog).step(step)
+            self.fading_pilot(dog).step(step)
         } else {
             self.mover(dog).step(step)
         }

@@ -38,6 +38,8 @@ pub struct Pilot<'a> {
     at: Point,
     body: &'a Body,
     map: &'a Map,
+    /// From 0 to 1: how far it goes round sheep that it cannot touch, and allows for noise beside barriers.
+    care: f64,
 }
 
 impl Field {
@@ -48,20 +50,24 @@ impl Field {
             at: self.dogs[dog],
             body: self.body(dog),
             map: self.instance.dog_map(self.crew.kind(dog)),
+            care: 1.0,
         }
+    }
+
+    /// For dogs that would have none among points, so that the smallest body changes little.
+    pub(super) fn fading_pilot(&self, dog: usize) -> Pilot<'_> {
+        Pilot { care: self.instance.physicality(), ..self.pilot(dog) }
     }
 }
 
 impl Pilot<'_> {
     /// Heads for a `spot` from which to push the sheep at `sheep`, without pushing it the wrong way first.
-    ///
-    /// With a `care` of 1 a slow dog goes round the sheep, and with 0 only one that could touch it.
-    pub fn run_to_spot(&self, sheep: Point, spot: Point, care: f64) -> Point {
+    pub fn run_to_spot(&self, sheep: Point, spot: Point) -> Point {
         let (unit, side) = (self.field.unit(), (self.at - sheep).direction());
         let (behind, distance) = self.where_it_fits(sheep, spot, side);
         let spot = sheep + behind * distance;
         // A fast point is past the sheep before it reacts.
-        let care = if self.body.speed < unit / 2.0 { care } else { 0.0 };
+        let care = if self.body.speed < unit / 2.0 { self.care } else { 0.0 };
         let arc = care.max(self.field.instance.bulk(self.body)) * (ARC + 1.0) - 1.0;
         let orbit =
             distance + (ORBIT * unit - distance).max(0.0) * (1.0 - side.dot(behind)).min(1.0);
@@ -136,7 +142,7 @@ impl Pilot<'_> {
         let mut limits = self.bodies_near(step.length().min(stride));
         let mut step = within(slid(step.cut(stride), &limits), &limits, stride);
         if !self.reaches(self.at, self.at + step * (1.0 + 2.0 * lag)) {
-            let margin = barriers.skin + DEVIATIONS * self.body.noise;
+            let margin = barriers.skin + DEVIATIONS * self.body.noise * self.care;
             barriers.sides_near(self.at, margin + stride / self.gain(), |normal, gap| {
                 limits.push(Limit { normal, limit: (gap - margin) * self.gain() });
             });
@@ -170,7 +176,8 @@ impl Pilot<'_> {
         });
         let mut limits = Vec::new();
         mates.chain(sheep).for_each(|(at, step, contact, share)| {
-            let (offset, least) = (at - self.at, contact + DEVIATIONS * body.noise);
+            let (offset, least) =
+                (at - self.at, contact + DEVIATIONS * body.noise * field.instance.bulk_of(contact));
             let reach = (body.speed + pace) / share;
             if contact > 0.0 && offset.dot(offset) < (least + reach).powi(2) {
                 let (normal, distance) = (offset.direction(), offset.length());

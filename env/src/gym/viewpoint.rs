@@ -147,7 +147,7 @@ impl Viewpoint {
             Plan::Follow { sheep, .. } if field.is_missing(sheep) => field.dogs()[self.dog],
             Plan::Follow { sheep, offset } if is_plain => {
                 let (sheep, _) = field.pushed(sheep);
-                field.pilot(self.dog).run_to_spot(sheep, sheep + offset, 1.0)
+                field.pilot(self.dog).run_to_spot(sheep, sheep + offset)
             }
             Plan::Step(step) if is_plain => field.pilot(self.dog).step(step),
             Plan::Follow { sheep, offset } => {

@@ -291,7 +291,12 @@ impl Instance {
 
     /// How much it matters that a dog can touch a sheep, from 0 for points to 1.
     pub fn bulk(&self, body: &Body) -> f64 {
-        (self.contact(body) / (BULKY * self.geometry.unit)).min(1.0)
+        self.bulk_of(self.contact(body))
+    }
+
+    /// The same for any two that touch at the distance `contact`.
+    pub(crate) fn bulk_of(&self, contact: f64) -> f64 {
+        (contact / (BULKY * self.geometry.unit)).min(1.0)
     }
 
     /// What a dog may not move through.

@@ -249,7 +249,8 @@ class Pilot:
         speed, lag, noise = self.body["speed"], self.body["lag"], 3 * self.body["noise"]
         stride = speed * (1 - 1e-9) - 1e-14 * (abs(self.at.real) + abs(self.at.imag))
         (at, contacts, steps, shares), step = self.others, cut(step, stride)
-        normals, distances, least = direction(at - self.at), abs(at - self.at), contacts + noise
+        normals, distances = direction(at - self.at), abs(at - self.at)
+        least = contacts + noise * np.minimum(contacts / (0.02 * WORLD["ground_unit"]), 1)
         share = shares * 0.36 / (lag + 0.4)
         limits = share * (distances - least) + dot(steps, normals)
         # A step that passes well to one side is safe at any speed.
