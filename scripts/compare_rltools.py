@@ -18,7 +18,7 @@ from typing import Any
 
 FEATURES, ACTIONS = 64, 2
 TURNS = 3
-LEAST_RATIO = 0.45
+LEAST_RATIO = 0.5
 TIMED_STEPS = 300_000
 
 

@@ -22,7 +22,7 @@ from stable_baselines3.common.vec_env import VecEnv
 FEATURES = 64
 CHOICES = [12, 15, 7]
 TIMED_ROLLOUTS = 12
-LEAST_RATIO = 0.6
+LEAST_RATIO = 0.7
 
 
 class FreeEnv(VecEnv):

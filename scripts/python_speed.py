@@ -29,4 +29,4 @@ shares = [
     for _ in range(TURNS)
 ]
 print(f"Python keeps {statistics.median(shares):.0%} of Rust's speed.")
-sys.exit(statistics.median(shares) < 0.8)
+sys.exit(statistics.median(shares) < 0.86)
