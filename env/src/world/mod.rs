@@ -5,8 +5,10 @@ pub mod configuration;
 pub mod draft;
 mod fingerprint;
 mod fitting;
+mod ground;
 pub mod instance;
 pub mod keys;
+mod presets;
 mod print;
 pub mod rules;
 mod scatter;
@@ -25,63 +27,11 @@ use self::configuration::Configuration;
 use self::draft::{Draft, range};
 use self::instance::Instance;
 use self::keys::Model;
+use self::presets::PRESETS;
 use crate::geometry::earth::Anchor;
 use crate::io::{Fault, Source, require, typed};
 use crate::seed::{Generator, Purpose, generator};
 
-/// Name, summary and file. Each changes the defaults.
-const PRESETS: &[(&str, &str, &str)] = &[
-    (
-        "trials",
-        "Sheepdog Trials: drive the sheep through a 2 m gate",
-        include_str!("presets/trials.toml"),
-    ),
-    (
-        "flock",
-        "The same field, with sheep that keep together and align",
-        include_str!("presets/flock.toml"),
-    ),
-    (
-        "strombom",
-        "Strömbom et al. 2014: bring a flock's centre across an open field",
-        include_str!("presets/strombom.toml"),
-    ),
-    (
-        "lama",
-        "Lama and di Bernardo 2024: gather diffusing sheep in a circle",
-        include_str!("presets/lama.toml"),
-    ),
-    (
-        "farm",
-        "Fill a pen with unlike, short-sighted robots, on a field drawn for each game",
-        include_str!("presets/farm.toml"),
-    ),
-    (
-        "evacuation",
-        "Guide RoboCup Rescue's civilians past fires to a refuge, and dig out the buried",
-        include_str!("presets/evacuation.toml"),
-    ),
-    (
-        "containment",
-        "di Bernardo's group's benchmark: gather sheep in a circle and hold them there",
-        include_str!("presets/containment.toml"),
-    ),
-    (
-        "robotarium",
-        "Two-wheeled robots gather and hold five others in Georgia Tech's arena",
-        include_str!("presets/robotarium.toml"),
-    ),
-    (
-        "kubo",
-        "The sheep of Kubo et al. 2022, which flee by an inverse square, in a smaller task",
-        include_str!("presets/kubo.toml"),
-    ),
-    (
-        "pasture",
-        "Sheep fitted to real drives by a border collie (Jadhav et al. 2024)",
-        include_str!("presets/pasture.toml"),
-    ),
-];
 /// Draws that a world with ranges must pass, besides those of its least and greatest values.
 const CHECKED_DRAWS: u64 = 16;
 /// Draws for one game, should the first ones be unplayable.
