@@ -12,6 +12,8 @@ use sheepdog_eval::{TrackOptions, Tracks};
 /// 2026-05-31 23:59:50, so that every trial runs past midnight.
 const START: f64 = 1_780_271_990.0;
 
+type Writer<'a> = &'a dyn Fn(&Row) -> String;
+
 fn rows() -> Vec<Row> {
     SMALL.tracks(2, 40, &mut generator(0, Purpose::Statistics, &[])).1
 }
@@ -86,7 +88,7 @@ fn assert_clean(what: &str, files: &[(String, String)], options: &TrackOptions) 
 
 #[test]
 fn every_usual_spelling_of_time_gives_the_same_tracks() {
-    let spellings: [(&str, &dyn Fn(&Row) -> String); 22] = [
+    let spellings: [(&str, Writer<'_>); 22] = [
         ("time (s)", &|it| it.seconds().to_string()),
         ("Time [ms]", &|it| (1e3 * it.seconds()).to_string()),
         ("time_ms", &|it| (1e3 * it.seconds()).to_string()),
@@ -296,7 +298,7 @@ fn what_no_animal_could_have_done_is_refused() {
     let line = |it: &Row, time: String, at: Point| {
         format!("{},{time},{},{},{},{}", it.trial, it.role, it.id, at.x, at.y)
     };
-    let lines: [(&dyn Fn(&Row) -> String, &str); 4] = [
+    let lines: [(Writer<'_>, &str); 4] = [
         (
             &|it| {
                 line(it, shifted(it, if it.role == "dog" { 10.0 } else { 0.0 }, "%F %T%.f"), it.at)
@@ -315,6 +317,21 @@ fn what_no_animal_could_have_done_is_refused() {
             .unwrap_err();
         assert!(refusal.contains(cause), "{refusal}");
     }
+}
+
+#[test]
+fn a_few_garbled_times_and_dates_are_left_out() {
+    let line = |it: &Row| {
+        let own = |pattern| format!("{},{},{},{}", time(it, pattern), it.role, it.id, place(it));
+        let garbled = [(3, "%F,25:%M:%S%.f"), (9, "2031-%m-%d,%T%.f")]
+            .map(|(tick, pattern)| (it.tick == tick && it.id == 2).then(|| own(pattern)));
+        Vec::from_iter(garbled.into_iter().flatten().chain([own("%F,%T%.f")])).join("\n")
+    };
+    assert_clean(
+        "garbled",
+        &csv(table("date,time,role,id,lon,lat", line)),
+        &TrackOptions::default(),
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 import importlib.util
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,3 +94,14 @@ def test_fit_finds_how_hard_sheep_flee(tmp_path):
     least, most = fit.ranges["sheep.stiffness"]
     assert least < 0.15 < most and fit.values["sheep.stiffness"] == pytest.approx(0.15, rel=0.15)
     assert "between" in (tmp_path / "fitted.toml").read_text()
+
+
+def test_a_fit_is_told_what_its_tracks_leave_unsaid(tmp_path):
+    data = Path(__file__).resolve().parents[2] / "tests" / "data" / "release-3"
+    text = (data / "tracks.csv").read_text().replace("trial,seconds,role,id", "muster,seconds,id")
+    bare, start = tmp_path / "bare.csv", str(data / "fit-start.toml")
+    bare.write_text(text.replace(",dog,", ",Fly").replace(",sheep,", ",E"))
+    with pytest.raises(ValueError, match="who is a dog"):
+        sheepdog.fit(bare, start)
+    fit = sheepdog.fit(bare, start, dog="Fly1", columns={"trial": "muster"})
+    assert not fit.differences and fit.ranges == sheepdog.fit(data / "tracks.csv", start).ranges

@@ -57,7 +57,11 @@ impl<'a> Folds<'a> {
             let later = (*trial, first.midpoint(last) + 1..=last);
             all.push(later);
         }
-        ensure!(all.iter().any(|it| length(&it.1) + 1 >= least), too_short());
+        all.retain(|(trial, ticks)| trial.sheep.iter().any(|it| !it.within(ticks).is_empty()));
+        ensure!(
+            all.len() >= *FOLDS.start() && all.iter().any(|it| length(&it.1) + 1 >= least),
+            too_short()
+        );
 
         all.sort_by_key(|(trial, ticks)| (&trial.name, *ticks.start()));
         let are_alike = |a: &(&Record, _), b: &(&Record, _)| {

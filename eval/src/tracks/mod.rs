@@ -5,7 +5,9 @@ mod columns;
 mod files;
 mod fixes;
 mod read;
+mod roles;
 mod time;
+mod used;
 mod write;
 
 use std::ops::RangeInclusive;

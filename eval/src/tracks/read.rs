@@ -1,12 +1,13 @@
-//! From loggers' records to trials: who is a dog, where the drives are, and which fixes to believe.
+//! From loggers' records to trials: where the drives are, and which fixes to believe.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use sheepdog_env::{Anchor, Point, World};
 
 use super::files::{Collar, Logs};
+use super::roles::{Role, roles};
 use super::time::{Stamp, Unit};
 use super::{Fix, Fixes, Record, TrackOptions, Tracks, quantile};
 
@@ -16,23 +17,6 @@ const PAUSE: [f64; 2] = [10.0, 60.0];
 const WILD: [f64; 2] = [3.0, 10.0];
 /// If more than this part of the fixes share their time with another place, trials or animals are mixed up.
 const MOST_CLASHES: f64 = 0.02;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    Dog,
-    Sheep,
-}
-
-impl Role {
-    /// By its first word, as in `Dog 2` or `Ovis aries`.
-    pub fn named(text: &str) -> Option<Self> {
-        match text.to_lowercase().split(|it: char| !it.is_alphabetic()).next()? {
-            "dog" | "dogs" | "sheepdog" | "canis" => Some(Self::Dog),
-            "sheep" | "ewe" | "ewes" | "ram" | "lamb" | "ovis" => Some(Self::Sheep),
-            _ => None,
-        }
-    }
-}
 
 /// By role, and then by id with shorter ones first, so that numbers are in order.
 type Animals = BTreeMap<(Role, usize, String), Vec<Fix>>;
@@ -56,7 +40,8 @@ impl Tracks {
 
     fn of(mut logs: Logs, world: &World, options: &TrackOptions) -> Result<Self> {
         let mut notes = std::mem::take(&mut logs.notes);
-        let roles = roles(&logs, options, &mut notes)?;
+        let roles =
+            roles(&Vec::from_iter(logs.collars.iter().map(|it| &it.0)), options, &mut notes)?;
         let drives = Vec::from_iter(options.drives.iter().map(|(from, to)| {
             let stamp = |time: &String| Stamp {
                 date: String::new(),
@@ -171,62 +156,6 @@ impl Tracks {
         }
         wild
     }
-}
-
-/// The role of each collar, or `None` to leave it out.
-fn roles(
-    logs: &Logs,
-    options: &TrackOptions,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Option<Role>>> {
-    let collars = || logs.collars.iter().map(|it| &it.0);
-    let is_called = |it: &Collar, name: &String| {
-        [&it.id, &it.role].iter().any(|own| own.to_lowercase() == name.trim().to_lowercase())
-    };
-    let list = |names: BTreeSet<&String>| {
-        Vec::from_iter(names.iter().map(|it| format!("{it:?}"))).join(", ")
-    };
-    let ids = list(collars().map(|it| &it.id).collect());
-    ensure!(!logs.collars.is_empty(), "it has no fix");
-    if let Some(name) = options
-        .dogs
-        .iter()
-        .chain(&options.skip)
-        .find(|name| !collars().any(|it| is_called(it, name)))
-    {
-        bail!("no animal has the id or the role {name:?}; the ids are {ids:.300}");
-    }
-    let are_others_sheep = !options.dogs.is_empty() || collars().all(|it| it.role.is_empty());
-    let is_skipped = |it: &Collar| options.skip.iter().any(|name| is_called(it, name));
-    let roles = Vec::from_iter(collars().map(|it| match it.role.as_str() {
-        _ if is_skipped(it) => None,
-        _ if options.dogs.iter().any(|name| is_called(it, name)) => Some(Role::Dog),
-        "" => Role::named(&it.id).or(are_others_sheep.then_some(Role::Sheep)),
-        role => Role::named(role),
-    }));
-    let others = collars().zip(&roles).filter(|(it, role)| role.is_none() && !is_skipped(it));
-    let others = BTreeSet::from_iter(others.map(|(it, _)| &it.role).filter(|it| !it.is_empty()));
-    if !roles.contains(&Some(Role::Dog)) {
-        if let Some(other) = others.first() {
-            bail!(
-                "it has no `dog`, but has the role {other:?}; give --dog {other:?} if that herds, or else --skip {other:?}"
-            );
-        }
-        ensure!(
-            !options.skip.is_empty()
-                || collars().all(|it| !it.role.is_empty() || Role::named(&it.id).is_some()),
-            "it does not say who is a dog; name each with --dog ID, or the column of roles with --column role=NAME. The ids are {ids:.300}"
-        );
-    }
-    let unnamed = collars()
-        .zip(&roles)
-        .filter(|(it, role)| role.is_none() && it.role.is_empty() && !is_skipped(it));
-    let others = BTreeSet::from_iter(others.into_iter().chain(unnamed.map(|it| &it.0.id)));
-    notes.extend(
-        (!others.is_empty())
-            .then(|| format!("Left out, as neither dog nor sheep: {:.300}.", list(others))),
-    );
-    Ok(roles)
 }
 
 /// The first fix that is near the others.
