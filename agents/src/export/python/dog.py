@@ -441,9 +441,8 @@ class Dog:
 
     def contact(self, mate: Dog) -> float:
         """The distance at which they touch. One that flies touches none that walks."""
-        return (self.body["radius"] + mate.body["radius"]) * (
-            self.body["flies"] == mate.body["flies"]
-        )
+        meets = self.body["flies"] == mate.body["flies"]
+        return float(self.body["radius"] + mate.body["radius"]) if meets else 0.0
 
     def choose(self, logits: Array) -> int:
         if self.stalled <= PATIENCE:
