@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import time
+from ctypes.util import find_library
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -62,6 +63,8 @@ def steps_per_second(trainer: Any, rollout: int) -> float:
 
 
 def main(binary: str) -> None:
+    if not find_library("openblas"):
+        sys.exit("Install OpenBLAS. Without it RLtools is ten times slower, and no rival.")
     ours = bench(binary)
     # Its kernels are fastest at multiples of 16, so it may get a little more or less work than ours.
     width = min(range(16, 1024, 16), key=lambda it: abs(multiply_adds(it) - ours["multiply_adds"]))
