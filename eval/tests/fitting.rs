@@ -2,9 +2,10 @@
 
 mod collars;
 
-use collars::{ALIGNING, Flock, Row, SMALL, error};
+use collars::{ALIGNING, Flock, Number, Row, SMALL, error};
 use rand::RngExt;
 use sheepdog_env::*;
+use sheepdog_eval::{Evaluation, Fit, Fitted, Suite, Tracks, write_tracks};
 
 /// What becomes of a fix, if it is logged at all.
 type Flaw = fn(Row, &mut Generator) -> Option<Row>;
@@ -135,4 +136,46 @@ fn sheep_that_do_worse_than_a_simple_guess_are_called_unlike() {
     fit.write(&file).unwrap();
     assert!(std::fs::read_to_string(&file).unwrap().contains("NOT like"));
     assert!(SMALL.fit(&rows).to_string().starts_with("These sheep move like the real ones."));
+}
+
+#[test]
+fn ranges_hold_for_sheep_that_jump_between_speeds_and_for_those_that_jostle() {
+    let models: [(&str, &[Number]); 2] = [
+        (
+            "trials",
+            &[
+                ("run_radius", 2.0, [1.0, 4.0]),
+                ("walk_radius", 10.0, [5.0, 20.0]),
+                ("walk_speed", 0.1, [0.01, 0.5]),
+            ],
+        ),
+        (
+            "strombom",
+            &[
+                ("attraction", 1.05, [0.3, 3.0]),
+                ("inertia", 0.5, [0.1, 1.0]),
+                ("speed", 1.0, [0.3, 2.0]),
+            ],
+        ),
+    ];
+    for (preset, numbers) in models {
+        let world = World::named(preset).unwrap();
+        let suite =
+            Suite::generated(&world, &[Configuration::new(Task::Basic, 1, 8).unwrap()], Some(6), 0)
+                .unwrap();
+        let (players, evaluation) =
+            ([sheepdog_agents::baseline("swarm").unwrap()], Evaluation::for_world(&world));
+        let (results, file) = (
+            evaluation.run(&players, &suite, || {}).unwrap(),
+            tempfile::NamedTempFile::new().unwrap(),
+        );
+        write_tracks(file.path(), evaluation, &players, &suite, &results).unwrap();
+        let start = numbers.iter().fold(world, |it, (key, _, bounds)| {
+            it.with(&format!("sheep.{key}={{ between = {bounds:?} }}")).unwrap()
+        });
+        let fit = Fit::new(&Tracks::read(&file, &start).unwrap(), &start).unwrap();
+        let holds =
+            |(found, own): (&Fitted, &Number)| (found.range[0]..=found.range[1]).contains(&own.1);
+        assert!(fit.is_alike() && fit.numbers.iter().zip(numbers).all(holds), "{fit}");
+    }
 }

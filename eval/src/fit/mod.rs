@@ -5,6 +5,7 @@ mod filter;
 mod folds;
 mod print;
 mod problem;
+mod refits;
 mod rollout;
 mod solve;
 
@@ -19,7 +20,8 @@ use sheepdog_env::{Draft, Point, Purpose, World, generator};
 use self::check::Errors;
 pub use self::check::Look;
 use self::folds::Folds;
-use self::problem::{Linearised, Problem, deviations, excess, jackknife};
+use self::problem::{Linearised, Problem, deviations, jackknife};
+use self::refits::{on_its_own_tracks, steps_without_each, with_half_the_fixes};
 use self::rollout::{LEAD_IN, Model};
 use crate::tracks::{Frames, duration};
 use crate::{Replay, Tracks, page};
@@ -34,6 +36,8 @@ const LONGEST_INTERVAL: f64 = 120.0;
 const BIAS: f64 = 0.05;
 /// And by this many times what its value moves when every second fix is left out, where that bias is larger (after SIMEX).
 const GAPS: f64 = 1.5;
+/// Or by this many times the bias that the fit shows on the fitted sheep's own tracks (a parametric bootstrap).
+const OWN_BIAS: f64 = 2.0;
 /// Fitted sheep are not like the real ones if their error is this many times a simple guess's, or their speed or spread is off by the second factor.
 const UNLIKE: [f64; 2] = [1.05, 1.6];
 /// The report replays so many stretches, each for at most so many ticks.
@@ -150,6 +154,8 @@ impl Fit {
             true => with_half_the_fixes(&problem, &folds, &best, &noisy, stride)?,
             false => Some(best.clone()),
         };
+        let model = problem.model(&best)?;
+        let imitated = on_its_own_tracks(&problem, &model, &best);
         let deviations = deviations(refits.len())?;
         let half_range = |axis: usize| {
             let curvature = if noisy == [axis] { 0.0 } else { linearised.variance_of(&best, axis) };
@@ -160,12 +166,15 @@ impl Fit {
                 .map(|it| it[axis])
                 .filter(|&it| it == best[axis] || (0.002..0.998).contains(&it));
             let moved = thinned.map_or(f64::INFINITY, |it| (it - best[axis]).abs());
-            deviations * variance.sqrt() + GAPS * (1.0 - 1.0 / sparsest) * moved
+            let leeway =
+                if noisy.contains(&axis) { 0.0 } else { problem.leeway(&best, axis, &groups) };
+            let bias = ((imitated[axis] - best[axis]).abs() - variance.sqrt()).max(0.0);
+            (deviations * variance.sqrt()).max(leeway)
+                + (GAPS * (1.0 - 1.0 / sparsest) * moved).max(OWN_BIAS * bias)
         };
-        let model = problem.model(&best)?;
         let (rollouts, wholes): (Vec<_>, Vec<_>) =
             frames.par_iter().map(|it| simulate(&model, it, horizon)).unzip();
-        let looks = |stride: usize| {
+        let looks = |rollouts: &[Vec<Simulated>], stride: usize| {
             let look = |runs: &mut dyn Iterator<Item = &[Vec<Point>]>| {
                 Look::of(runs, stride, tick.unwrap_or(1.0))
             };
@@ -184,12 +193,12 @@ impl Fit {
             errors: errors.of.map(|it| it.value()),
             ticks_ahead: errors.ticks.value(),
             interval: sparsest,
-            looks: looks(stride),
+            looks: looks(&rollouts, stride),
             account: folds.note.iter().fold(tracks.to_string(), |text, note| text + "\n" + note),
             shown: Vec::new(),
         };
-        // Over a whole rollout, the loggers' own error adds little to the real speed.
-        fit.differences = fit.find_differences(looks(horizon));
+        let short: Vec<_> = frames.par_iter().map(|it| simulate(&model, it, stride).0).collect();
+        fit.differences = fit.find_differences([looks(&rollouts, horizon), looks(&short, stride)]);
         let mut draft = Draft::of(start);
         for (axis, key) in keys.into_iter().enumerate() {
             let half = if fit.is_alike() { half_range(axis) } else { f64::INFINITY };
@@ -271,46 +280,6 @@ impl Fitted {
 /// With four significant digits.
 fn short(number: f64) -> f64 {
     format!("{number:.3e}").parse().unwrap_or(number)
-}
-
-/// Where one linear step from `best` leads with each group left out. Unlike a refit, it follows a flat valley.
-fn steps_without_each(
-    problem: &Problem<'_>,
-    linearised: &Linearised,
-    best: &[f64],
-    noisy: &[usize],
-    groups: &[usize],
-) -> Result<Vec<Vec<f64>>> {
-    let part = noisy.first().map_or(0.5, |&axis| best[axis]);
-    let nearby = if part < 0.5 { 0.05 } else { -0.05 };
-    let [here, there] =
-        [problem.scatters(best, noisy, part)?, problem.scatters(best, noisy, part + nearby)?];
-    let slope = (excess(there.iter()) - excess(here.iter())) / nearby;
-    let without = |fold: usize| {
-        let mut point = linearised.step(best, |trial| groups[trial] != fold);
-        let kept = here.iter().zip(groups).filter(|it| *it.1 != fold).map(|it| it.0);
-        let noise = Some(part - excess(kept) / slope).filter(|it| it.is_finite());
-        noisy.iter().for_each(|&axis| point[axis] = noise.unwrap_or((fold % 2) as f64));
-        point
-    };
-    Ok((0..=groups.iter().copied().max().unwrap_or(0)).map(without).collect())
-}
-
-/// The best point that every second fix gives, unless those are too few.
-fn with_half_the_fixes(
-    problem: &Problem<'_>,
-    folds: &Folds<'_>,
-    best: &[f64],
-    noisy: &[usize],
-    stride: usize,
-) -> Result<Option<Vec<f64>>> {
-    let frames = folds.frames(true);
-    let trials = frames.iter().filter(|it| !it.silences.is_empty()).collect();
-    let thinned = Problem { trials, horizon: problem.horizon.max(2 * stride), ..problem.clone() };
-    let count: usize = thinned.residuals(best).iter().flatten().map(Vec::len).sum();
-    (count > 10 * best.len())
-        .then(|| thinned.with_noise(thinned.improved(best.to_vec(), 10), noisy))
-        .transpose()
 }
 
 /// The model's sheep with their noise: in rollouts end to end, and in one over the whole trial.

@@ -46,18 +46,24 @@ impl Fit {
         )
     }
 
-    pub(super) fn find_differences(&self, [real, simulated, _]: [Look; 3]) -> Vec<String> {
+    /// From the looks over whole rollouts, in which a replayed dog loses its sheep, and from one fix to the next, where the loggers' error counts as speed.
+    pub(super) fn find_differences(
+        &self,
+        [[real, simulated, _], short]: [[Look; 3]; 2],
+    ) -> Vec<String> {
         let is_off = |a: f64, b: f64| a.max(b) > UNLIKE[1] * a.min(b);
         let differences = [
             (self.errors[0] > UNLIKE[0] * self.errors[self.best_guess()])
                 .then(|| self.against_guess()),
-            is_off(real.speed, simulated.speed).then(|| {
-                format!(
-                    "Their flock moves at {}, and the real one at {}.",
-                    self.speed(simulated.speed),
-                    self.speed(real.speed)
-                )
-            }),
+            (is_off(real.speed, simulated.speed) && is_off(short[0].speed, short[1].speed)).then(
+                || {
+                    format!(
+                        "Their flock moves at {}, and the real one at {}.",
+                        self.speed(simulated.speed),
+                        self.speed(real.speed)
+                    )
+                },
+            ),
             is_off(real.cohesion, simulated.cohesion).then(|| {
                 format!(
                     "They keep {} from their centre, and the real ones {}.",

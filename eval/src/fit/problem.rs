@@ -14,6 +14,11 @@ use crate::tracks::Frames;
 
 /// Random points that are tried as starts, and how many of the best are followed for a while.
 const GUESSES: [usize; 2] = [24, 3];
+/// The steps along one axis that are tried, and how often all axes are searched so.
+const STEPS: [f64; 7] = [0.005, 0.015, 0.04, 0.08, 0.15, 0.25, 0.4];
+const SWEEPS: usize = 4;
+/// Errors are clearly larger by this many standard errors. For a smooth number, that gives about its jackknife interval.
+const CLEARLY: f64 = 1.4;
 /// A range is a confidence interval at this level, so that several hold together.
 const CONFIDENCE: f64 = 0.99;
 
@@ -56,16 +61,63 @@ impl Problem<'_> {
                 (0..self.bounds.len()).map(|_| if number == 0 { 0.5 } else { random.random() });
             own.chain([0.6, 0.6, 0.1]).collect()
         };
-        let ranked = |points: Vec<Vec<f64>>| {
-            let mut costs: Vec<_> =
-                points.into_par_iter().map(|it| (cost(&self.residuals(&it)), it)).collect();
-            costs.sort_by(|a, b| a.0.total_cmp(&b.0));
-            costs.into_iter().map(|it| it.1)
-        };
-        let starts = ranked((0..GUESSES[0]).map(guess).collect())
+        let starts = self
+            .ranked((0..GUESSES[0]).map(guess).collect())
             .take(GUESSES[1])
             .map(|it| self.improved(it, 4));
-        self.improved(ranked(starts.collect()).next().unwrap_or_default(), 30)
+        self.polished(self.ranked(starts.collect()).next().unwrap_or_default())
+    }
+
+    /// The best first.
+    fn ranked(&self, points: Vec<Vec<f64>>) -> impl Iterator<Item = Vec<f64>> + use<> {
+        let mut costs: Vec<_> =
+            points.into_par_iter().map(|it| (cost(&self.residuals(&it)), it)).collect();
+        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        costs.into_iter().map(|it| it.1)
+    }
+
+    /// The best point that is found from `start`. A radius makes the errors jump, so each axis is also searched without a slope.
+    pub fn polished(&self, start: Vec<f64>) -> Vec<f64> {
+        let mut best = self.improved(start, 30);
+        for _ in 0..SWEEPS {
+            let before = cost(&self.residuals(&best));
+            for axis in 0..self.bounds.len() {
+                best = self
+                    .ranked([best.clone()].into_iter().chain(along(&best, axis)).collect())
+                    .next()
+                    .unwrap_or(best);
+            }
+            if cost(&self.residuals(&best)) > 0.999 * before {
+                break;
+            }
+            best = self.improved(best, 10);
+        }
+        best
+    }
+
+    /// How far one number can be from `best` while the errors are not clearly larger. It needs no slope. `groups` has the number of each trial's.
+    pub fn leeway(&self, best: &[f64], axis: usize, groups: &[usize]) -> f64 {
+        let count = groups.iter().max().map_or(0, |it| it + 1);
+        let costs = |point: &[f64]| {
+            let mut costs = vec![0.0; count];
+            for (errors, &group) in self.residuals(point)?.iter().zip(groups) {
+                costs[group] += errors.iter().map(|it| it * it).sum::<f64>();
+            }
+            Some(costs)
+        };
+        let least = costs(best).unwrap_or_default();
+        let is_allowed = |point: &Vec<f64>| {
+            costs(point).is_some_and(|costs| {
+                let more = Vec::from_iter(costs.iter().zip(&least).map(|(own, least)| own - least));
+                let (count, sum) = (count as f64, more.iter().sum::<f64>());
+                let spread = more.iter().map(|it| (it - sum / count).powi(2)).sum::<f64>();
+                sum <= CLEARLY * (spread * count / (count - 1.0)).sqrt()
+            })
+        };
+        along(best, axis)
+            .filter(is_allowed)
+            .map(|it| (it[axis] - best[axis]).abs())
+            .fold(0.0, f64::max)
     }
 
     pub fn improved(&self, point: Vec<f64>, rounds: usize) -> Vec<f64> {
@@ -93,6 +145,16 @@ impl Problem<'_> {
         }
         Ok(point)
     }
+}
+
+/// Points that differ from `point` on one `axis`, by ever larger steps.
+fn along(point: &[f64], axis: usize) -> impl Iterator<Item = Vec<f64>> {
+    let parts = STEPS.into_iter().flat_map(move |step| [point[axis] - step, point[axis] + step]);
+    parts.filter(|it| (0.0..=1.0).contains(it)).map(move |part| {
+        let mut near = point.to_vec();
+        near[axis] = part;
+        near
+    })
 }
 
 /// The log of the simulated scatter over the real one.

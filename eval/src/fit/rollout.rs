@@ -133,6 +133,32 @@ impl Model {
         Rollout { start, frames }
     }
 
+    /// Tracks that its own sheep might have given, with the same fixes. The dogs keep their places beside the flock.
+    pub fn imitate(&self, trial: &Frames, random: &mut Generator) -> Frames {
+        let barriers = &self.instance.geometry.barriers;
+        let mut now =
+            Vec::from_iter(first_places(trial).map(|at| barriers.freed(at, barriers.skin)));
+        let (mut earlier, mut states, mut made) = (now.clone(), Vec::new(), trial.clone());
+        for tick in 0..trial.fixes.len() {
+            let offsets = now.iter().zip(&trial.sheep[tick]).map(|(&own, &real)| own - real);
+            let offsets = Vec::from_iter(offsets.filter(|it| it.x.is_finite()));
+            let offset = if offsets.is_empty() { Point::ZERO } else { Point::mean(&offsets) };
+            made.dogs[tick].iter_mut().for_each(|at| *at += offset);
+            made.sheep[tick].clone_from(&now);
+            for (sheep, fix) in &mut made.fixes[tick] {
+                fix.at = now[*sheep] + (now[*sheep] - earlier[*sheep]) * fix.time;
+            }
+            let next = self.instance.next_sheep(
+                &made.dogs[tick],
+                [&earlier, &now],
+                &mut states,
+                Some(random),
+            );
+            earlier = std::mem::replace(&mut now, next);
+        }
+        made
+    }
+
     fn advance(&self, trial: &Frames, state: &mut State, random: Option<&mut Generator>) {
         let next = self.instance.next_sheep(
             &trial.dogs[state.tick],

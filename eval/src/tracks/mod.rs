@@ -57,6 +57,7 @@ pub struct Record {
 }
 
 /// A part of a trial at whole ticks. Each list is by tick.
+#[derive(Clone)]
 pub struct Frames {
     pub name: String,
     /// Straight from fix to fix, and NaN for an animal that is not heard from.

@@ -6,10 +6,13 @@ use sheepdog_agents::baseline;
 use sheepdog_env::*;
 use sheepdog_eval::{Fit, Tracks};
 
-/// A world with `#` for each unknown, their keys, true values and bounds, and the sheep in a trial.
+/// A key, its true value and its bounds.
+pub type Number = (&'static str, f64, [f64; 2]);
+
+/// A world with `#` for each unknown, those numbers, and the sheep in a trial.
 pub struct Flock {
     pub text: &'static str,
-    pub numbers: &'static [(&'static str, f64, [f64; 2])],
+    pub numbers: &'static [Number],
     pub sheep: usize,
 }
 
