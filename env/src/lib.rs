@@ -66,12 +66,12 @@ pub use observation::{
 };
 pub use perception::Beliefs;
 pub use perception::belief::Belief;
-pub use perception::search::GOLDEN;
 pub use perception::sighting::Sighting;
 pub use reward::{Reward, TreeReward};
 pub use seed::{Generator, Purpose, generator};
 pub use sheep::forces::Forces;
 pub use sheep::{Herd, MAX_SHEEP, SheepModel};
+pub use sheepdog_runtime::search::GOLDEN;
 pub use survey::candidates::{Candidate, Extras, MAX_CANDIDATES};
 pub use survey::frame::Frame;
 pub use survey::scene::{Parts, Scale, Scene};

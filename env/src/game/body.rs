@@ -5,14 +5,12 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use sheepdog_runtime::pilot::{Limit, within};
 
 use super::field::Field;
-use super::pilot::{Limit, within};
 use crate::geometry::edges::Edge;
 use crate::geometry::grid::Grid;
-use crate::geometry::moves::Mover;
 use crate::geometry::point::Point;
-use crate::world::body::Body;
 
 /// How often a step that is not safe is halved, before the dog brakes.
 const HALVINGS: i32 = 5;
@@ -31,89 +29,10 @@ pub struct Motion {
     commands: VecDeque<Point>,
 }
 
-impl Body {
-    /// The part of what its wheels can do that `step` asks for, and the heading after it.
-    fn drive(&self, step: Point, heading: f64) -> (f64, f64) {
-        if !self.has_wheels() {
-            return (step.length() / self.speed, heading);
-        }
-        let (ahead, turn) = self.wheel_speeds(step, heading);
-        (ahead.abs() / self.speed + turn.abs() / self.turn, heading + turn)
-    }
-
-    /// The axle's advance and the turn, both in one tick, that move a wheeled dog's position by `step`.
-    pub fn wheel_speeds(&self, step: Point, heading: f64) -> (f64, f64) {
-        let ahead = Point::at_angle(heading);
-        (ahead.dot(step), ahead.cross(step) / self.lookahead)
-    }
-
-    /// `step`, shortened to what its wheels can do.
-    pub fn drivable(&self, step: Point, heading: f64) -> Point {
-        step / self.drive(step, heading).0.max(1.0)
-    }
-
-    fn braked(&self, step: Point) -> Point {
-        if step.length() <= self.acceleration {
-            Point::ZERO
-        } else {
-            step - step.cut(self.acceleration)
-        }
-    }
-
-    /// The ground that it covers by taking `step` and then braking, if its wheels can do that.
-    fn sweep(&self, from: Point, mut step: Point, mut heading: f64) -> Option<Edge> {
-        let mut to = from;
-        while step != Point::ZERO {
-            let (effort, turned) = self.drive(step, heading);
-            (to, step, heading) =
-                ((effort <= 1.0 + 1e-9).then_some(to + step)?, self.braked(step), turned);
-        }
-        Some(Edge { from, to, radius: self.radius })
-    }
-}
-
 impl Field {
-    /// The next position of dog number `dog` on the shortest way to `target`. The move is always legal.
-    pub fn run_towards(&self, dog: usize, target: Point) -> Point {
-        if self.instance.is_physical() {
-            self.fading_pilot(dog).run_towards(target)
-        } else {
-            self.mover(dog).run_towards(target)
-        }
-    }
-
-    /// The same for a `spot` from which to push the sheep at `sheep`, moved to where the dog can stand.
-    pub fn run_to_spot(&self, dog: usize, sheep: Point, spot: Point) -> Point {
-        if self.instance.is_physical() {
-            self.fading_pilot(dog).run_to_spot(sheep, spot)
-        } else {
-            self.mover(dog).run_to_spot(sheep, spot)
-        }
-    }
-
-    /// The same for a raw `step`, which is cut to its speed and slides along whatever it meets.
-    pub fn run_along(&self, dog: usize, step: Point) -> Point {
-        if self.instance.is_physical() {
-            self.fading_pilot(dog).step(step)
-        } else {
-            self.mover(dog).step(step)
-        }
-    }
-
-    /// The same for a dog with nothing to do, which leaves the goal and the sheep's range of fear.
-    pub fn stand_clear(&self, dog: usize) -> Point {
-        self.pilot(dog).stand_clear()
-    }
-
     /// The heading of dog number `dog` in radians from x towards y, if it has wheels.
     pub fn heading(&self, dog: usize) -> Option<f64> {
         self.crew.motions.get(dog).filter(|_| self.body(dog).has_wheels()).map(|it| it.heading)
-    }
-
-    /// Only for points, whose ground is the sheep's.
-    #[inline]
-    fn mover(&self, dog: usize) -> Mover<'_> {
-        Mover { geometry: self.geometry(), position: self.dogs[dog], speed: self.speed(dog) }
     }
 
     /// Sets dogs with bodies at rest, facing the goal.

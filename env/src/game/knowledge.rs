@@ -1,6 +1,7 @@
 //! What a field holds beyond positions when it is one dog's belief, so that all that reads a field works on a belief too.
 
 use serde::{Deserialize, Serialize};
+use sheepdog_runtime::search::SearchPlace;
 
 use super::field::Field;
 use super::habit::Habit;
@@ -15,20 +16,6 @@ pub struct Knowledge {
     #[serde(default)]
     pub habits: Vec<Habit>,
     pub place: Option<SearchPlace>,
-}
-
-/// A place to look for sheep.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SearchPlace {
-    pub at: Point,
-    /// The sheep expected around it.
-    pub worth: f32,
-    /// Whether a sheep told of a cry there.
-    pub is_reported: bool,
-    /// The tick at which another is chosen.
-    pub deadline: u32,
-    /// How near the dog has come.
-    pub closest: f64,
 }
 
 impl Knowledge {

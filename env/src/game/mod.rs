@@ -3,14 +3,15 @@
 pub mod body;
 pub mod crew;
 pub mod field;
-pub mod habit;
 pub mod knowledge;
 pub mod minds;
+mod moves;
 pub mod objective;
-pub mod pilot;
 mod saved;
 mod start;
 #[cfg(test)]
 mod tests;
 pub mod track;
 mod trap;
+
+pub use sheepdog_runtime::habit;

@@ -1,4 +1,6 @@
-//! What a game asks for: whether the goal holds, the score, and which sheep need herding.
+//! How a field stands with its objective.
+
+use sheepdog_runtime::objective::Objective;
 
 use super::field::Field;
 use crate::geometry::point::Point;
@@ -6,6 +8,12 @@ use crate::geometry::route::Leg;
 use crate::world::rules::GoalRule;
 
 impl Field {
+    #[inline]
+    fn objective(&self) -> Objective<'_> {
+        let (rules, to_move) = (&self.instance.rules.goal, self.configuration().sheep_to_move());
+        Objective { goal: &self.geometry().goal, rule: rules.rule, share: rules.share, to_move }
+    }
+
     /// Whether the goal holds, and has for as long as `goal.hold` asks.
     pub fn is_solved(&self) -> bool {
         match self.instance.hold() {
@@ -37,36 +45,17 @@ impl Field {
 
     /// Whether the goal holds at this tick.
     pub fn is_gathered(&self) -> bool {
-        let (black, white) = self.sheep.split_at(self.configuration().sheep_to_move());
-        let region = &self.geometry().goal.region;
-        let are_in = match self.instance.rules.goal.rule {
-            GoalRule::All => {
-                black.iter().filter(|&&at| !region.contains(at)).nth(self.spare_sheep()).is_none()
-            }
-            GoalRule::Centre => black.is_empty() || region.contains(Point::mean(black)),
-        };
-        are_in && !white.iter().any(|&at| region.encloses(at))
+        self.objective().holds(&self.sheep)
     }
 
     /// Whether the goal needs all the sheep to move to be in it.
     pub fn needs_every_sheep(&self) -> bool {
-        self.instance.rules.goal.rule == GoalRule::All && self.spare_sheep() == 0
-    }
-
-    /// How many of the sheep to move may stay outside the goal.
-    fn spare_sheep(&self) -> usize {
-        let (goal, count) = (&self.instance.rules.goal, self.configuration().sheep_to_move());
-        let needed = if goal.rule == GoalRule::All && goal.share < 1.0 {
-            (goal.share * count as f64 - 1e-9).ceil() as usize
-        } else {
-            count
-        };
-        count - needed.max(1).min(count)
+        self.instance.rules.goal.rule == GoalRule::All && self.objective().spare() == 0
     }
 
     /// The strays after this tick that the goal can do without: those with the longest `way`.
     pub fn spared(&self, way: impl Fn(usize) -> f64) -> Vec<usize> {
-        let (spare, to_move) = (self.spare_sheep(), self.configuration().sheep_to_move());
+        let (spare, to_move) = (self.objective().spare(), self.configuration().sheep_to_move());
         let sheep = 0..if spare > 0 { to_move } else { 0 };
         let mut strays: Vec<_> =
             sheep.filter(|&it| self.is_stray(it, self.next_sheep[it])).collect();
@@ -77,10 +66,7 @@ impl Field {
 
     /// Sheep moved, less white sheep moved in the advanced task. It ranks trials that time out.
     pub fn score(&self) -> i32 {
-        let (black, white) = self.sheep.split_at(self.configuration().sheep_to_move());
-        let region = &self.geometry().goal.region;
-        black.iter().filter(|&&at| region.contains(at)).count() as i32
-            - white.iter().filter(|&&at| region.encloses(at)).count() as i32
+        self.objective().score(&self.sheep)
     }
 
     /// Whether sheep number `sheep` would need herding at `position`.
@@ -88,12 +74,7 @@ impl Field {
     /// A sheep that wanders does until it is well inside an open goal.
     #[inline]
     pub fn is_stray(&self, sheep: usize, position: Point) -> bool {
-        let goal = &self.geometry().goal;
-        if self.task.must_cross(sheep) {
-            !goal.core.contains(position)
-        } else {
-            goal.region.encloses(position)
-        }
+        self.objective().is_stray(sheep, position)
     }
 
     /// The start of the way over the goal's edge, for sheep number `sheep` at `position`.

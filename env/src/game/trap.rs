@@ -1,6 +1,7 @@
 //! Whether sheep can get where no dog fits behind them.
 
-use super::pilot::{DEVIATIONS, STAND_OFF};
+use sheepdog_runtime::pilot::{DEVIATIONS, STAND_OFF};
+
 use crate::world::instance::Instance;
 
 /// The part of its step by which a sheep that bounces can be counted on to come off a wall.

@@ -1,20 +1,13 @@
-//! The one place that knows of fences: what is legal, where a step bounces, and which way leads where.
+//! The ground of one game, as the simulator has it.
 
-pub mod barriers;
 pub mod earth;
-pub mod edges;
-pub mod fence;
-mod gaps;
-pub mod goal;
-mod graph;
 pub mod grid;
-mod index;
-pub mod map;
 pub mod moves;
-pub mod point;
-pub mod polygon;
 pub mod route;
-pub mod shape;
+
+pub use sheepdog_runtime::geometry::{
+    Chart, barriers, edges, fence, goal, graph, map, point, polygon, shape,
+};
 
 use self::barriers::Barriers;
 use self::goal::Goal;
@@ -55,29 +48,6 @@ pub const RANGE: f64 = 1e7;
 pub struct Area {
     point: Point,
     nodes: Vec<usize>,
-}
-
-/// Axes at the goal's entrance, with x pointing out of it, or else at the goal's centre.
-#[derive(Clone, Copy, Debug)]
-pub struct Chart {
-    /// Where they meet.
-    pub origin: Point,
-    /// The direction of x.
-    pub axis: Point,
-}
-
-impl Chart {
-    /// A step of the field, in these axes.
-    #[inline]
-    pub fn turn(&self, step: Point) -> Point {
-        Point::new(step.dot(self.axis), step.dot(self.axis.perpendicular()))
-    }
-
-    /// A step in these axes, in the field's.
-    #[inline]
-    pub fn turn_back(&self, step: Point) -> Point {
-        self.axis * step.x + self.axis.perpendicular() * step.y
-    }
 }
 
 impl Geometry {

@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicU16, Ordering};
 
 use super::Geometry;
 use super::graph::Paths;
+use super::map::BEYOND;
 use super::point::Point;
 
-/// Sheep are aimed this many units beyond a gate or an edge, so that they go through it.
-pub const BEYOND: f64 = 0.5;
 /// Cells along each side of the grid that remembers which node to head for.
 const GRID: usize = 48;
 const UNKNOWN: u16 = u16::MAX;

@@ -296,7 +296,7 @@ impl Subject<'_> {
 
     fn bystanders(&self) -> Bystanders {
         let bystanders = &self.view.scene.bystanders;
-        if bystanders.len() == 0 {
+        if bystanders.is_empty() {
             return Bystanders::zeroed();
         }
         let nearest = self.around.bystander.of(self.slot);

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use sheepdog_runtime::search::SearchMap;
 
-use super::search::SearchMap;
 use super::sighting::Sighting;
 use crate::game::crew::Status;
 use crate::game::field::Field;
@@ -15,6 +15,7 @@ use crate::geometry::point::Point;
 use crate::minds::message::Message;
 use crate::seed::{Purpose, generator};
 use crate::sheep::Herd;
+use crate::world::configuration::Task;
 
 /// A sheep is missing once the dog is within this part of its sight of where it should be.
 const LOST_WITHIN: f64 = 0.6;
@@ -87,7 +88,14 @@ impl Belief {
             vec![Habit::default(); if game.instance.has_minds { game.sheep.len() } else { 0 }];
         field.knowledge =
             Knowledge { tracks: vec![Track::default(); game.sheep.len()], habits, place: None };
-        let map = SearchMap::new(&field, dog);
+        let area = game.instance.search_area(
+            game.body(dog),
+            game.instance.restlessness(),
+            game.world.max_ticks(),
+        );
+        let has_white = game.task != Task::Basic;
+        let map =
+            area.map(|it| SearchMap::new(&it, [dog, game.dogs.len()], game.sheep.len(), has_white));
         Self { field, dog, has_looked: false, map, stand_in: None, nearby: Nearby::default() }
     }
 

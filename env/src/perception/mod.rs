@@ -4,7 +4,6 @@
 //! that everything that reads a field works on a belief too.
 
 pub mod belief;
-pub mod search;
 pub mod sighting;
 
 use self::belief::{Belief, SavedBelief};

@@ -7,6 +7,7 @@ use crate::game::field::Field;
 use crate::geometry::point::Point;
 use crate::minds::message::Message;
 use crate::seed::{Purpose, generator};
+use crate::world::search::BURIED_SEEN;
 
 /// What one dog sees on one tick. It can tell every animal in sight by its number.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,9 +28,6 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    /// A buried sheep is seen from this many times the reach of digging.
-    pub(super) const BURIED_SEEN: f64 = 2.0;
-
     /// What dog number `dog` sees of `field`. It depends on the game's seed and tick, and on nothing out of sight.
     pub fn of(field: &Field, dog: usize) -> Self {
         let mut sighting = Self::default();
@@ -60,7 +58,7 @@ impl Sighting {
         );
         self.sheep.clear();
         self.buried.clear();
-        let close = body.sight.min(Self::BURIED_SEEN * field.instance.rules.minds.reach);
+        let close = body.sight.min(BURIED_SEEN * field.instance.rules.minds.reach);
         for (sheep, &at) in field.sheep.iter().enumerate() {
             let is_buried = field.minds.is_some() && field.is_buried(sheep);
             self.sheep.push(look(at, if is_buried { close } else { body.sight }));

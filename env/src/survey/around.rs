@@ -64,7 +64,7 @@ impl Around {
         dispatch!(scene.strays.level, simd => {
             around.find_strays(simd, &scene.strays, &sites, candidates);
             around.find_dogs(simd, scene, &sites, dog);
-            if scene.bystanders.len() > 0 {
+            if !scene.bystanders.is_empty() {
                 around.find_bystanders(simd, field, scene, &sites, candidates);
             }
         });
@@ -142,7 +142,7 @@ impl Around {
     ) {
         let ahead = Block::of(candidates.iter().map(|Candidate { frame, site, .. }| {
             let reach = f64::from((site.to_gate / 2.0).min(GROUP)) * frame.unit;
-            scene.metric.point(field, frame.origin + frame.forward * reach)
+            super::site_of_point(&scene.metric, field, frame.origin + frame.forward * reach)
         }));
         let (mut nearest, mut in_the_way) = (Nearest::new(simd), Sums::new(simd));
         for (index, other) in scene.bystanders.sites().enumerate() {

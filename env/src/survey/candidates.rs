@@ -11,8 +11,7 @@ use crate::game::field::Field;
 use crate::geometry::point::Point;
 use crate::geometry::route::Leg;
 
-/// The most sheep that a dog is offered at once.
-pub const MAX_CANDIDATES: usize = 12;
+pub use sheepdog_runtime::action::MAX_CANDIDATES;
 
 /// Strays within this distance of one another count as a group.
 pub const GROUP: f32 = 3.0;
@@ -162,7 +161,7 @@ pub fn choose(
     }
 
     let Candidate { frame, site, .. } = offers.list[0];
-    let group = strays.rim(site, &frame, GROUP);
+    let group = strays.rim(site, [frame.forward, frame.sideways], GROUP);
     offers.stray(Reason::RearOfGroup, group.rear);
     offers.stray(Reason::InnerOfGroup, group.inner);
     offers.stray(Reason::OuterOfGroup, group.outer);
@@ -176,7 +175,7 @@ pub fn choose(
     offers.stray(Reason::NextGroup, strays.nearest(strays.site(nearest), GROUP, ANYWHERE));
     offers.bystander(here);
 
-    let patch = strays.rim(site, &frame, PATCH);
+    let patch = strays.rim(site, [frame.forward, frame.sideways], PATCH);
     offers.stray(Reason::RearOfPatch, patch.rear);
     offers.stray(Reason::InnerOfPatch, patch.inner);
     offers.stray(Reason::OuterOfPatch, patch.outer);
@@ -200,8 +199,10 @@ impl Offers<'_> {
         let Some(at) = field.place_to_search() else { return };
         let sheep = (0..field.sheep().len()).find(|&sheep| field.is_missing(sheep)).unwrap_or(0);
         let leg = field.geometry().leg_over_edge(at);
-        let (frame, site) =
-            (Frame::along(at, &leg, metric.unit), metric.site(field, at, || leg.length(at)));
+        let (frame, site) = (
+            Frame::along(at, &leg, metric.unit),
+            super::site_of(metric, field, at, || leg.length(at)),
+        );
         let reasons = if self.list.is_empty() { 1 << Reason::Nearest as u16 } else { 0 };
         self.list.push(Candidate {
             slot: self.list.len(),
@@ -290,7 +291,7 @@ impl Offers<'_> {
                 Some(index) => self.heading(position, &leg, index),
                 None => Frame::facing(position, leg.direction(position) * -1.0, &leg, metric.unit),
             };
-            let site = metric.site(self.field, position, || leg.length(position));
+            let site = super::site_of(metric, self.field, position, || leg.length(position));
             self.list.push(Candidate {
                 slot: self.list.len(),
                 sheep,

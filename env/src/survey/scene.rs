@@ -179,7 +179,11 @@ impl Scene {
     /// The same with only these `parts`.
     pub fn survey_parts(&mut self, field: &Field, parts: Parts) {
         self.parts = parts;
-        let metric = Metric::new(field, field.unit() * self.scale.unit_factor);
+        let metric = Metric::new(
+            field.geometry().chart,
+            field.unit() * self.scale.unit_factor,
+            field.geometry().has_one_way,
+        );
         let per_step =
             |speed: f64| (speed * f64::from(self.scale.repeat(field)) / metric.unit) as f32;
         let (dog, sheep) = (field.instance().bodies[0].speed, field.instance().sheep_speed());
@@ -192,7 +196,7 @@ impl Scene {
         self.dogs.clear(metric);
         self.dog_sites.clear();
         for (dog, &position) in field.dogs().iter().enumerate() {
-            self.dog_sites.push(metric.point(field, position));
+            self.dog_sites.push(super::site_of_point(&metric, field, position));
             self.dogs.push(dog, self.dog_sites[dog]);
             if !field.is_at_work(dog) {
                 self.dogs.hide(dog);

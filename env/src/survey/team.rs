@@ -4,6 +4,7 @@ use super::cloud::{ANYWHERE, Cloud, Distance};
 use super::outline::Outline;
 use super::site::Site;
 use crate::game::field::Field;
+use crate::geometry::point::Point;
 
 /// Strays this close together are driven by one dog.
 const HANDFUL: f32 = 1.5;
@@ -78,7 +79,7 @@ impl Team {
                 call: farthest,
                 ..Duties::default()
             };
-        } else if strays.len() > 0 {
+        } else if !strays.is_empty() {
             self.by_sector(field, dogs, strays, outline);
             self.by_territory(strays);
             self.by_call(dogs, at_work, strays);
@@ -120,10 +121,13 @@ impl Team {
     fn by_call(&mut self, dogs: &Cloud, at_work: usize, strays: &Cloud) {
         self.free_dogs.copy_from(dogs);
         let lane = HANDFUL + 60.0 / at_work as f32;
+        let inward = |index| {
+            Point::new(strays.site(index).x.into(), strays.site(index).y.into()).unit() * -1.0
+        };
         for whole_way in [true, false] {
             self.waiting.copy_from(strays);
             for index in self.duties.iter().filter_map(|duties| duties.call) {
-                self.waiting.hide_along(strays.site(index), 0.0, HANDFUL);
+                self.waiting.hide_along(strays.site(index), inward(index), 0.0, HANDFUL);
             }
             while let Some(index) = self.waiting.farthest_out(Site::HUB, 0.0) {
                 let site = strays.site(index);
@@ -133,7 +137,7 @@ impl Team {
                 self.duties[dog].call = Some(index);
                 self.free_dogs.hide(dog);
                 let (reach, width) = if whole_way { (site.to_gate, lane) } else { (0.0, HANDFUL) };
-                self.waiting.hide_along(site, reach, width);
+                self.waiting.hide_along(site, inward(index), reach, width);
                 self.waiting.hide(index);
             }
         }

@@ -62,7 +62,8 @@ impl Standing {
     pub fn of(field: &Field, metric: &Metric, sheep: usize, at: Point) -> Self {
         let (is_stray, must_cross) = (field.is_stray(sheep, at), field.task().must_cross(sheep));
         let matters = is_stray || field.task() != Task::Basic;
-        let site = if matters { metric.sheep(field, sheep, at) } else { Site::HUB };
+        let way = || field.geometry().way_length(at, field.is_leaving(sheep, at));
+        let site = if matters { super::site_of(metric, field, at, way) } else { Site::HUB };
         let is_in_goal = field.geometry().goal.region.contains(at);
         Self { site, is_stray, is_spared: false, must_cross, is_in_goal }
     }
@@ -202,7 +203,7 @@ impl Credit {
         for sheep in linked(self.first[dog], &self.following) {
             work.count(sheep, &standing(sheep), &mut self.sheep);
         }
-        if parts.tree && self.sheep.len() > 0 {
+        if parts.tree && !self.sheep.is_empty() {
             self.tree.span(&self.sheep);
             work.tree = self.tree.length;
         }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
+use sheepdog_runtime::flight::{BULKY, Flight};
 
 use super::body::Body;
 use super::ground::barriers;
@@ -26,8 +27,6 @@ const MARGIN_STEPS: f64 = 20.0;
 const HELD_MARGIN: f64 = 0.25;
 /// A sheep among bodies takes steps of at most this many times its usual ones.
 const LEAP: f64 = 4.0;
-/// A body counts in full from this many units. A smaller one changes a dog's ways by that much less.
-const BULKY: f64 = 0.02;
 const PUSHES: usize = 100;
 /// Observations are f32, and must still resolve a small part of a unit.
 const MOST_UNITS: f64 = 1e5;
@@ -60,8 +59,7 @@ pub struct Instance {
     maps: Arc<[OnceLock<Map>]>,
     /// How far inside an open edge of the goal sheep are herded.
     margin: f64,
-    sheep_speed: f64,
-    fear_radius: f64,
+    pub(crate) flight: Flight,
     pushes: OnceLock<Vec<f64>>,
     /// The standard dog, then each kind.
     pub bodies: Vec<Body>,
@@ -91,8 +89,7 @@ impl Instance {
         // A real robot cannot know which sheep were drawn, so all that it measures by is that of the typical ones.
         let known = typical.filter(|it| it.is_physical());
         let unit = known.map_or(model.unit(), |it| it.geometry.unit);
-        let sheep_speed =
-            known.map_or(model.speed().min(rules.sheep.max_speed), |it| it.sheep_speed);
+        let sheep_speed = known.map_or(model.speed().min(rules.sheep.max_speed), Self::sheep_speed);
         let mut barriers = barriers(&rules, unit);
         let starts = bodies.iter().map(|body| body.start.shape());
         let shapes: Vec<_> =
@@ -174,6 +171,8 @@ impl Instance {
         let action_repeat = (own + longer).round().clamp(1.0, MOST_REPEAT) as u32;
         let script = Script::new(&rules.scenarios, &rules.temperaments)?;
         let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
+        let wandering =
+            if script.temperaments.is_empty() { 0.0 } else { WANDERING * rules.minds.pace };
         let minds = Setting {
             script,
             rules: rules.minds.clone(),
@@ -199,8 +198,13 @@ impl Instance {
                 |it| Arc::clone(&it.maps),
             ),
             margin,
-            sheep_speed,
-            fear_radius: known.map_or(model.fear_radii()[0], |it| it.fear_radius),
+            flight: Flight {
+                unit,
+                radius: rules.sheep.radius,
+                speed: sheep_speed,
+                fear_radius: known.map_or(model.fear_radii()[0], Self::fear_radius),
+                restlessness: model.restlessness().max(wandering),
+            },
             pushes: known.map_or_else(OnceLock::new, |it| it.pushes().to_vec().into()),
             rules,
             model,
@@ -262,12 +266,12 @@ impl Instance {
 
     /// The ground as a dog of `kind` has it.
     pub fn dog_map(&self, kind: usize) -> &Map {
-        self.maps[kind].get_or_init(|| {
-            Map::new(
-                self.barriers_for(&self.bodies[kind]).thickened(self.bodies[kind].radius),
-                &self.geometry,
-            )
-        })
+        let body = &self.bodies[kind];
+        self.maps[kind].get_or_init(|| self.map(self.barriers_for(body).thickened(body.radius)))
+    }
+
+    fn map(&self, barriers: Barriers) -> Map {
+        Map::new(barriers, &self.geometry.goal, self.geometry.unit, self.geometry.bounds)
     }
 
     /// The same for a sheep.
@@ -276,23 +280,18 @@ impl Instance {
         match self.bodies.iter().position(|body| body.radius == margin && !body.flies) {
             Some(kind) => self.dog_map(kind),
             None => self.maps[self.bodies.len()]
-                .get_or_init(|| Map::new(self.barriers.thickened(margin), &self.geometry)),
+                .get_or_init(|| self.map(self.barriers.thickened(margin))),
         }
     }
 
     /// The distance at which a dog touches a sheep.
     pub fn contact(&self, body: &Body) -> f64 {
-        if body.flies { 0.0 } else { body.radius + self.rules.sheep.radius }
+        self.flight.contact(body)
     }
 
     /// How much it matters that a dog can touch a sheep, from 0 for points to 1.
     pub fn bulk(&self, body: &Body) -> f64 {
-        self.bulk_of(self.contact(body))
-    }
-
-    /// The same for any two that touch at the distance `contact`.
-    pub(crate) fn bulk_of(&self, contact: f64) -> f64 {
-        (contact / (BULKY * self.geometry.unit)).min(1.0)
+        self.flight.bulk(self.contact(body))
     }
 
     /// What a dog may not move through.
@@ -309,12 +308,12 @@ impl Instance {
 
     /// The step of a sheep that a dog drives well.
     pub fn sheep_speed(&self) -> f64 {
-        self.sheep_speed
+        self.flight.speed
     }
 
     /// The range of fear that dogs reckon with.
     pub fn fear_radius(&self) -> f64 {
-        self.fear_radius
+        self.flight.fear_radius
     }
 
     /// Among bodies there is always a limit, far above a driven sheep's step, so that nobody jumps over another.
@@ -359,7 +358,7 @@ impl Instance {
             step[0]
         };
         let probe = |part: usize| {
-            let at = Point::new(self.fear_radius * (part as f64 + 0.5) / PUSHES as f64, 0.0);
+            let at = Point::new(self.fear_radius() * (part as f64 + 0.5) / PUSHES as f64, 0.0);
             // Whatever else draws it is no push of the dog's.
             (step(at, Point::ZERO) - step(at, Point::new(-1e12, 0.0)))
                 .cut(self.longest_sheep_step())
@@ -411,12 +410,7 @@ impl Instance {
 
     /// The typical step of the random walk by which a sheep that is left alone gets lost.
     pub fn restlessness(&self) -> f64 {
-        let is_wilful = !self.minds.script.temperaments.is_empty();
-        self.model.restlessness().max(if is_wilful {
-            WANDERING * self.rules.minds.pace
-        } else {
-            0.0
-        })
+        self.flight.restlessness
     }
 
     /// Whether sheep stray so much by themselves that they leave an open goal again.

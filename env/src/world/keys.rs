@@ -17,7 +17,7 @@ use crate::sheep::strombom::Strombom;
 use crate::sheep::trials::Trials;
 
 /// Keeps the rounding of a position far below any step.
-pub const LARGEST: f64 = 1e9;
+pub const LARGEST: f64 = super::body::Body::NO_LIMIT;
 const SMALLEST: f64 = 1e-9;
 /// Their keys are the user's own names.
 pub const OPEN_TABLES: [&str; 2] = ["temperaments", "scenarios"];

@@ -12,6 +12,7 @@ mod presets;
 mod print;
 pub mod rules;
 mod scatter;
+pub mod search;
 pub mod starts;
 
 use std::path::{Path, PathBuf};

@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+pub use sheepdog_runtime::body::Start;
+pub use sheepdog_runtime::objective::GoalRule;
 
 use crate::geometry::earth::Anchor;
 use crate::geometry::point::Point;
@@ -92,13 +94,6 @@ pub struct GoalRules {
     pub hold: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum GoalRule {
-    All,
-    Centre,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SheepRules {
     pub start: Start,
@@ -110,55 +105,11 @@ pub struct SheepRules {
     pub model: toml::Table,
 }
 
-/// Where animals start: evenly spaced along a line, or at random in a ring or a shape.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase", try_from = "toml::Value")]
-pub enum Start {
-    Line([f64; 4]),
-    /// The distance from its centre is uniform between the two radii.
-    Ring([f64; 4]),
-    #[serde(untagged)]
-    Area(Shape),
-}
-
-impl TryFrom<toml::Value> for Start {
-    type Error = String;
-
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        let only = |key: &str| {
-            value.get(key).filter(|_| value.as_table().is_some_and(|it| it.len() == 1)).cloned()
-        };
-        let start = match (only("line"), only("ring")) {
-            (Some(line), _) => line.try_into().map(Self::Line),
-            (_, Some(ring)) => ring.try_into().map(Self::Ring),
-            _ => value.try_into().map(Self::Area),
-        };
-        start.map_err(|error| {
-            error.message().replace("expected `rectangle`", "expected `line`, `ring`, `rectangle`")
-        })
-    }
-}
-
-impl Start {
-    /// The shape, or the box around the line.
-    pub fn shape(&self) -> Shape {
-        match *self {
-            Self::Line([x0, y0, x1, y1]) => Shape::around([Point::new(x0, y0), Point::new(x1, y1)]),
-            Self::Ring([x, y, _, outer]) => Shape::Circle([x, y, outer]),
-            Self::Area(ref shape) => shape.clone(),
-        }
-    }
-
-    pub(super) fn check(&self, key: &str) -> Result<(), Fault> {
-        let is_sound =
-            !matches!(*self, Self::Ring([.., inner, outer]) if !(0.0..=outer).contains(&inner));
-        require(
-            key,
-            is_sound,
-            "is empty; write [x, y, inner, outer] with the lesser radius first",
-        )?;
-        check_shape(key, &self.shape(), true)
-    }
+pub(super) fn check_start(key: &str, start: &Start) -> Result<(), Fault> {
+    let is_sound =
+        !matches!(*start, Start::Ring([.., inner, outer]) if !(0.0..=outer).contains(&inner));
+    require(key, is_sound, "is empty; write [x, y, inner, outer] with the lesser radius first")?;
+    check_shape(key, &start.shape(), true)
 }
 
 impl Rules {
@@ -250,7 +201,7 @@ impl Rules {
             }
         }
         check_shape("goal.region", &self.goal.region, false)?;
-        self.sheep.start.check("sheep.start")
+        check_start("sheep.start", &self.sheep.start)
     }
 }
 

@@ -27,31 +27,28 @@ pub struct Pasture {
     dogs: Vec<Point>,
 }
 
-impl Start {
-    /// A line may lie along a wall, from which a body then keeps its radius.
-    fn fitted(&self, barriers: &Barriers, at: Point) -> Point {
-        let is_along = matches!(self, Self::Line(_))
-            && barriers.confined(at).distance(at) <= 2.0 * barriers.margin;
-        if is_along { barriers.confined(at) } else { at }
-    }
+/// A line may lie along a wall, from which a body then keeps its radius.
+fn fitted(start: &Start, barriers: &Barriers, at: Point) -> Point {
+    let is_along = matches!(start, Start::Line(_))
+        && barriers.confined(at).distance(at) <= 2.0 * barriers.margin;
+    if is_along { barriers.confined(at) } else { at }
+}
 
-    /// The `attempt`-th try at a start for animal number `index` of `count`.
-    fn position(
-        &self,
-        (index, count): (usize, usize),
-        attempt: usize,
-        random: &mut impl Rng,
-    ) -> Point {
-        if let Self::Ring([x, y, inner, outer]) = *self {
-            let angle = random.random::<f64>() * std::f64::consts::TAU;
-            return Point::new(x, y)
-                + Point::at_angle(angle) * (inner + random.random::<f64>() * (outer - inner));
-        }
-        let Self::Line([x0, y0, x1, y1]) = *self else { return self.shape().sample(random) };
-        let part =
-            if attempt == 0 { (index + 1) as f64 / (count + 1) as f64 } else { random.random() };
-        Point::new(x0 + (x1 - x0) * part, y0 + (y1 - y0) * part)
+/// The `attempt`-th try at a start for animal number `index` of `count`.
+fn position(
+    start: &Start,
+    (index, count): (usize, usize),
+    attempt: usize,
+    random: &mut impl Rng,
+) -> Point {
+    if let Start::Ring([x, y, inner, outer]) = *start {
+        let angle = random.random::<f64>() * std::f64::consts::TAU;
+        return Point::new(x, y)
+            + Point::at_angle(angle) * (inner + random.random::<f64>() * (outer - inner));
     }
+    let Start::Line([x0, y0, x1, y1]) = *start else { return start.shape().sample(random) };
+    let part = if attempt == 0 { (index + 1) as f64 / (count + 1) as f64 } else { random.random() };
+    Point::new(x0 + (x1 - x0) * part, y0 + (y1 - y0) * part)
 }
 
 /// The bodies that have been placed so far.
@@ -104,7 +101,7 @@ impl Instance {
     ) -> Point {
         let (body, barriers) = (&self.bodies[kind], self.dog_barriers(kind));
         let tries = (0..crowd.draws()).map(|attempt| {
-            body.start.fitted(barriers, body.start.position(place, attempt, random))
+            fitted(&body.start, barriers, position(&body.start, place, attempt, random))
         });
         let mut free = tries.filter(|&at| barriers.is_free(at) && crowd.has_room(at, body.radius));
         let at = free
@@ -153,7 +150,7 @@ impl Instance {
     ) -> Point {
         let (sheep, barriers) = (&self.rules.sheep, &self.geometry.barriers);
         let tries = (0..crowd.draws()).map(|attempt| {
-            sheep.start.fitted(barriers, sheep.start.position(place, attempt, random))
+            fitted(&sheep.start, barriers, position(&sheep.start, place, attempt, random))
         });
         let fallback = || self.pastures_of(dogs).next().unwrap_or(&self.pastures[0]).sheep;
         let at = self
@@ -188,9 +185,10 @@ impl Instance {
             if probe >= PROBES[0] && !pastures.is_empty() {
                 break;
             }
-            let at = sheep.start.fitted(
+            let at = fitted(
+                &sheep.start,
                 &geometry.barriers,
-                sheep.start.position((probe, PROBES[0]), probe / PROBES[0], random),
+                position(&sheep.start, (probe, PROBES[0]), probe / PROBES[0], random),
             );
             let mut known = pastures.iter().map(|it| &it.area).chain(&useless);
             if !geometry.barriers.is_free(at) || known.any(|area| geometry.is_in(area, at)) {
@@ -231,7 +229,7 @@ impl Instance {
             };
             let barriers = self.dog_barriers(kind);
             let tries = (0..PROBES[1]).map(|attempt| {
-                body.start.fitted(barriers, body.start.position((0, 1), attempt, random))
+                fitted(&body.start, barriers, position(&body.start, (0, 1), attempt, random))
             });
             let mut free = tries.filter(|&at| barriers.is_free(at)).peekable();
             let first = *free.peek().ok_or_else(|| no_room(&key))?;

@@ -2,13 +2,14 @@
 
 use std::sync::OnceLock;
 
-use super::Geometry;
 use super::barriers::Barriers;
+use super::goal::Goal;
 use super::graph::Graph;
 use super::point::Point;
-use super::route::BEYOND;
 use super::shape::Shape;
 
+/// Sheep are aimed this many units beyond a gate or an edge, so that they go through it.
+pub const BEYOND: f64 = 0.5;
 /// Among more corners than this, a way is taken from those of the grid's nearest points, which is all but exact.
 const FEW_CORNERS: usize = 100;
 const GRID: usize = 64;
@@ -23,7 +24,7 @@ pub struct Map {
     /// The middle of the goal.
     pub centre: Point,
     unit: f64,
-    pub(crate) graph: Graph,
+    graph: Graph,
     /// By corner: what is left of the way in, and of the way out.
     rests: [OnceLock<Vec<f64>>; 2],
     bounds: [Point; 2],
@@ -43,9 +44,9 @@ pub struct Way {
 }
 
 impl Map {
-    /// For the goal of `geometry`.
-    pub(crate) fn new(barriers: Barriers, geometry: &Geometry) -> Self {
-        let (goal, unit, [least, most]) = (&geometry.goal, geometry.unit, geometry.bounds);
+    /// The `bounds` are the walls, or a box around all that an open field holds.
+    pub fn new(barriers: Barriers, goal: &Goal, unit: f64, bounds: [Point; 2]) -> Self {
+        let [least, most] = bounds;
         let far = Point::new(4.0, 4.0) * least.distance(most);
         let finite = |shape: &Shape| {
             let [low, high] = shape.bounds();
@@ -63,7 +64,7 @@ impl Map {
             unit,
             graph,
             rests: Default::default(),
-            bounds: geometry.bounds,
+            bounds,
             hints,
         }
     }

@@ -23,7 +23,8 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub(crate) fn new(shape: Shape, barriers: &Barriers, unit: f64, margin: f64) -> Self {
+    /// The goal of that `shape`, whose core is `margin` inside its open edges.
+    pub fn new(shape: Shape, barriers: &Barriers, unit: f64, margin: f64) -> Self {
         let [least, most] = shape.bounds().map(|corner| barriers.confined(corner));
         let shape = shape.cut_to([least, most]);
         let is_open = |&(at, out): &(Point, Point)| {

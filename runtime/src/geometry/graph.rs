@@ -11,8 +11,10 @@ use super::point::Point;
 /// In units. A corner that has no room at one clearance tries the next.
 const CLEARANCES: [f64; 3] = [1.0, 0.25, super::gaps::NARROWEST];
 
+/// A place where a way may turn.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
+    /// Where it is.
     pub at: Point,
     /// Away from the barrier that it leads round. For a gate, its fence's normal.
     pub outward: Point,
@@ -20,8 +22,10 @@ pub struct Node {
     pub gate: Option<usize>,
 }
 
+/// Nodes, linked where they see each other.
 #[derive(Debug)]
 pub struct Graph {
+    /// Gates come first.
     pub nodes: Vec<Node>,
     /// For each node, those in straight reach, and how far they are.
     links: Vec<Vec<(usize, f64)>>,
@@ -32,11 +36,14 @@ pub struct Graph {
 /// The shortest way from each node to some of them.
 #[derive(Debug)]
 pub struct Paths {
+    /// By node.
     pub lengths: Vec<f64>,
+    /// The node after each, unless the way ends there.
     pub next: Vec<Option<usize>>,
 }
 
 impl Graph {
+    /// The graph of the ways round `barriers` and into `goal`.
     pub fn around(barriers: &Barriers, goal: &Goal, unit: f64) -> Self {
         // Where barriers hide the nearest point of the goal's edge, these still lead over it.
         let openings = goal.openings.iter().filter(|_| !barriers.is_bare());

@@ -4,11 +4,10 @@
 
 use std::f64::consts::PI;
 
-use super::crew::Status;
-use super::field::Field;
+use crate::body::Body;
+use crate::flight::Flight;
 use crate::geometry::map::Map;
 use crate::geometry::point::Point;
-use crate::world::body::Body;
 
 /// A spot is at least this many times the distance at which the dog touches the sheep.
 pub const STAND_OFF: f64 = 1.1;
@@ -19,6 +18,8 @@ const TURNS: usize = 60;
 /// Farther than this from its spot (the cosine of 35°), a dog goes round the sheep, at up to this many units.
 const ARC: f64 = 0.82;
 const ORBIT: f64 = 1.6;
+/// A point goes round sheep if its step is up to the first of these units, and not at all from the second.
+const FAST: [f64; 2] = [0.4, 0.6];
 /// A step that passes a body by this many times their contact is safe at any speed.
 const BERTH: f64 = 4.0;
 /// A gap is taken to be smaller by this many times the noise.
@@ -27,48 +28,50 @@ pub const DEVIATIONS: f64 = 3.0;
 /// A step may have at most `limit` along `normal`.
 #[derive(Clone, Copy)]
 pub struct Limit {
+    /// A unit vector.
     pub normal: Point,
+    /// It is negative where a gap must open.
     pub limit: f64,
 }
 
+/// The animals that a dog knows of.
+pub trait Others {
+    /// Where each team-mate is, and its body.
+    fn mates(&self) -> impl Iterator<Item = (Point, &Body)>;
+
+    /// Where each sheep is, and where it was a tick ago.
+    fn sheep(&self) -> impl Iterator<Item = [Point; 2]>;
+}
+
 /// One dog about to move.
-pub struct Pilot<'a> {
-    field: &'a Field,
-    dog: usize,
+pub struct Pilot<'a, O> {
     at: Point,
     body: &'a Body,
     map: &'a Map,
-    /// From 0 to 1: how far it goes round sheep that it cannot touch, and allows for noise beside barriers.
-    care: f64,
+    flight: &'a Flight,
+    others: O,
+    /// From 0 to 1: how far it goes round sheep that it cannot touch.
+    pub detour: f64,
+    /// From 0 to 1: how far it allows for noise beside barriers.
+    pub care: f64,
 }
 
-impl Field {
-    pub(crate) fn pilot(&self, dog: usize) -> Pilot<'_> {
-        Pilot {
-            field: self,
-            dog,
-            at: self.dogs[dog],
-            body: self.body(dog),
-            map: self.instance.dog_map(self.crew.kind(dog)),
-            care: 1.0,
-        }
+impl<'a, O: Others> Pilot<'a, O> {
+    /// For a dog with that `body` and its `map`, which is `at` some place.
+    #[inline]
+    pub fn new(at: Point, body: &'a Body, map: &'a Map, flight: &'a Flight, others: O) -> Self {
+        // A fast point is past the sheep before it reacts.
+        let detour = ((FAST[1] - body.speed / flight.unit) / (FAST[1] - FAST[0])).clamp(0.0, 1.0);
+        Self { at, body, map, flight, others, detour, care: flight.bulk(body.radius) }
     }
 
-    /// For dogs that would have none among points, so that the smallest body changes little.
-    pub(super) fn fading_pilot(&self, dog: usize) -> Pilot<'_> {
-        Pilot { care: self.instance.physicality(), ..self.pilot(dog) }
-    }
-}
-
-impl Pilot<'_> {
     /// Heads for a `spot` from which to push the sheep at `sheep`, without pushing it the wrong way first.
     pub fn run_to_spot(&self, sheep: Point, spot: Point) -> Point {
-        let (unit, side) = (self.field.unit(), (self.at - sheep).direction());
+        let (unit, side) = (self.flight.unit, (self.at - sheep).direction());
         let (behind, distance) = self.where_it_fits(sheep, spot, side);
         let spot = sheep + behind * distance;
-        // A fast point is past the sheep before it reacts.
-        let care = if self.body.speed < unit / 2.0 { self.care } else { 0.0 };
-        let arc = care.max(self.field.instance.bulk(self.body)) * (ARC + 1.0) - 1.0;
+        let arc =
+            self.detour.max(self.flight.bulk(self.flight.contact(self.body))) * (ARC + 1.0) - 1.0;
         let orbit =
             distance + (ORBIT * unit - distance).max(0.0) * (1.0 - side.dot(behind)).min(1.0);
         let cos = arc.min(orbit / self.at.distance(sheep).max(orbit));
@@ -85,12 +88,12 @@ impl Pilot<'_> {
 
     /// The direction and the distance from `sheep` of a spot like `spot` at which the dog can stand. The dog is on `side`.
     fn where_it_fits(&self, sheep: Point, spot: Point, side: Point) -> (Point, f64) {
-        let least = STAND_OFF * self.field.instance.contact(self.body);
+        let least = STAND_OFF * self.flight.contact(self.body);
         let (behind, wanted) = ((spot - sheep).direction(), spot.distance(sheep));
         let drawn_in = DRAWN_IN.map(|part| (behind, (wanted * part).max(least)));
         let [as_asked, .., (_, closest)] = drawn_in;
         // A sheep that is closer to the barrier than the dog can get is pushed into it least from far back.
-        let far = closest.max(ORBIT * self.field.unit());
+        let far = closest.max(ORBIT * self.flight.unit);
         let towards_dog = behind.perpendicular() * 1_f64.copysign(behind.cross(side) + 1e-9);
         let turned = (1..TURNS).flat_map(|turn| {
             let (sin, cos) = (PI * turn as f64 / TURNS as f64).sin_cos();
@@ -116,17 +119,13 @@ impl Pilot<'_> {
         self.step((turn.flatten().unwrap_or(target) - self.at) * self.gain())
     }
 
-    /// Leaves the goal, and every sheep's range of fear.
-    pub fn stand_clear(&self) -> Point {
-        let fear = self.field.instance.fear_radius() * self.field.fierceness(self.dog);
-        let push = |&sheep: &Point| {
+    /// Leaves the goal, and every sheep's range of fear, which is `fierceness` times the usual.
+    pub fn stand_clear(&self, fierceness: f64) -> Point {
+        let fear = self.flight.fear_radius * fierceness;
+        let push = |[sheep, _]: [Point; 2]| {
             (self.at - sheep).unit() * (1.0 - self.at.distance(sheep) / fear).max(0.0)
         };
-        let away = self
-            .field
-            .known_sheep()
-            .map(|sheep| push(&self.field.sheep[sheep]))
-            .fold(Point::ZERO, |sum, it| sum + it);
+        let away = self.others.sheep().map(push).fold(Point::ZERO, |sum, it| sum + it);
         let out = Some(self.map.way(self.at, true))
             .filter(|way| way.length > 0.0)
             .map_or(Point::ZERO, |way| way.forward);
@@ -158,26 +157,21 @@ impl Pilot<'_> {
 
     /// What the others leave of a step of that `length`.
     fn bodies_near(&self, length: f64) -> Vec<Limit> {
-        let (field, body) = (self.field, self.body);
-        // A mate that a tracker has lost is told to stop, and so is still where it was.
-        let is_there =
-            |mate: usize| !body.is_short_sighted() || field.crew.status(mate) != Status::Unseen;
-        let mates = (0..field.dogs.len()).filter(|&mate| mate != self.dog && is_there(mate));
+        let (flight, body) = (self.flight, self.body);
         // About the most with which a body that is so late does not overshoot.
         let share = 0.36 / (body.lag() + 0.4);
         // A mate closes its own half of the gap, and a sheep that runs away opens it.
-        let mates = mates.map(|mate| {
-            (field.dogs[mate], Point::ZERO, body.contact(field.body(mate)), share / 2.0)
-        });
-        let (contact, pace) = (field.instance.contact(body), field.instance.sheep_speed());
-        let sheep = field.known_sheep().take_while(|_| contact > 0.0).map(|sheep| {
-            let step = field.sheep[sheep] - field.earlier_sheep[sheep];
-            (field.sheep[sheep], step.cut(pace), contact, share)
-        });
+        let mates = self
+            .others
+            .mates()
+            .map(|(at, mate)| (at, Point::ZERO, body.contact(mate), share / 2.0));
+        let (contact, pace) = (flight.contact(body), flight.speed);
+        let sheep = self.others.sheep().take_while(|_| contact > 0.0);
+        let sheep = sheep.map(|[at, earlier]| (at, (at - earlier).cut(pace), contact, share));
         let mut limits = Vec::new();
         mates.chain(sheep).for_each(|(at, step, contact, share)| {
             let (offset, least) =
-                (at - self.at, contact + DEVIATIONS * body.noise * field.instance.bulk_of(contact));
+                (at - self.at, contact + DEVIATIONS * body.noise * flight.bulk(contact));
             let reach = (body.speed + pace) / share;
             if contact > 0.0 && offset.dot(offset) < (least + reach).powi(2) {
                 let (normal, distance) = (offset.direction(), offset.length());

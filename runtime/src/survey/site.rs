@@ -1,7 +1,6 @@
 //! Positions as vector lanes hold them: f32, in units and measured from the goal, so that precision does not depend on
 //! where a world lies.
 
-use crate::game::field::Field;
 use crate::geometry::Chart;
 use crate::geometry::point::Point;
 
@@ -17,7 +16,7 @@ pub struct Site {
     pub y: f32,
     /// The length of the way over the goal's edge.
     pub to_gate: f32,
-    /// As [`Geometry::side`](crate::geometry::Geometry::side) gives it.
+    /// -1 in the goal and 1 outside it, or 0 if that is to count for nothing.
     pub side: f32,
 }
 
@@ -25,12 +24,12 @@ impl Site {
     /// The goal's entrance, or its centre.
     pub const HUB: Self = Self { x: 0.0, y: 0.0, to_gate: 0.0, side: 0.0 };
 
-    /// A cheap stand-in for the path between two sites, which is never longer than the real one: by
-    /// the entrance if that is between them, and else at least the difference in their ways.
+    /// A cheap stand-in for the path between two sites, which is never longer than the real one: over
+    /// the goal's edge if that is between them, and else at least the difference in their ways.
     pub fn path_to(self, other: Self) -> f32 {
         let (dx, dy, further) = (other.x - self.x, other.y - self.y, other.to_gate - self.to_gate);
         if self.side * other.side < 0.0 {
-            self.to_gate + other.to_gate
+            (self.to_gate + other.to_gate).max((dx * dx + dy * dy - SLACK).sqrt())
         } else {
             (dx * dx + dy * dy).max(further * further - SLACK).sqrt()
         }
@@ -55,47 +54,21 @@ impl Default for Metric {
 }
 
 impl Metric {
-    pub fn new(field: &Field, unit: f64) -> Self {
-        let geometry = field.geometry();
-        Self {
-            chart: geometry.chart,
-            unit,
-            has_one_way: geometry.has_one_way,
-
-            per_length: 1.0 / unit,
-        }
+    /// For lengths in `unit`s along the axes of `chart`.
+    pub fn new(chart: Chart, unit: f64, has_one_way: bool) -> Self {
+        Self { chart, unit, has_one_way, per_length: 1.0 / unit }
     }
 
-    /// The site of sheep number `sheep` at `position`.
+    /// The site of `position`, which is on that `side` of the goal's edge and has that `way` over it.
     #[inline(always)]
-    pub fn sheep(&self, field: &Field, sheep: usize, position: Point) -> Site {
-        self.site(field, position, || {
-            field.geometry().way_length(position, field.is_leaving(sheep, position))
-        })
-    }
-
-    /// The site of anything else.
-    #[inline(always)]
-    pub fn point(&self, field: &Field, position: Point) -> Site {
-        let geometry = field.geometry();
-        self.site(field, position, || {
-            geometry.way_length(position, geometry.goal.core.encloses(position))
-        })
-    }
-
-    #[inline(always)]
-    pub fn site(&self, field: &Field, position: Point, way: impl FnOnce() -> f64) -> Site {
+    pub fn site(&self, position: Point, way_and_side: impl FnOnce() -> (f64, f64)) -> Site {
         let Site { x, y, .. } = self.flat(position);
         if self.has_one_way {
-            return Site {
-                x,
-                y,
-                to_gate: (x * x + y * y).sqrt(),
-                side: f32::from(x > 0.0) - f32::from(x < 0.0),
-            };
+            let side = f32::from(x > 0.0) - f32::from(x < 0.0);
+            return Site { x, y, to_gate: (x * x + y * y).sqrt(), side };
         }
-        let to_gate = ((way() * self.per_length) as f32).min(FARTHEST);
-        Site { x, y, to_gate, side: field.geometry().side(position) as f32 }
+        let (way, side) = way_and_side();
+        Site { x, y, to_gate: ((way * self.per_length) as f32).min(FARTHEST), side: side as f32 }
     }
 
     /// A site that is good only for straight distances.

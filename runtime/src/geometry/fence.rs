@@ -11,8 +11,10 @@ use super::shape::Shape;
 /// A straight fence.
 #[derive(Clone, Debug)]
 pub struct Fence {
-    pub(crate) ends: [Point; 2],
-    pub(crate) normal: Point,
+    /// Its ends.
+    pub ends: [Point; 2],
+    /// A unit vector across it.
+    pub normal: Point,
     tangent: Point,
     /// Its line, along the normal.
     offset: f64,
@@ -22,7 +24,8 @@ pub struct Fence {
 }
 
 impl Fence {
-    pub(crate) fn new(from: Point, to: Point, gate: f64, walls: Option<&Shape>) -> Self {
+    /// With a `gate` that wide. An end on one of the `walls` runs on through it.
+    pub fn new(from: Point, to: Point, gate: f64, walls: Option<&Shape>) -> Self {
         let ends = if (from.y, from.x) < (to.y, to.x) { [from, to] } else { [to, from] };
         let tangent = (ends[1] - ends[0]).unit();
         let normal = Point::new(tangent.y, -tangent.x);

@@ -34,7 +34,7 @@ impl Shape {
     }
 
     /// How a world file should give it.
-    pub(crate) fn usage(&self) -> &'static str {
+    pub fn usage(&self) -> &'static str {
         match self {
             Self::Rectangle(_) => "[x0, y0, x1, y1] with the lesser corner first",
             Self::Circle(_) => "[x, y, radius] with a radius above 0",
@@ -43,12 +43,12 @@ impl Shape {
     }
 
     /// Itself, cut to a box within its own bounds if it keeps its kind.
-    pub(crate) fn cut_to(&self, corners: [Point; 2]) -> Self {
+    pub fn cut_to(&self, corners: [Point; 2]) -> Self {
         if let Self::Rectangle(_) = self { Self::around(corners) } else { self.clone() }
     }
 
     /// Itself, or a polygon that stands for it.
-    pub(crate) fn to_polygon(&self) -> Option<Polygon> {
+    pub fn to_polygon(&self) -> Option<Polygon> {
         if let Self::Polygon(polygon) = self {
             Some(polygon.clone())
         } else {
@@ -57,7 +57,7 @@ impl Shape {
     }
 
     /// The number of its corners, if it is a polygon.
-    pub(crate) fn polygon_corners(&self) -> usize {
+    pub fn polygon_corners(&self) -> usize {
         if let Self::Polygon(polygon) = self { polygon.corners().len() } else { 0 }
     }
 
@@ -106,7 +106,7 @@ impl Shape {
     /// Itself, running on for ever through each of `walls` that it lies along, with each of its [`SIDES`] `by` farther in.
     ///
     /// A polygon moves the sides of which some point `is_open`.
-    pub(crate) fn inset(
+    pub fn inset(
         &self,
         by: [f64; 4],
         walls: Option<[f64; 4]>,
@@ -128,7 +128,7 @@ impl Shape {
     }
 
     /// The point of the edge that faces `side`, `along` it from -1 to 1, with its outward direction.
-    pub(crate) fn edge(&self, side: Point, along: f64) -> (Point, Point) {
+    pub fn edge(&self, side: Point, along: f64) -> (Point, Point) {
         let (square, [least, most]) = (side + side.perpendicular() * along, self.bounds());
         let half = (most - least) / 2.0;
         match *self {
@@ -147,7 +147,7 @@ impl Shape {
     }
 
     /// The points of the edge that are nearest to leave by from `inside`, with their outward directions.
-    pub(crate) fn exits(&self, inside: Point) -> [(Point, Point); 4] {
+    pub fn exits(&self, inside: Point) -> [(Point, Point); 4] {
         match *self {
             Self::Polygon(ref polygon) => {
                 [polygon.nearest_on_edge(inside); 4].map(|at| (at, (at - inside).direction()))
@@ -238,7 +238,7 @@ impl Shape {
     }
 
     /// Edges that cover its outline, `margin` thick on each side.
-    pub(crate) fn edges(&self, margin: f64) -> Vec<Edge> {
+    pub fn edges(&self, margin: f64) -> Vec<Edge> {
         let tips = self.tips();
         let edge = |at: usize| Edge {
             from: tips[at].0,

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, prelude::*, u32x16};
 
-use super::frame::Frame;
 use super::site::{Metric, SLACK, Site};
 use crate::geometry::point::Point;
 
@@ -56,14 +55,14 @@ impl Block {
         let (dx, dy) = (x - from.x, f32x16::simd_from(simd, self.y) - from.y);
         let to_gate = f32x16::simd_from(simd, self.to_gate);
         let (via_gate, straight) = (to_gate + from.to_gate, dx * dx + dy * dy);
-        let (opposite, direct) = if metric.has_one_way {
-            ((x * from.x).simd_lt(0.0), straight)
+        let path_squared = if metric.has_one_way {
+            (x * from.x).simd_lt(0.0).select(via_gate * via_gate, straight)
         } else {
             let (sides, further) =
                 (f32x16::simd_from(simd, self.side) * from.side, to_gate - from.to_gate);
-            (sides.simd_lt(0.0), straight.max(further * further - SLACK))
+            let over = (via_gate * via_gate).max(straight - SLACK);
+            sides.simd_lt(0.0).select(over, straight.max(further * further - SLACK))
         };
-        let path_squared = opposite.select(via_gate * via_gate, direct);
         Sight { dx, dy, to_gate, path_squared }
     }
 }
@@ -189,6 +188,11 @@ impl Cloud {
         self.numbers.len()
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.numbers.is_empty()
+    }
+
     #[inline(always)]
     pub fn site(&self, index: usize) -> Site {
         let (block, lane) = (&self.blocks[index / LANES], index % LANES);
@@ -276,10 +280,9 @@ impl Cloud {
         Crowd { count, centre: self.metric.position(from.x + dx * share, from.y + dy * share) }
     }
 
-    /// The outermost animals within `radius` of a frame's origin.
-    pub fn rim(&self, from: Site, frame: &Frame, radius: f32) -> Rim {
-        let [forward, sideways] =
-            [frame.forward, frame.sideways].map(|it| self.metric.chart.turn(it));
+    /// The outermost animals within `radius`, along the `axes` forward and sideways.
+    pub fn rim(&self, from: Site, axes: [Point; 2], radius: f32) -> Rim {
+        let [forward, sideways] = axes.map(|it| self.metric.chart.turn(it));
         dispatch!(self.level, simd => {
             let (mut rear, mut inner, mut outer) =
                 (Least::new(simd), Least::new(simd), Least::new(simd));
@@ -294,9 +297,8 @@ impl Cloud {
         })
     }
 
-    /// Hides the animals within `width` of the way from `from` to `reach` nearer the gate.
-    pub fn hide_along(&mut self, from: Site, reach: f32, width: f32) {
-        let inward = Point::new(from.x.into(), from.y.into()).unit() * -1.0;
+    /// Hides the animals within `width` of the line that leads `inward` from `from` for `reach`.
+    pub fn hide_along(&mut self, from: Site, inward: Point, reach: f32, width: f32) {
         dispatch!(self.level, simd => {
             let far = f32x16::splat(simd, FAR);
             for block in &mut self.blocks {

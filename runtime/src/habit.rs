@@ -30,7 +30,7 @@ pub struct Habit {
 
 impl Habit {
     /// Takes in a step that was `error` from its forecast, where the goal lies along `way`.
-    pub(crate) fn notice(&mut self, error: Point, way: Point, pace: f64, tick: u32) {
+    pub fn notice(&mut self, error: Point, way: Point, pace: f64, tick: u32) {
         let own = self.drift + error;
         let own = own.unit() * own.length().min(pace);
         self.drift += (own - self.drift) * DRIFT_RATE;

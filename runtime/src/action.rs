@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::survey::candidates::MAX_CANDIDATES;
+/// The most sheep that a dog is offered at once.
+pub const MAX_CANDIDATES: usize = 12;
 
 /// The kinds of [`Action`]. A network has a head for one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +37,7 @@ pub enum Action {
         angle: u8,
         /// An index into [`Action::DISTANCES`].
         distance: u8,
-        /// Whether to ask the sheep to go to its [next stop](crate::Field::next_stop) too, as observation `v4` allows.
+        /// Whether to ask the sheep to go to its next stop too, as dogs among sheep with minds may.
         request: bool,
     },
     /// Run straight, with no spot and no way round the sheep.
@@ -48,7 +49,7 @@ pub enum Action {
         /// An index into [`Action::SPEEDS`].
         speed: u8,
     },
-    /// Move by this many [units](crate::Field::unit) along the field's axes, cut to the dog's speed and by the fences.
+    /// Move by this many units along the field's axes, cut to the dog's speed and by the fences.
     Move {
         /// Along x.
         dx: f32,
@@ -63,16 +64,16 @@ impl Action {
         0.0, 8.0, -8.0, 18.0, -18.0, 32.0, -32.0, 50.0, -50.0, 75.0, -75.0, 105.0, -105.0, 145.0,
         -145.0,
     ];
-    /// [Units](crate::Field::unit) from the sheep. `None` is to wait where the dog is.
+    /// Units from the sheep. `None` is to wait where the dog is.
     pub const DISTANCES: &[Option<f64>] =
         &[Some(0.7), Some(0.25), Some(1.4), Some(1.95), Some(2.3), Some(6.0), None];
 
-    /// Those of the observation `plain` where a dog and a sheep can touch, and so cannot stand as close.
+    /// Those where a dog and a sheep can touch, and so cannot stand as close.
     const BODY_DISTANCES: [f64; 6] = [0.7, 0.9, 1.15, 1.5, 2.2, 3.5];
     /// Parts of the dog's speed.
     pub const SPEEDS: &[f64] = &[1.0, 0.75, 0.5, 0.35, 0.2, 0.1, 0.0];
 
-    /// The distances of a dog with that [bulk](crate::Instance::bulk), in the observation `plain`.
+    /// The distances of a dog with that [bulk](crate::flight::Flight::bulk).
     pub fn distances(bulk: f64) -> [Option<f64>; 7] {
         std::array::from_fn(|at| {
             Some(Self::DISTANCES[at]? * (1.0 - bulk) + Self::BODY_DISTANCES[at] * bulk)
@@ -116,10 +117,14 @@ impl Action {
         Self::DISTANCES.len() * (1 + usize::from(with_requests))
     }
 
-    pub(crate) fn check(self, with_requests: bool) -> Result<()> {
+    /// Fails unless its choices are in range.
+    pub fn check(self, with_requests: bool) -> Result<()> {
         match self {
             Self::Spot { candidate, angle, distance, request } => {
-                ensure!(with_requests || !request, "only the observation `v4` allows requests");
+                ensure!(
+                    with_requests || !request,
+                    "requests need the observation `v4`, or `v5` among sheep with minds"
+                );
                 for (name, index, count) in [
                     ("candidate", candidate, MAX_CANDIDATES),
                     ("angle", angle, Self::ANGLES.len()),

@@ -73,7 +73,7 @@ impl Edge {
 
 /// Edges in a bounding volume hierarchy, so that a question costs the logarithm of their number.
 #[derive(Clone, Debug, Default)]
-pub struct Edges {
+pub(super) struct Edges {
     list: Vec<Edge>,
     /// The middle and half the size of each node's box. Node n has the children 2n + 1 and 2n + 2, with half its edges each.
     boxes: Vec<[Point; 2]>,

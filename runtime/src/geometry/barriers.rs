@@ -27,10 +27,10 @@ pub struct Barriers {
     /// A polygon within the walls, which nobody can leave.
     pub boundary: Option<Shape>,
     /// Whether its fences were few, before any was split at its gate.
-    pub(crate) is_simple: bool,
+    pub is_simple: bool,
     index: Index,
     /// How far a body's centre stays from fences and obstacles. The walls have been moved in by that.
-    pub(crate) margin: f64,
+    pub margin: f64,
     /// A length too small to matter, and far above any rounding.
     pub skin: f64,
     /// With a margin, all fences and obstacles.
@@ -38,7 +38,8 @@ pub struct Barriers {
 }
 
 impl Barriers {
-    pub(crate) fn new(walls: Option<[Point; 2]>, fences: Vec<Fence>, unit: f64) -> Self {
+    /// With no obstacles yet.
+    pub fn new(walls: Option<[Point; 2]>, fences: Vec<Fence>, unit: f64) -> Self {
         let (obstacles, index, edges) = Default::default();
         Self {
             walls,
@@ -54,29 +55,30 @@ impl Barriers {
     }
 
     /// What is in the way of the centre of a body of `radius`. A gate becomes the gap between two fences.
-    pub(crate) fn thickened(&self, radius: f64) -> Self {
+    pub fn thickened(&self, radius: f64) -> Self {
         self.with_edges(radius, radius + self.skin)
     }
 
     /// Whether it is like a real map, which is only ever asked through its edges.
-    pub(crate) fn is_intricate(&self) -> bool {
+    pub fn is_intricate(&self) -> bool {
         self.boundary.is_some()
             || self.has_many_fences()
             || self.obstacles.len() > INDEXED
             || self.obstacles.iter().any(|it| it.polygon_corners() > 0)
     }
 
-    pub(crate) fn has_many_fences(&self) -> bool {
+    /// Whether its fences are too many to try one by one.
+    pub fn has_many_fences(&self) -> bool {
         self.fences.len() > FEW_FENCES && !self.is_simple
     }
 
     /// Itself for points, but asked through its edges if it is intricate.
-    pub(crate) fn ready(self) -> Self {
+    pub fn ready(self) -> Self {
         if self.is_intricate() { self.with_edges(0.0, 1e-3 * self.skin) } else { self }
     }
 
     /// What is in the way of a dog that flies.
-    pub(crate) fn sky(&self) -> Self {
+    pub fn sky(&self) -> Self {
         Self {
             boundary: self.boundary.clone(),
             ..Self::new(self.walls, Vec::new(), self.skin / SKIN)
@@ -111,7 +113,7 @@ impl Barriers {
 
     /// Calls `side` with the direction of each wall and edge within `reach` of `point`, and the gap to it.
     #[inline]
-    pub(crate) fn sides_near(&self, point: Point, reach: f64, mut side: impl FnMut(Point, f64)) {
+    pub fn sides_near(&self, point: Point, reach: f64, mut side: impl FnMut(Point, f64)) {
         let gaps = self.walls.iter().flat_map(|[low, high]| {
             [point.x - low.x, point.y - low.y, high.x - point.x, high.y - point.y]
         });
@@ -130,7 +132,7 @@ impl Barriers {
     }
 
     /// `point`, moved within the walls and out of the edge that it is deepest in.
-    pub(crate) fn in_reach(&self, point: Point) -> Point {
+    pub fn in_reach(&self, point: Point) -> Point {
         let (point, mut deepest) = (self.confined(point), (Point::ZERO, 0.0));
         self.sides_near(point, 0.0, |normal, gap| {
             deepest = if gap < deepest.1 { (normal, gap) } else { deepest }
@@ -138,7 +140,8 @@ impl Barriers {
         point + deepest.0 * (deepest.1 - self.skin)
     }
 
-    pub(crate) fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
+    /// Adds to its obstacles.
+    pub fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
         self.obstacles.extend(obstacles);
         self.index = Index::new(&self.obstacles[..self.obstacles.len().min(INDEXED)]);
     }
@@ -336,7 +339,7 @@ impl Barriers {
     }
 
     /// Whether there is nothing but perhaps walls.
-    pub(crate) fn is_bare(&self) -> bool {
+    pub fn is_bare(&self) -> bool {
         self.fences.is_empty() && self.obstacles.is_empty() && self.boundary.is_none()
     }
 

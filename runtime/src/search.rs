@@ -2,17 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::sighting::Sighting;
-use crate::game::field::Field;
-use crate::game::knowledge::SearchPlace;
+use crate::geometry::Chart;
 use crate::geometry::point::Point;
-use crate::world::body::Body;
-use crate::world::configuration::Task;
 
-/// The cells along the longer side.
-const CELLS: std::ops::RangeInclusive<f64> = 12.0..=64.0;
-/// An open field's map reaches this many standard deviations of a whole game's wandering beyond its contents.
-const REACH: f64 = 1.5;
 /// What a sheep outside the dog's own sector counts for, and one in the goal of the advanced task.
 const ELSEWHERE: f32 = 0.3;
 const IN_GOAL: f32 = 0.05;
@@ -26,6 +18,59 @@ const OVERHEAD: f64 = 1.5;
 const BUILDING_WEIGHT: f64 = 3.0;
 /// Multiples of this spread evenly over 0 to 1, so any run of ids has sectors all round.
 pub const GOLDEN: f64 = 0.618_033_988_749_895;
+
+/// A place to look for sheep.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SearchPlace {
+    /// Where it is.
+    pub at: Point,
+    /// The sheep expected around it.
+    pub worth: f32,
+    /// Whether a sheep told of a cry there.
+    pub is_reported: bool,
+    /// The tick at which another is chosen.
+    pub deadline: u32,
+    /// How near the dog has come.
+    pub closest: f64,
+}
+
+/// What a cell of the ground is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    /// No sheep there could be brought in.
+    Closed,
+    /// Any other, outside the goal.
+    Open,
+    /// In the goal.
+    Goal,
+}
+
+/// The ground as one kind of dog searches it.
+#[derive(Clone, Debug)]
+pub struct SearchArea {
+    /// The least corner of its grid.
+    pub corner: Point,
+    /// The side of a cell.
+    pub cell: f64,
+    /// The cells in a row.
+    pub columns: usize,
+    /// Row by row: what each is, and whether sheep may start there.
+    pub cells: Vec<(Cell, bool)>,
+    /// Dogs split the ground by angle in these axes.
+    pub chart: Chart,
+    /// How far the dog finds any sheep.
+    pub sight: f64,
+    /// How far it finds a buried one.
+    pub earshot: f64,
+    /// The dog's.
+    pub speed: f64,
+    /// The sheep's.
+    pub restlessness: f64,
+    /// Where sheep may be buried.
+    pub buildings: Vec<Point>,
+    /// The part of the flock that is.
+    pub buried: f64,
+}
 
 /// The expected number of unseen sheep in each cell of a grid: a probability hypothesis density (Mahler, 2003).
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,56 +97,38 @@ pub struct SearchMap {
 }
 
 impl SearchMap {
-    /// There is none for a dog that can never miss a sheep.
-    pub fn new(field: &Field, dog: usize) -> Option<Self> {
-        let (body, geometry, minds) =
-            (field.body(dog), field.geometry(), &field.instance().rules.minds);
-        let hearing =
-            if field.instance().minds.script.everyone_cries() { body.hearing } else { 0.0 };
-        let to_buried = hearing.max(Sighting::BURIED_SEEN * minds.reach);
-        // Where the buried are in buildings, a dog listens at those, and looks everywhere else.
-        let is_housed =
-            minds.housed > 2.0 * minds.buried && !field.instance().rules.field.buildings.is_empty();
-        let must_listen = minds.buried > 0.0 && !(is_housed && body.is_short_sighted());
-        let sight = if must_listen { body.sight.min(to_buried) } else { body.sight };
-        if sight >= Body::NO_LIMIT {
-            return None;
-        }
-        let restlessness = field.instance().restlessness();
-        let [least, most] = geometry.bounds;
-        let margin = match geometry.barriers.walls {
-            Some(_) => 0.0,
-            None => (REACH * restlessness * f64::from(field.world().max_ticks()).sqrt())
-                .max(least.distance(most) / 8.0),
+    /// For dog number `dog` of `dogs` and so many `sheep`. The goal is searched only if some are `white`.
+    pub fn new(area: &SearchArea, [dog, dogs]: [usize; 2], sheep: usize, white: bool) -> Self {
+        let SearchArea { corner, cell, columns, sight, earshot, speed, .. } = *area;
+        let interval = (cell / 2.0 / speed).clamp(1.0, 1e3) as u32;
+        let variance = area.restlessness.powi(2) * f64::from(interval * LOOKS_PER_DIFFUSION);
+        let weight = |cell| match cell {
+            Cell::Open => 1.0,
+            Cell::Goal if white => IN_GOAL,
+            _ => 0.0,
         };
-        let (corner, size) =
-            (least - Point::new(margin, margin), most - least + Point::new(margin, margin) * 2.0);
-        let side = size.x.max(size.y);
-        let cell = side / (2.0 * side / sight).ceil().clamp(*CELLS.start(), *CELLS.end());
-        let [columns, rows] =
-            [size.x, size.y].map(|length| ((length / cell - 1e-9).ceil() as usize).max(1));
-        let interval = (cell / 2.0 / body.speed).clamp(1.0, 1e3) as u32;
-        let variance = restlessness.powi(2) * f64::from(interval * LOOKS_PER_DIFFUSION);
+        let may_hold = |&(cell, is_start): &(Cell, bool)| is_start && weight(cell) > 0.0;
+        let share = sheep as f32 / area.cells.iter().filter(|it| may_hold(it)).count() as f32;
+        let each =
+            (BUILDING_WEIGHT * (area.buried * sheep as f64) / area.buildings.len() as f64) as f32;
         let mut map = Self {
             corner,
             cell,
             columns,
-            density: vec![0.0; columns * rows],
-            weights: Vec::new(),
+            density: area.cells.iter().map(|it| if may_hold(it) { share } else { 0.0 }).collect(),
+            weights: area.cells.iter().map(|it| weight(it.0)).collect(),
             sight,
-            earshot: to_buried.min(sight),
-            speed: body.speed,
+            earshot,
+            speed,
             interval,
             diffusion: (variance / (2.0 * cell * cell)).min(0.2) as f32,
             place: None,
             reported: Vec::new(),
-            buildings: Vec::new(),
+            buildings: area.buildings.iter().map(|&at| (at, each)).collect(),
             progress: 0.0,
         };
-        map.weights = (0..columns * rows).map(|index| weight(field, map.centre(index))).collect();
-        map.expect_at_start(field);
-        map.favour_own_sector(field, dog);
-        Some(map)
+        map.favour_own_sector(area.chart, dog, dogs);
+        map
     }
 
     fn centre(&self, index: usize) -> Point {
@@ -123,27 +150,8 @@ impl SearchMap {
         near.map(move |(column, row)| row * columns + column)
     }
 
-    fn expect_at_start(&mut self, field: &Field) {
-        let start = field.instance().rules.sheep.start.shape();
-        let may_hold = |&index: &usize| {
-            self.weights[index] > 0.0 && start.distance(self.centre(index)) <= self.cell / 2.0
-        };
-        let cells: Vec<_> = (0..self.density.len()).filter(may_hold).collect();
-        for &index in &cells {
-            self.density[index] = field.sheep().len() as f32 / cells.len() as f32;
-        }
-        // Buried sheep stay where they start, which is mostly in buildings.
-        let rules = &field.instance().rules;
-        let buried = rules.minds.buried * field.sheep().len() as f64;
-        let buildings =
-            rules.field.buildings.iter().filter(|_| buried > 0.0 && rules.minds.housed > 0.0);
-        let each = (BUILDING_WEIGHT * buried / rules.field.buildings.len() as f64) as f32;
-        self.buildings = buildings.map(|it| (it.centre(), each)).collect();
-    }
-
     /// Splits the ground by angle around the goal into sectors with equal shares of the start, one for each id.
-    fn favour_own_sector(&mut self, field: &Field, dog: usize) {
-        let (chart, dogs) = (field.geometry().chart, field.dogs().len());
+    fn favour_own_sector(&mut self, chart: Chart, dog: usize, dogs: usize) {
         let bearing = |index| {
             let offset = chart.turn(self.centre(index) - chart.origin);
             let sine = offset.y / (offset.x.abs() + offset.y.abs()).max(f64::MIN_POSITIVE);
@@ -275,7 +283,7 @@ impl SearchMap {
                 table[at(column + 1, row + 1)] = table[at(column + 1, row)] + in_row;
             }
         }
-        let reach = (0.75 * self.sight / self.cell).min(*CELLS.end()) as usize;
+        let reach = (0.75 * self.sight / self.cell).min((columns + rows) as f64) as usize;
         let mut sums = Vec::with_capacity(self.density.len());
         for row in 0..rows {
             let (top, bottom) = (row.saturating_sub(reach), (row + reach + 1).min(rows));
@@ -291,15 +299,4 @@ impl SearchMap {
         }
         sums
     }
-}
-
-/// What a sheep near `at` would count for.
-fn weight(field: &Field, at: Point) -> f32 {
-    let geometry = field.geometry();
-    if geometry.goal.region.contains(at) {
-        return if field.task() == Task::Basic { 0.0 } else { IN_GOAL };
-    }
-    let at = geometry.barriers.confined(at);
-    let has_way = || geometry.has_one_way || geometry.route(at, false).is_some();
-    f32::from(geometry.barriers.is_free(at) && has_way())
 }
