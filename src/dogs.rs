@@ -194,7 +194,7 @@ pub fn champion_of(world: &World) -> &'static str {
         let is_same_model =
             own.typical().rules.sheep.model["model"] == world.typical().rules.sheep.model["model"];
         let flaws = [own, world].map(|it| (it.typical().dogs_see_all(), it.typical().has_minds));
-        let keys = [own, world].map(|it| it.typical().is_physical());
+        let keys = [own, world].map(|it| (it.typical().has_bodies, it.typical().hold() > 0));
         (
             own == world,
             is_same_model,

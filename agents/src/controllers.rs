@@ -4,7 +4,8 @@ use std::iter::Sum;
 use std::sync::Arc;
 
 use anyhow::Result;
-use sheepdog_env::{Beliefs, Field, Generator, Purpose, generator};
+pub(crate) use sheepdog_env::Seen;
+use sheepdog_env::{Field, Generator, Purpose, generator};
 
 use crate::dog::{Dog, Intent};
 
@@ -38,24 +39,6 @@ pub struct Unplayable(pub String);
 
 /// What outside dogs are told about the tournament that a game is part of.
 pub(crate) type Briefing = Arc<serde_json::Value>;
-
-/// A game as its dogs perceive it. It holds nothing that no dog knows.
-#[derive(Clone, Copy)]
-pub(crate) struct Seen<'a> {
-    /// As all dogs have it if they see alike, and else as the first does.
-    pub game: &'a Field,
-    pub beliefs: &'a Beliefs,
-}
-
-impl<'a> Seen<'a> {
-    pub fn by(self, dog: usize) -> &'a Field {
-        self.beliefs.field(dog, self.game)
-    }
-
-    pub fn is_shared(self) -> bool {
-        self.beliefs.are_shared()
-    }
-}
 
 /// What chooses the moves of some dogs of one game. Every call names the same `dogs`, and `out` is by dog.
 pub(crate) trait Controller: Send {

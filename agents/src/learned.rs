@@ -6,37 +6,24 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
-use sheepdog_env::{
-    Action, Field, Generator, MAX_CANDIDATES, Observation, RowShape, Scene, TreeReward, World,
-    built_in_observation,
-};
+use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
+use sheepdog_env::{Action, MAX_CANDIDATES, Observation, RowShape, Scene, TreeReward, V5, World, observation_for};
+use sheepdog_runtime::features;
+use sheepdog_runtime::policy::{Dense, Policy};
 
-use crate::controllers::dog_generator;
+use crate::Play;
+use crate::briefed::Briefed;
 use crate::dog_file::{self, Header};
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;
-use crate::network::model::Network;
-use crate::network::spec::Sizes;
-use crate::observing::{Chooser, Observing};
+use crate::network::model::{Network, angle_blend};
+use crate::network::spec::{Layer, Role, Sizes};
+use crate::observing::Observing;
 use crate::player::Player;
+use crate::released::Batched;
 use crate::search::{Guide, Search};
-use crate::stall::Stall;
-use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
 
 const FILE_LIMIT_MB: u64 = 512;
-
-/// How a learned dog turns its network's outputs into an action.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Play {
-    /// The likeliest action, but one drawn at random while the last 60 steps have brought no progress.
-    #[default]
-    Restless,
-    /// Always the likeliest action. The game is deterministic, so this can loop for ever.
-    Greedy,
-    /// An action drawn at random, as in training.
-    Sampled,
-}
 
 /// The contents of a dog file. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -118,20 +105,21 @@ impl LearnedDog {
         let config: toml::Table = self.header.origin.config.parse().unwrap_or_default();
         let reward =
             config.get("reward").and_then(|keys| keys.clone().try_into::<TreeReward>().ok());
-        let (reward, scale) = (reward.unwrap_or_default(), self.header.scale.unwrap_or_default());
+        let (reward, scale) = (reward.unwrap_or_default(), self.header.scale.unwrap_or_default().for_observation(&*observation));
         let player = Player::from_controllers(name.into(), move |seed, _| {
             let (network, reward, scene) =
                 (dog.network(), reward.clone(), Scene::with_scale(scale));
             let guide =
-                Guide { network, observation: Arc::clone(&observation), shape, reward, scene };
+                Guide { network, observation: Arc::clone(&observation), shape, reward, scale, scene };
             Observing::new(Search::new(guide, width, seed), Arc::clone(&observation), scale)
         });
         Ok(player.timed())
     }
 
-    fn observation(&self) -> Result<Arc<dyn Observation>> {
+    /// The built-in observation that it was trained on.
+    pub fn observation(&self) -> Result<Arc<dyn Observation>> {
         let wanted = &self.header.observation;
-        built_in_observation(wanted).with_context(|| {
+        observation_for(wanted, self.has_minds()).with_context(|| {
             format!(
                 "the dog was trained on the observation `{wanted}`, which is not built in; \
                  play it from the program that defines it, or upgrade sheepdog"
@@ -157,18 +145,43 @@ impl LearnedDog {
         observation: Arc<dyn Observation>,
     ) -> Result<Player> {
         self.check_observation(&*observation)?;
-        let dog = self.clone();
+        let (dog, scale) = (self.clone(), self.header.scale.unwrap_or_default());
+        if observation.name() == V5 {
+            return Ok(Briefed { policy: Arc::new(self.policy()), play, scale }.player(name.into()));
+        }
         Ok(Player::from_controllers(name.into(), move |seed, _| {
-            let chooser = Policy {
-                network: dog.network(),
-                play,
-                seed,
-                samplers: Vec::new(),
-                shape: RowShape::new(&*observation, false),
-                is_plain: observation.extras().plain,
-            };
-            Observing::new(chooser, Arc::clone(&observation), dog.header.scale.unwrap_or_default())
+            Observing::new(Batched::new(dog.network(), &*observation, play, seed), Arc::clone(&observation), scale)
         }))
+    }
+
+    /// Whether its rows are wider than those of `v5` among sheep without minds.
+    fn has_minds(&self) -> bool {
+        self.header.network.row.dog > features::sizes(false)[0]
+    }
+
+    /// Its network without the critic, and with the angles' blend folded into the last layer.
+    pub(crate) fn policy(&self) -> Policy {
+        let (spec, layers) = (&self.header.network, self.header.network.layers());
+        let dense = |layer: &Layer| {
+            let (outputs, mut weights) = (layer.outputs, self.weights[layer.weight.start..layer.bias.end].to_vec());
+            weights.resize((layer.inputs + 1) * outputs, 0.0);
+            if layer.role == Role::Action && spec.action.picks() {
+                let blend = angle_blend(spec.requests);
+                let blended = |row: &[f32], to: usize| row.iter().zip(blend[to..].iter().step_by(outputs)).map(|(a, b)| a * b).sum();
+                weights = weights.chunks(outputs).flat_map(|row| (0..outputs).map(move |to| blended(row, to))).collect();
+            }
+            Dense { outputs, weights }
+        };
+        let stack = |role| Vec::from_iter(layers.iter().filter(|layer| layer.role == role).map(dense));
+        Policy {
+            kind: spec.action,
+            with_minds: self.has_minds(),
+            sheep: stack(Role::Sheep),
+            context: stack(Role::Context),
+            query: stack(Role::Query).pop(),
+            head: stack(Role::Head),
+            action: stack(Role::Action).remove(0),
+        }
     }
 
     /// For each of `rows`: the likeliest action, and the logits of the slots followed by the outputs for the likeliest slot.
@@ -267,61 +280,3 @@ impl fmt::Display for LearnedDog {
     }
 }
 
-/// One network serving a team. Each row of a batch is one dog's own view, so they share nothing.
-struct Policy {
-    network: Network,
-    play: Play,
-    seed: u64,
-    samplers: Vec<Sampler>,
-    shape: RowShape,
-    is_plain: bool,
-}
-
-/// One that an exported dog can set up in a line.
-fn portable_generator(seed: u64, dog: usize) -> Generator {
-    Generator::new(
-        (u128::from(seed) << 32 | (dog as u128 + 1))
-            .wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645),
-    )
-}
-
-/// Whether and how one dog draws its actions.
-struct Sampler {
-    stall: Stall,
-    samples: bool,
-    random: Generator,
-}
-
-impl Chooser for Policy {
-    fn look(&mut self, index: usize, dog: usize, field: &Field, scene: &Scene) {
-        if index == self.samplers.len() {
-            self.samplers.push(Sampler {
-                stall: Stall::default(),
-                samples: false,
-                random: if self.is_plain {
-                    portable_generator(self.seed, dog)
-                } else {
-                    dog_generator(self.seed, dog)
-                },
-            });
-        }
-        let sampler = &mut self.samplers[index];
-        sampler.samples = match self.play {
-            Play::Restless if self.is_plain => {
-                sampler.stall.update_with(scene.plain_work(field) as f32, scene)
-            }
-            Play::Restless => sampler.stall.update(scene),
-            Play::Greedy => false,
-            Play::Sampled => true,
-        };
-    }
-
-    fn choose(&mut self, _: &Field, _: &[usize], rows: &[f32]) -> Result<Vec<Action>> {
-        let batch = Batch::of_rows(self.shape, rows.chunks(self.shape.width()));
-        let generators =
-            self.samplers.iter_mut().map(|sampler| sampler.samples.then_some(&mut sampler.random));
-        let decisions =
-            self.network.encode(&batch).decide(&mut Choice::PerRow(generators.collect()));
-        Ok(decisions.into_iter().map(|(action, _)| action).collect())
-    }
-}

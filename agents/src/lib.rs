@@ -18,6 +18,7 @@
 //! ```
 
 mod baselines;
+mod briefed;
 mod controllers;
 mod dog;
 #[cfg(feature = "learned")]
@@ -32,9 +33,9 @@ mod observing;
 mod outside;
 mod player;
 #[cfg(feature = "learned")]
-mod search;
+mod released;
 #[cfg(feature = "learned")]
-mod stall;
+mod search;
 #[cfg(feature = "learned")]
 pub mod tensor_file;
 
@@ -46,7 +47,8 @@ pub use dog_file::{Header, Origin};
 #[cfg(feature = "learned")]
 pub use export::Format;
 #[cfg(feature = "learned")]
-pub use learned::{LearnedDog, Play};
+pub use learned::LearnedDog;
 pub use observing::Turn;
-pub use outside::{OutsideDog, Tracked, View, serve, stop_outside_dogs};
+pub use outside::{OutsideDog, Robots, serve, stop_outside_dogs};
 pub use player::{Player, Team};
+pub use sheepdog_runtime::learned::Play;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use sheepdog_env::{Action, Field, Observation, RowShape, Scale, Scene, Viewpoint};
+use sheepdog_env::{Action, Field, Observation, RowShape, Scale, Scene, Dogs};
 
 use crate::controllers::{Controller, Seen};
 use crate::dog::Intent;
@@ -11,8 +11,8 @@ use crate::player::Player;
 
 /// What turns observations into actions, for the dogs of one game.
 pub(crate) trait Chooser: Send {
-    /// Sees the scene of `dog`, which is the `index`-th of those that it plays.
-    fn look(&mut self, _index: usize, _dog: usize, _field: &Field, _scene: &Scene) {}
+    /// Learns how much `work` is left for `dog`, which is the `index`-th of those that it plays, and how many sheep it misses.
+    fn look(&mut self, _index: usize, _dog: usize, _work_and_missing: (f32, usize)) {}
 
     /// An action for each of `dogs`, whose `rows` lie end to end.
     fn choose(&mut self, game: &Field, dogs: &[usize], rows: &[f32]) -> Result<Vec<Action>>;
@@ -24,18 +24,22 @@ pub(crate) struct Observing<C> {
     scene: Scene,
     /// Of the step in progress.
     ticks_left: u32,
-    viewpoints: Vec<Viewpoint>,
+    scale: Scale,
+    /// From the first tick on.
+    dogs: Option<Dogs>,
     rows: Vec<f32>,
 }
 
 impl<C> Observing<C> {
     pub fn new(chooser: C, observation: Arc<dyn Observation>, scale: Scale) -> Self {
+        let scale = scale.for_observation(&*observation);
         Self {
             chooser,
             scene: Scene::with_scale(scale),
             observation,
             ticks_left: 0,
-            viewpoints: Vec::new(),
+            scale,
+            dogs: None,
             rows: Vec::new(),
         }
     }
@@ -43,12 +47,12 @@ impl<C> Observing<C> {
 
 impl<C: Chooser> Controller for Observing<C> {
     fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
-        let new = dogs.iter().skip(self.viewpoints.len());
-        self.viewpoints.extend(new.map(|&dog| Viewpoint::new(dog)));
+        let own = self.dogs.get_or_insert_with(|| Dogs::new(seen.game, self.scale, dogs.iter().copied()));
+        own.see(seen);
         if self.ticks_left > 0 {
             self.ticks_left -= 1;
-            for (&dog, viewpoint) in dogs.iter().zip(&self.viewpoints) {
-                out[dog] = Intent::new(viewpoint.carry_on(seen.by(dog)), viewpoint.picked());
+            for (index, &dog) in dogs.iter().enumerate() {
+                out[dog] = Intent::new(own.carry_on(index, seen), own.picked(index));
             }
             return Ok(());
         }
@@ -59,11 +63,7 @@ impl<C: Chooser> Controller for Observing<C> {
         let width = RowShape::new(&*self.observation, false).width();
         self.rows.resize(dogs.len() * width, 0.0);
         for (index, (&dog, row)) in dogs.iter().zip(self.rows.chunks_mut(width)).enumerate() {
-            if !seen.is_shared() {
-                self.scene.survey_parts(seen.by(dog), self.observation.needs());
-            }
-            self.viewpoints[index].observe(seen.by(dog), &self.scene, &*self.observation, row);
-            self.chooser.look(index, dog, seen.by(dog), &self.scene);
+            self.chooser.look(index, dog, own.observe(index, seen, &mut self.scene, &*self.observation, row));
         }
         let actions = self.chooser.choose(seen.game, dogs, &self.rows)?;
         ensure!(
@@ -72,10 +72,9 @@ impl<C: Chooser> Controller for Observing<C> {
             actions.len(),
             dogs.len()
         );
-        for ((&dog, viewpoint), action) in dogs.iter().zip(&mut self.viewpoints).zip(actions) {
-            let intent = Intent::new(viewpoint.act(seen.by(dog), action)?, viewpoint.picked());
-            out[dog] =
-                viewpoint.request().map_or(intent, |(sheep, place)| intent.asking(sheep, place));
+        for (index, (&dog, action)) in dogs.iter().zip(actions).enumerate() {
+            let position = own.act(index, seen, &*self.observation, action)?;
+            out[dog] = Intent { position, sheep: own.picked(index), request: own.request(index, seen.game) };
         }
         Ok(())
     }

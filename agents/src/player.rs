@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use sheepdog_env::{Beliefs, Field, Point};
+use sheepdog_env::{Beliefs, Field, Point, Sighting};
 
+use crate::briefed::Briefed;
 use crate::controllers::{
     Briefing, Controller, Copies, Entrant, Fouls, Function, Mixed, Seen, Unplayable,
 };
@@ -16,10 +17,12 @@ type MakeTeam = dyn Fn(u64, Option<&Briefing>) -> Box<dyn Controller> + Send + S
 /// A named dog of any kind, ready to play any number of games. Clones are cheap.
 #[derive(Clone)]
 pub struct Player {
-    name: String,
-    make_team: Arc<MakeTeam>,
-    briefing: Option<Briefing>,
-    is_timed: bool,
+    pub(crate) name: String,
+    pub(crate) make_team: Arc<MakeTeam>,
+    pub(crate) briefing: Option<Briefing>,
+    pub(crate) is_timed: bool,
+    /// If it is the runtime's dog alone.
+    pub(crate) briefed: Option<Briefed>,
 }
 
 impl Player {
@@ -54,7 +57,7 @@ impl Player {
     ) -> Self {
         let make_team: Arc<MakeTeam> =
             Arc::new(move |seed, briefing| Box::new(make_team(seed, briefing)));
-        Self { name, make_team, briefing: None, is_timed: false }
+        Self { name, make_team, briefing: None, is_timed: false, briefed: None }
     }
 
     /// The same player, whose outside dogs are told this of their tournament.
@@ -139,7 +142,7 @@ impl Team {
         self.dogs.extend(0..field.dogs().len());
         self.intents.resize(self.dogs.len(), Point::ZERO.into());
         self.controller.decide(
-            Seen { game: &game, beliefs: &self.beliefs },
+            Seen { game: &game, beliefs: &self.beliefs, sighting: None },
             &self.dogs,
             &mut self.intents,
         )?;
@@ -175,9 +178,14 @@ impl Team {
 
     /// The move of one dog, which believes `field`, and whose team-mates are played elsewhere.
     pub fn move_of(&mut self, field: &Field, dog: usize) -> Result<Intent> {
+        self.move_after(None, field, dog)
+    }
+
+    /// The same, with the `sighting` that led to that belief.
+    pub(crate) fn move_after(&mut self, sighting: Option<&Sighting>, field: &Field, dog: usize) -> Result<Intent> {
         self.intents.resize(field.dogs().len(), Point::ZERO.into());
         self.controller.decide(
-            Seen { game: field, beliefs: &self.beliefs },
+            Seen { game: field, beliefs: &self.beliefs, sighting },
             &[dog],
             &mut self.intents,
         )?;

@@ -23,6 +23,8 @@ mod observation;
 
 mod reward;
 
+mod recipe;
+
 mod survey;
 
 mod perception;
@@ -52,19 +54,21 @@ pub use geometry::polygon::Polygon;
 pub use geometry::route::Leg;
 pub use geometry::shape::{Shape, bounds_of};
 pub use geometry::{Chart, Geometry};
-pub use gym::action::{Action, ActionKind};
+pub use gym::action::{Action, ActionKind, MAX_CANDIDATES};
 pub use gym::game::Game;
 pub use gym::settings::{EnvConfig, Episode, Restart};
 pub use gym::spec::FieldSpec;
 pub use gym::vector::{Snapshot, VecEnv};
-pub use gym::viewpoint::Viewpoint;
+pub use gym::dogs::Dogs;
+pub use gym::released::viewpoint::Viewpoint;
 pub use minds::message::{Message, Place};
 pub use minds::{MindRules, Setting};
 pub use observation::state::{STATE_SIZE, global_state};
 pub use observation::{
-    Observation, RowShape, View, built_in_observation, built_in_observations, observation_rank,
+    Observation, RowShape, View, built_in_observation, built_in_observations, Candidate, Extras, V5, observation_for,
 };
-pub use perception::Beliefs;
+pub use perception::{Beliefs, Seen};
+pub use recipe::{Recipe, Setting as RecipeSetting};
 pub use perception::belief::Belief;
 pub use perception::sighting::Sighting;
 pub use reward::{Reward, TreeReward};
@@ -72,7 +76,6 @@ pub use seed::{Generator, Purpose, generator};
 pub use sheep::forces::Forces;
 pub use sheep::{Herd, MAX_SHEEP, SheepModel};
 pub use sheepdog_runtime::search::GOLDEN;
-pub use survey::candidates::{Candidate, Extras, MAX_CANDIDATES};
 pub use survey::frame::Frame;
 pub use survey::scene::{Parts, Scale, Scene};
 pub use survey::work::Work;

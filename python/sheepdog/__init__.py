@@ -1,6 +1,6 @@
 """Shepherding with reinforcement learning: environments, dogs, training and comparisons.
 
-Importing it registers `Sheepdog-v1` with Gymnasium.
+Importing it registers `Sheepdog-v2` and `Sheepdog-v1` with Gymnasium.
 """
 
 import gymnasium
@@ -41,8 +41,11 @@ __all__ = [
     "watch",
 ]
 
-gymnasium.register(
-    "Sheepdog-v1",
-    entry_point="sheepdog:SheepdogEnv",
-    vector_entry_point="sheepdog:SheepdogVectorEnv",
-)
+# By Gymnasium's conventions, what an id means never changes.
+for _id, _observation in [("Sheepdog-v1", "v1"), ("Sheepdog-v2", "v5")]:
+    gymnasium.register(
+        _id,
+        entry_point="sheepdog:SheepdogEnv",
+        vector_entry_point="sheepdog:SheepdogVectorEnv",
+        kwargs={"observation": _observation},
+    )

@@ -15,12 +15,12 @@ Floats = NDArray[np.float32]
 class Actions:
     """One kind of action, with one observation."""
 
-    def __init__(self, kind: ActionKind, observation: str) -> None:
+    def __init__(self, kind: ActionKind, observation: str, world: _native.World) -> None:
         if kind not in ("spot", "velocity", "move"):
             raise ValueError(f"action must be 'spot', 'velocity' or 'move', not {kind!r}")
         self.kind = kind
-        self.choices = _native.spot_choices(observation)
-        names = _native.row_names(observation, False)
+        self.choices = _native.spot_choices(observation, world)
+        names = _native.row_names(observation, world, False)
         first, second = (names.index(f"slot.{slot}.filled") for slot in (0, 1))
         self._slot_starts = slice(first, len(names), second - first)
 

@@ -101,8 +101,8 @@ class Core:
         )
         self.dogs = self.settings.dogs
         self.rows = self.settings.count * self.dogs
-        self.actions = Actions(action, self.settings.observation)
-        self.names = _native.row_names(self.settings.observation, with_state)
+        self.actions = Actions(action, self.settings.observation, checked)
+        self.names = _native.row_names(self.settings.observation, checked, with_state)
         self._check_memory()
         self.fields = _native.Fields(self.settings)
         self._is_seeded = np.zeros(self.settings.count, bool)

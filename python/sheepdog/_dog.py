@@ -85,7 +85,7 @@ class Policy:
 
     def _player(self, name: str, world: _native.World) -> _native.Dog:
         own = self.settings(world)
-        actions, games = Actions(own["action"], own["observation"]), dict[int, int]()
+        actions, games = Actions(own["action"], own["observation"], world), dict[int, int]()
 
         def act(seen: Floats, dogs: list[int], seed: int, tick: int) -> Floats:
             return self.act(actions, seen, dogs, games.setdefault(seed, len(games)), tick)
@@ -109,7 +109,7 @@ class Teacher:
             self._is_own = dog._settings(settings.world) == wanted
         except (ImportError, ValueError):
             self._is_own = False
-        self._width = len(_native.row_names(settings.observation, False))
+        self._width = len(_native.row_names(settings.observation, settings.world, False))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Teacher, (self._dog, self._env, self._seed)

@@ -7,13 +7,13 @@ use numpy::ndarray::ArrayView1;
 use pyo3::prelude::*;
 use sheepdog_env::{
     Action, ActionKind, Field, MAX_CANDIDATES, Observation, RowShape, Scale, World,
-    built_in_observation,
+    observation_for,
 };
 
 use crate::runtime::python_error;
 
-pub fn observation(name: &str) -> Result<Arc<dyn Observation>> {
-    built_in_observation(name).with_context(|| {
+pub fn observation(name: &str, world: &World) -> Result<Arc<dyn Observation>> {
+    observation_for(name, world.typical().has_minds).with_context(|| {
         format!(
             "there is no observation {name:?}; use one of {}",
             sheepdog_env::built_in_observations()
@@ -22,14 +22,14 @@ pub fn observation(name: &str) -> Result<Arc<dyn Observation>> {
 }
 
 #[pyfunction]
-pub fn row_names(name: &str, with_state: bool) -> PyResult<Vec<String>> {
-    let observation = observation(name).map_err(python_error)?;
+pub fn row_names(name: &str, world: &crate::world::World, with_state: bool) -> PyResult<Vec<String>> {
+    let observation = observation(name, &world.0).map_err(python_error)?;
     Ok(RowShape::new(&*observation, with_state).names(&*observation))
 }
 
 #[pyfunction]
-pub fn spot_choices(name: &str) -> PyResult<(usize, usize, usize)> {
-    let requests = observation(name).map_err(python_error)?.extras().requests;
+pub fn spot_choices(name: &str, world: &crate::world::World) -> PyResult<(usize, usize, usize)> {
+    let requests = observation(name, &world.0).map_err(python_error)?.extras().requests;
     Ok((MAX_CANDIDATES, Action::ANGLES.len(), Action::distance_count(requests)))
 }
 
@@ -44,7 +44,7 @@ pub fn scale(world: &World, (unit, repeat): (f64, u32)) -> Result<Scale> {
 
 /// The units that a dog can run in one step.
 pub fn stride(field: &Field, dog: usize, scale: Scale) -> f32 {
-    (field.speed(dog) * f64::from(scale.repeat(field)) / (field.unit() * scale.unit_factor)) as f32
+    (field.speed(dog) * f64::from(scale.repeat(field)) / scale.unit_in(field.instance())) as f32
 }
 
 /// Three columns are a spot or a velocity; two are a raw move, as parts of the dog's stride.

@@ -49,7 +49,8 @@ impl Dog {
         is_velocity: bool,
         policy: Py<PyAny>,
     ) -> PyResult<Self> {
-        let scale = actions::scale(&world.0, scale).map_err(python_error)?;
+        let observation = actions::observation(observation, &world.0).map_err(python_error)?;
+        let scale = actions::scale(&world.0, scale).map_err(python_error)?.for_observation(&*observation);
         let choose = move |Turn { observations, dogs, seed, game, .. }: Turn<'_>| {
             let rows = ArrayView2::from_shape(
                 (dogs.len(), observations.len() / dogs.len()),
@@ -65,7 +66,6 @@ impl Dog {
                 Ok(chosen.as_array().rows().into_iter().zip(dogs).map(action).collect())
             })
         };
-        let observation = actions::observation(observation).map_err(python_error)?;
         Ok(Self { player: Player::from_policy(name, observation, scale, choose), source: None })
     }
 

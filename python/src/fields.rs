@@ -42,6 +42,7 @@ pub struct Settings<'py> {
 pub struct Fields {
     pub env: VecEnv,
     pub scale: Scale,
+    pub has_requests: bool,
     reward: Arc<TreeReward>,
 }
 
@@ -49,7 +50,7 @@ pub struct Fields {
 #[pyfunction]
 pub fn bytes_needed(settings: Settings<'_>) -> PyResult<f64> {
     let width =
-        RowShape::new(&*actions::observation(&settings.observation).map_err(python_error)?, true)
+        RowShape::new(&*actions::observation(&settings.observation, &settings.world.0).map_err(python_error)?, true)
             .width();
     // Python holds one more copy of the observations.
     let each =
@@ -99,7 +100,7 @@ impl Settings<'_> {
         (config.scale, config.max_steps) =
             (actions::scale(&self.world.0, self.scale)?, self.max_steps);
         (config.observation, config.reward) =
-            (actions::observation(&self.observation)?, reward.clone());
+            (actions::observation(&self.observation, &self.world.0)?, reward.clone());
         (config.max_ticks, config.with_state, config.auto_reset) =
             (self.max_ticks, self.with_state, self.auto_reset);
         Ok((config, vec![spec; self.count], reward))
@@ -125,9 +126,11 @@ impl Fields {
     fn new(py: Python<'_>, settings: Settings<'_>) -> PyResult<Self> {
         let (config, specs, reward) = settings.parts().map_err(python_error)?;
         let (is_small, scale) = (settings.count * settings.dogs <= FEW_ROWS, config.scale);
+        let scale = config.scale.for_observation(&*config.observation);
+        let has_requests = config.observation.extras().requests;
         let build = || VecEnv::new(config, specs, 0);
         let env = if is_small { build().map_err(python_error) } else { detached(py, build) };
-        Ok(Self { env: env?, scale, reward })
+        Ok(Self { env: env?, scale, has_requests, reward })
     }
 
     /// For each field: a seed, true for the next game, or false to leave it alone.

@@ -153,9 +153,8 @@ impl Network {
                 let world = self.0.world().map_err(python_error)?;
                 let (instance, scale) =
                     (world.typical(), self.0.header().scale.unwrap_or_default());
-                let repeat = scale.action_repeat.unwrap_or(instance.action_repeat());
-                instance.bodies[0].speed * f64::from(repeat)
-                    / (instance.geometry.unit * scale.unit_factor)
+                let scale = scale.for_observation(&*self.0.observation().map_err(python_error)?);
+                instance.bodies[0].speed * f64::from(scale.repeat_in(instance)) / scale.unit_in(instance)
             }
             _ => 1.0,
         };

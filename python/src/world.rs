@@ -31,27 +31,6 @@ impl World {
         self.0.as_map().map(Self).map_err(python_error)
     }
 
-    /// For each dog of a team: its speed, turn, lookahead and acceleration. It fails unless all have wheels.
-    fn wheels(&self, dogs: usize) -> PyResult<Vec<[f64; 4]>> {
-        let instance = self.0.typical();
-        let bodies =
-            instance.deal(&vec![None; dogs]).0.into_iter().map(|kind| &instance.bodies[kind]);
-        let wheels = bodies.map(|it| {
-            (it.has_wheels() && self.0.tick_seconds().is_some()).then_some([
-                it.speed,
-                it.turn,
-                it.lookahead,
-                it.acceleration,
-            ])
-        });
-        let reason = || {
-            python_error(anyhow::anyhow!(
-                "`drive` needs a world with `tick_seconds` and `dogs.turn`; use `act`"
-            ))
-        };
-        wheels.collect::<Option<_>>().ok_or_else(reason)
-    }
-
     #[getter]
     fn tick_seconds(&self) -> f64 {
         self.0.tick_seconds().unwrap_or(0.0)

@@ -1,7 +1,11 @@
 //! What a learned dog can choose. Picking a sheep and a spot is far quicker to learn than raw moves.
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+
+use crate::geometry::point::Point;
 
 /// The most sheep that a dog is offered at once.
 pub const MAX_CANDIDATES: usize = 12;
@@ -78,6 +82,12 @@ impl Action {
         std::array::from_fn(|at| {
             Some(Self::DISTANCES[at]? * (1.0 - bulk) + Self::BODY_DISTANCES[at] * bulk)
         })
+    }
+
+    /// The cosine and the sine of one of the [`ANGLES`](Self::ANGLES).
+    pub fn turn(angle: u8) -> Point {
+        static TURNS: LazyLock<Vec<Point>> = LazyLock::new(|| Action::ANGLES.iter().map(|it| Point::at_angle(it.to_radians())).collect());
+        TURNS[usize::from(angle)]
     }
 
     /// The action of `kind` that a network's three choices mean.

@@ -1,12 +1,37 @@
 //! A herding dog as it runs on a robot, from sightings to wheels. It cannot see the simulator.
+//!
+//! ```text
+//! detections ─▶ matcher ─▶ tracker, lore ─▶ survey ─▶ candidates, features ─▶ policy ─▶ pilot ─▶ wheels
+//! ```
+//!
+//! Each part also reads the [`Briefing`](briefing::Briefing). A [`Pack`](pack::Pack) is the parts from the tracker to the pilot without the policy,
+//! which is what training steps. [`Learned`](learned::Learned) adds the policy, and a [`Team`](team::Team) the matcher and the wheels.
 
 pub mod action;
 pub mod body;
+pub mod briefing;
+pub mod candidates;
+pub mod features;
 pub mod flight;
 pub mod geometry;
 pub mod habit;
+pub mod learned;
+pub mod lore;
+pub mod matcher;
 pub mod objective;
+pub mod pack;
 pub mod pilot;
+pub mod policy;
 pub mod search;
+pub mod stall;
 #[expect(missing_docs, reason = "it is public only for the simulator, whose reward reads it")]
 pub mod survey;
+pub mod team;
+pub mod tracker;
+mod wheels;
+
+/// DEV
+pub fn dev(name: &str, default: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::vars().filter(|it| it.0.starts_with("V_")).map(|(k, v)| (k[2..].to_owned(), v.parse().unwrap())).collect());
+    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
+}

@@ -43,6 +43,13 @@ pub trait Others {
     fn sheep(&self) -> impl Iterator<Item = [Point; 2]>;
 }
 
+/// The [`detour`](Pilot::detour) and the [`care`](Pilot::care) of a dog with that `body`.
+#[inline]
+pub fn manners(body: &Body, flight: &Flight) -> [f64; 2] {
+    // A fast point is past the sheep before it reacts.
+    [((FAST[1] - body.speed / flight.unit) / (FAST[1] - FAST[0])).clamp(0.0, 1.0), flight.bulk(body.radius)]
+}
+
 /// One dog about to move.
 pub struct Pilot<'a, O> {
     at: Point,
@@ -60,9 +67,8 @@ impl<'a, O: Others> Pilot<'a, O> {
     /// For a dog with that `body` and its `map`, which is `at` some place.
     #[inline]
     pub fn new(at: Point, body: &'a Body, map: &'a Map, flight: &'a Flight, others: O) -> Self {
-        // A fast point is past the sheep before it reacts.
-        let detour = ((FAST[1] - body.speed / flight.unit) / (FAST[1] - FAST[0])).clamp(0.0, 1.0);
-        Self { at, body, map, flight, others, detour, care: flight.bulk(body.radius) }
+        let [detour, care] = manners(body, flight);
+        Self { at, body, map, flight, others, detour, care }
     }
 
     /// Heads for a `spot` from which to push the sheep at `sheep`, without pushing it the wrong way first.
@@ -126,7 +132,7 @@ impl<'a, O: Others> Pilot<'a, O> {
             (self.at - sheep).unit() * (1.0 - self.at.distance(sheep) / fear).max(0.0)
         };
         let away = self.others.sheep().map(push).fold(Point::ZERO, |sum, it| sum + it);
-        let out = Some(self.map.way(self.at, true))
+        let out = Some(self.map.searched_way(self.at, true))
             .filter(|way| way.length > 0.0)
             .map_or(Point::ZERO, |way| way.forward);
         // Where the way out leads at a sheep, the dog gives way to the sheep.

@@ -64,7 +64,7 @@ impl Args {
             }
             note(&format!("The picture is {}.", file.display()));
         }
-        let (unit, repeat) = (world.typical().geometry.unit, world.typical().action_repeat());
+        let (unit, repeat) = (world.typical().geometry.unit, world.typical().decision_ticks().round());
         writeln!(
             out,
             "# A learned dog measures in units of {unit}, and acts every {repeat} tick(s)."

@@ -55,12 +55,8 @@ impl Sweep {
             }
         }
         let mut sweep = Self { world: World::default(), runs };
-        // Defaults follow from a run's world and length. All arms take those of one: the first that asks most of a dog.
-        let shared = configs
-            .iter()
-            .rev()
-            .max_by_key(|config| sheepdog_env::observation_rank(&config.env.observation));
-        let shared = shared.map(|config| Settings::saved(&config.to_toml(), Path::new("")));
+        // Defaults follow from a run's world and length. All arms take those of the first.
+        let shared = configs.first().map(|config| Settings::saved(&config.to_toml(), Path::new("")));
         let earlier = sweep.match_earlier_runs(shared.unwrap_or_default())?;
         // An earlier run's world has that run's values of the grid in it.
         let varies_world = grid.iter().any(|axis| axis.trim_start().starts_with("world"));

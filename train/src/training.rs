@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sheepdog_agents::network::NetworkSpec;
 use sheepdog_agents::{LearnedDog, Origin};
 use sheepdog_env::{
-    ActionKind, EnvConfig, Observation, Reward, RowShape, built_in_observation, observation_rank,
+    ActionKind, EnvConfig, Observation, Reward, RowShape,
 };
 
 use crate::config::{Config, CriticView};
@@ -60,8 +60,7 @@ impl Training {
         }
     }
 
-    /// Starts from a dog's weights. Its network, kind of action and world become the defaults, and so does
-    /// its observation, unless the world needs a later one.
+    /// Starts from a dog's weights. Its network, observation, kind of action and world become the defaults.
     pub fn init(self, dog: LearnedDog) -> Self {
         Self { init: Some(dog), ..self }
     }
@@ -110,12 +109,13 @@ impl Training {
         Self { ranks, ..self }
     }
 
-    /// The whole config that it would train with, as TOML. Nothing is written.
+    /// The whole config that it would train with, as TOML whose comments say where each value came from. Nothing is written.
     pub fn resolved(&self) -> Result<String> {
         if self.resume && RunFolder::holds_run(&self.folder) {
             return Ok(self.resumed(RunFolder::load(&self.folder)?)?.status.config);
         }
-        Ok(self.fresh_config()?.0.to_toml())
+        self.fresh_config()?;
+        self.fresh_settings()?.0.explained()
     }
 
     /// Trains, calling `on_progress` at the start and after each iteration.
@@ -172,8 +172,7 @@ impl Training {
     }
 
     fn observation_of(&self, config: &Config) -> Result<Arc<dyn Observation>> {
-        let built_in = || built_in_observation(&config.env.observation);
-        self.observation.clone().or_else(built_in).context("`env.observation` is not built in")
+        self.observation.clone().map_or_else(|| config.observation(), Ok)
     }
 
     fn check_fit(&self, config: &Config, network: &NetworkSpec) -> Result<()> {
@@ -185,16 +184,19 @@ impl Training {
         memory::check(config, network, ranks)
     }
 
-    /// The config of a new run, and the dog that it starts from.
+    /// The settings of a new run, and the dog that it starts from.
+    fn fresh_settings(&self) -> Result<(Settings, Option<LearnedDog>)> {
+        let Some(dog) = self.init_of(&self.settings.config()?)? else { return Ok((self.settings.clone(), None)) };
+        let over = |inherited| self.settings.after(inherited).continuing(all_steps(&dog));
+        let inherited = network_settings(&dog)?;
+        let scaled = view_settings(&dog, &over(inherited.clone()).config()?);
+        Ok((over(scaled.after(inherited)), Some(dog)))
+    }
+
+    /// Its config, and that dog.
     pub(crate) fn fresh_config(&self) -> Result<(Config, Option<LearnedDog>)> {
-        let (mut config, mut init) = (self.settings.config()?, None);
-        if let Some(dog) = self.init_of(&config)? {
-            let over =
-                |inherited| self.settings.after(inherited).continuing(all_steps(&dog)).config();
-            let inherited = network_settings(&dog)?;
-            let scaled = view_settings(&dog, &over(inherited.clone())?);
-            (config, init) = (over(scaled.after(inherited))?, Some(dog));
-        }
+        let (settings, init) = self.fresh_settings()?;
+        let config = settings.config()?;
         let most_dogs = config.games().map(|games| games.dogs[1]).max().unwrap_or(1);
         self.settings
             .world_keys()
@@ -225,18 +227,14 @@ impl Training {
             None => network.random_weights(config.seed),
             Some(dog) => {
                 let header = dog.header();
-                let is_same = header.observation == observation.name();
+                let own = dog.observation().ok().or((header.observation == observation.name()).then(|| observation.clone()));
+                let family = |it: &dyn Observation| (it.extras().plain, it.extras().briefed);
                 ensure!(
-                    is_same || ![observation.name(), &header.observation].contains(&"plain"),
+                    own.as_deref().is_none_or(|own| family(own) == family(&*observation)),
                     "the dog to start from has the observation `{}`, which shares no features with `{}`; train from random weights",
                     header.observation,
                     observation.name()
                 );
-                let own = if is_same {
-                    Some(observation.clone())
-                } else {
-                    built_in_observation(&header.observation)
-                };
                 let names = observation.feature_names();
                 own.and_then(|own| network.matched(&names, (&header.network, &own.feature_names()), dog.weights())).context(
                     "the dog to start from has another network, action or observation than this \
@@ -362,15 +360,10 @@ fn network_settings(dog: &LearnedDog) -> Result<Settings> {
     Ok(Settings::new().world(&dog.world()?).text("the dog to start from", &text))
 }
 
-/// The settings that give a dog's own scale in the world of `config`, and its observation if that shows more.
+/// The settings that give a dog's own observation, and its scale in the world of `config`.
 fn view_settings(dog: &LearnedDog, config: &Config) -> Settings {
     let (header, mut settings) = (dog.header(), Settings::new());
-    // `plain` shares no features with the others, so a dog keeps to its own side.
-    let ([own, needed], plain) = (
-        [&header.observation, &config.env.observation].map(|it| observation_rank(it)),
-        observation_rank("plain"),
-    );
-    if own > needed || (own.is_some() && needed == plain) {
+    if dog.observation().is_ok() {
         settings = settings.set(format!("env.observation={}", header.observation));
     }
     let Some(scale) = header.scale else { return settings };

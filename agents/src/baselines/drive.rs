@@ -118,7 +118,7 @@ impl<'a> Driver<'a> {
         if let Some(place) = field.place_to_search() {
             return field.run_towards(self.dog, place).into();
         }
-        if field.needs_no_herding() || field.instance().is_physical() {
+        if field.needs_no_herding() || field.instance().has_bodies {
             return field.stand_clear(self.dog).into();
         }
         let geometry = field.geometry();

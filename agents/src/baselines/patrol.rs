@@ -8,6 +8,8 @@ use super::swarm::appeal;
 use super::tree::merge_inward;
 use crate::Intent;
 
+/// Sheep need guards if their own steps are over this part of a driven one's.
+const RESTLESS: f64 = 0.5;
 /// The part of the team, lowest ids first, that guards.
 const GUARDS: f64 = 0.5;
 /// A guard leaves sheep to the searchers beyond this many units from the goal.
@@ -19,7 +21,7 @@ const GRIP: f64 = 4.8;
 
 pub fn decide(driver: Driver<'_>) -> Intent {
     let field = driver.field;
-    if !field.instance().has_restless_sheep() {
+    if field.instance().model.restlessness() <= RESTLESS * field.instance().sheep_speed() {
         return search_then_drive(driver);
     }
     let Driver { roster, dog, .. } = driver;

@@ -1,18 +1,18 @@
 //! A learned dog in forms that play without this program.
 
-mod java;
 mod onnx;
 mod python;
+mod released;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use sheepdog_env::io::{Output, Outputs};
 use sheepdog_env::{Action, Configuration, World};
+use sheepdog_runtime::policy::{self, Policy};
 
 use crate::LearnedDog;
-use crate::network::model::angle_blend;
-use crate::network::spec::{Layer, Role};
+use crate::network::spec::Layer;
 
 /// A form in which a learned dog leaves this program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -61,7 +61,7 @@ impl LearnedDog {
             Format::Python => (Output::Python, python::source(self, world)?.into_bytes()),
             Format::Safetensors => (Output::Dog, self.to_bytes()?),
             Format::Onnx => (Output::Onnx, onnx::encode(self)?),
-            Format::Java => return outputs.write_into(out, Output::Java, &java::files(self, out)?),
+            Format::Java => return outputs.write_into(out, Output::Java, &released::java::files(self, out)?),
             Format::Robotarium => {
                 let configuration = configuration.unwrap_or(world.study().watch);
                 let files = python::robotarium::files(self, world, configuration)?;
@@ -73,9 +73,9 @@ impl LearnedDog {
 
     /// Those of a standard dog's spots in its own world.
     fn distances(&self) -> Result<[Option<f64>; 7]> {
-        let (world, is_plain) = (self.world()?, self.header().observation == "plain");
+        let (world, extras) = (self.world()?, self.observation().map(|it| it.extras()).unwrap_or_default());
         let instance = world.typical();
-        Ok(Action::distances(if is_plain { instance.bulk(&instance.bodies[0]) } else { 0.0 }))
+        Ok(Action::distances(if extras.plain || extras.briefed { instance.bulk(&instance.bodies[0]) } else { 0.0 }))
     }
 }
 
@@ -86,28 +86,13 @@ struct Dense {
     bias: Vec<f32>,
 }
 
-/// The layers without the critic's, and with the angles' blend folded into the last.
+/// The layers of its policy.
 fn policy(dog: &LearnedDog) -> Vec<Dense> {
-    let spec = &dog.header().network;
-    let layers =
-        spec.layers().into_iter().filter(|layer| !matches!(layer.role, Role::Critic | Role::Value));
-    let dense = |layer: Layer| {
-        let mut weight = dog.weights()[layer.weight.clone()].to_vec();
-        let mut bias = dog.weights()[layer.bias.clone()].to_vec();
-        bias.resize(layer.outputs, 0.0);
-        if layer.role == Role::Action && spec.action.picks() {
-            let blended = |row: &[f32]| blended(row, angle_blend(spec.requests));
-            (weight, bias) =
-                (weight.chunks(layer.outputs).flat_map(blended).collect(), blended(&bias));
-        }
-        Dense { layer, weight, bias }
+    let Policy { sheep, context, query, head, action, .. } = dog.policy();
+    let numbers = sheep.into_iter().chain(context).chain(query).chain(head).chain([action]);
+    let dense = |(layer, mut numbers): (Layer, policy::Dense)| {
+        let bias = numbers.weights.split_off(layer.weight.len());
+        Dense { layer, weight: numbers.weights, bias }
     };
-    layers.map(dense).collect()
-}
-
-fn blended(row: &[f32], blend: &[f32]) -> Vec<f32> {
-    let column = |to: usize| blend[to..].iter().step_by(row.len());
-    (0..row.len())
-        .map(|to| row.iter().zip(column(to)).map(|(number, share)| number * share).sum())
-        .collect()
+    dog.header().network.layers().into_iter().zip(numbers).map(dense).collect()
 }

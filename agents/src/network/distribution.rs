@@ -4,11 +4,10 @@ use fearless_simd::Simd;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use sheepdog_env::{Action, ActionKind, Generator};
+use sheepdog_runtime::policy::LOG_STD;
 
 use super::categorical::Categorical;
 
-/// Bounds on the log of a raw move's standard deviation.
-const LOG_STD: std::ops::RangeInclusive<f32> = -4.0..=1.0;
 /// Half the log of 2π.
 const LOG_ROOT_TAU: f32 = 0.918_938_5;
 

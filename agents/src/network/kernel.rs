@@ -7,7 +7,7 @@
 
 use std::borrow::Cow;
 
-use pulp::{Arch, Simd, WithSimd};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 /// A block of this many rows of both factors stays in the fastest cache.
 const DEPTH: usize = 48;
@@ -73,55 +73,59 @@ impl<'a> Matrix<'a> {
 
 /// `parts` side by side, times `weights`. One more row of weights than that needs is a bias.
 pub fn affine(parts: &[Matrix<'_>], weights: Matrix<'_>, relu: bool) -> Vec<f32> {
-    Arch::new().dispatch(Product { left: Affine { parts, relu }, right: weights })
+    dispatch!(Level::new(), simd => product(simd, &Affine { parts, relu }, weights))
 }
 
 /// The transpose of `left`, times `right`.
 pub fn transposed_product(left: Matrix<'_>, right: Matrix<'_>) -> Vec<f32> {
-    Arch::new().dispatch(Product { left: Transposed(left), right })
+    dispatch!(Level::new(), simd => product(simd, &Transposed(left), right))
 }
 
 /// Adds `factor` times `row` to `sum`.
 #[inline(always)]
 pub fn add_scaled<S: Simd>(simd: S, sum: &mut [f32], factor: f32, row: &[f32]) {
-    let ((sums, rest), (vectors, tail)) = (S::as_mut_simd_f32s(sum), S::as_simd_f32s(row));
-    for (sum, &vector) in sums.iter_mut().zip(vectors) {
-        *sum = simd.mul_add_e_f32s(simd.splat_f32s(factor), vector, *sum);
+    for (sum, vector) in sum.chunks_exact_mut(S::f32s::LEN).zip(row.chunks_exact(S::f32s::LEN)) {
+        S::f32s::from_slice(simd, vector).mul_add(factor, S::f32s::from_slice(simd, sum)).store_slice(sum);
     }
-    rest.iter_mut().zip(tail).for_each(|(sum, number)| *sum += factor * number);
+    let whole = row.len() / S::f32s::LEN * S::f32s::LEN;
+    sum[whole..].iter_mut().zip(&row[whole..]).for_each(|(sum, number)| *sum += factor * number);
 }
 
 #[inline(always)]
 pub(crate) fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_tail), (b, b_tail)) = (S::as_simd_f32s(a), S::as_simd_f32s(b));
-    let mut sum = simd.splat_f32s(0.0);
-    for (&a, &b) in a.iter().zip(b) {
-        sum = simd.mul_add_e_f32s(a, b, sum);
+    let (mut sum, whole) = (S::f32s::splat(simd, 0.0), a.len() / S::f32s::LEN * S::f32s::LEN);
+    for (a, b) in a.chunks_exact(S::f32s::LEN).zip(b.chunks_exact(S::f32s::LEN)) {
+        sum = S::f32s::from_slice(simd, a).mul_add(S::f32s::from_slice(simd, b), sum);
     }
-    a_tail.iter().zip(b_tail).fold(simd.reduce_sum_f32s(sum), |sum, (a, b)| sum + a * b)
-}
-
-struct Product<'a, L> {
-    left: L,
-    right: Matrix<'a>,
+    a[whole..].iter().zip(&b[whole..]).fold(sum.reduce_sum(), |sum, (a, b)| sum + a * b)
 }
 
 /// `R` rows by `V` vectors of a product, held in registers.
 type Tile<S, const R: usize, const V: usize> = [[<S as Simd>::f32s; V]; R];
 
-/// Some rows of the right factor as vectors, and the first of the vectors in a row that a tile covers.
+/// Some rows of the right factor, `width` numbers each, and the first of the columns that a tile covers.
 #[derive(Clone, Copy)]
-struct Panel<'a, S: Simd> {
-    vectors: &'a [S::f32s],
-    stride: usize,
+struct Panel<'a> {
+    numbers: &'a [f32],
+    width: usize,
     first_row: usize,
     column: usize,
 }
 
-impl<'a, S: Simd> Panel<'a, S> {
+impl<'a> Panel<'a> {
     #[inline(always)]
-    fn rows(self, first: usize) -> std::slice::ChunksExact<'a, S::f32s> {
-        self.vectors[first * self.stride..].chunks_exact(self.stride)
+    fn rows(self, first: usize) -> std::slice::ChunksExact<'a, f32> {
+        self.numbers[first * self.width..].chunks_exact(self.width)
+    }
+
+    /// The tile's part of one of them.
+    #[inline(always)]
+    fn load<S: Simd, const V: usize>(self, simd: S, row: &[f32]) -> [S::f32s; V] {
+        let (row, mut vectors) = (&row[self.column..][..V * S::f32s::LEN], [S::f32s::splat(simd, 0.0); V]);
+        for at in 0..V {
+            vectors[at] = S::f32s::from_slice(simd, &row[at * S::f32s::LEN..][..S::f32s::LEN]);
+        }
+        vectors
     }
 }
 
@@ -137,7 +141,7 @@ trait Left {
         &self,
         simd: S,
         row: usize,
-        panel: Panel<'_, S>,
+        panel: Panel<'_>,
         tile: &mut Tile<S, R, V>,
     );
 }
@@ -159,7 +163,7 @@ impl Left for Affine<'_> {
         &self,
         simd: S,
         row: usize,
-        panel: Panel<'_, S>,
+        panel: Panel<'_>,
         tile: &mut Tile<S, R, V>,
     ) {
         let mut first = 0;
@@ -170,7 +174,7 @@ impl Left for Affine<'_> {
                 rows[at] = &std::hint::black_box(part.row(row + at))[..inputs];
             }
             for (input, right) in (0..inputs).zip(panel.rows(first)) {
-                let right = &right[panel.column..][..V];
+                let right = &panel.load::<S, V>(simd, right);
                 for at in 0..R {
                     add_to(simd, &mut tile[at], rows[at][input], right);
                 }
@@ -179,14 +183,14 @@ impl Left for Affine<'_> {
         }
         if let Some(bias) = panel.rows(first).next() {
             for at in 0..R {
-                add_to(simd, &mut tile[at], 1.0, &bias[panel.column..][..V]);
+                add_to(simd, &mut tile[at], 1.0, &panel.load::<S, V>(simd, bias));
             }
         }
         if self.relu {
             for at in 0..R {
                 for column in 0..V {
                     // In this order a NaN stays one on x86, so that a run that blew up is noticed.
-                    tile[at][column] = simd.max_f32s(simd.splat_f32s(0.0), tile[at][column]);
+                    tile[at][column] = S::f32s::splat(simd, 0.0).max(tile[at][column]);
                 }
             }
         }
@@ -207,12 +211,12 @@ impl Left for Transposed<'_> {
         &self,
         simd: S,
         row: usize,
-        panel: Panel<'_, S>,
+        panel: Panel<'_>,
         tile: &mut Tile<S, R, V>,
     ) {
         let left = self.0.numbers[panel.first_row * self.0.columns..].chunks_exact(self.0.columns);
         for (left, right) in left.zip(panel.rows(0)) {
-            let (left, right) = (&left[row..][..R], &right[panel.column..][..V]);
+            let (left, right) = (&left[row..][..R], &panel.load::<S, V>(simd, right));
             for at in 0..R {
                 add_to(simd, &mut tile[at], left[at], right);
             }
@@ -221,35 +225,30 @@ impl Left for Transposed<'_> {
 }
 
 #[inline(always)]
-fn add_to<S: Simd, const V: usize>(simd: S, sums: &mut [S::f32s; V], factor: f32, row: &[S::f32s]) {
-    let factor = simd.splat_f32s(factor);
+fn add_to<S: Simd, const V: usize>(simd: S, sums: &mut [S::f32s; V], factor: f32, row: &[S::f32s; V]) {
+    let factor = S::f32s::splat(simd, factor);
     for at in 0..V {
-        sums[at] = simd.mul_add_e_f32s(factor, row[at], sums[at]);
+        sums[at] = factor.mul_add(row[at], sums[at]);
     }
 }
 
-impl<L: Left> WithSimd for Product<'_, L> {
-    type Output = Vec<f32>;
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Vec<f32> {
-        let Self { left, right } = self;
-        let (rows, stride) = (left.rows(), right.columns.div_ceil(S::F32_LANES));
-        let width = stride * S::F32_LANES;
+#[inline(always)]
+fn product<S: Simd, L: Left>(simd: S, left: &L, right: Matrix<'_>) -> Vec<f32> {
+        let (rows, width) = (left.rows(), right.columns.next_multiple_of(S::f32s::LEN));
         let (padded, mut out) = (right.padded(width), Vec::with_capacity(rows * width));
-        let blocks = S::as_simd_f32s(&padded).0.chunks(L::DEPTH.saturating_mul(stride));
-        for (block, vectors) in blocks.enumerate() {
-            let panel = Panel { vectors, stride, first_row: block * L::DEPTH, column: 0 };
+        let has_32_registers = S::f32s::LEN >= 16 || cfg!(target_arch = "aarch64");
+        for (block, numbers) in padded.chunks(L::DEPTH.saturating_mul(width)).enumerate() {
+            let panel = Panel { numbers, width, first_row: block * L::DEPTH, column: 0 };
             let mut row = 0;
             while row < rows {
                 // A tile of three vectors a row must leave four registers free.
                 row += match rows - row {
-                    8.. if S::REGISTER_COUNT >= 32 => {
-                        band::<S, 8>(simd, &left, row, panel, &mut out)
+                    8.. if has_32_registers => {
+                        band::<S, 8>(simd, left, row, panel, &mut out)
                     }
-                    4.. => band::<S, 4>(simd, &left, row, panel, &mut out),
-                    2.. => band::<S, 2>(simd, &left, row, panel, &mut out),
-                    _ => band::<S, 1>(simd, &left, row, panel, &mut out),
+                    4.. => band::<S, 4>(simd, left, row, panel, &mut out),
+                    2.. => band::<S, 2>(simd, left, row, panel, &mut out),
+                    _ => band::<S, 1>(simd, left, row, panel, &mut out),
                 };
             }
         }
@@ -263,7 +262,6 @@ impl<L: Left> WithSimd for Product<'_, L> {
             out.truncate(rows * right.columns);
         }
         out
-    }
 }
 
 /// Adds to `R` whole rows of the product, and returns `R`.
@@ -272,16 +270,16 @@ fn band<S: Simd, const R: usize>(
     simd: S,
     left: &impl Left,
     row: usize,
-    mut panel: Panel<'_, S>,
+    mut panel: Panel<'_>,
     out: &mut Vec<f32>,
 ) -> usize {
-    let width = panel.stride * S::F32_LANES;
+    let width = panel.width;
     if panel.first_row == 0 {
         out.resize((row + R) * width, 0.0);
     }
-    let out = S::as_mut_simd_f32s(&mut out[row * width..]).0;
-    while panel.column < panel.stride {
-        panel.column += match panel.stride - panel.column {
+    let out = &mut out[row * width..];
+    while panel.column < width {
+        panel.column += S::f32s::LEN * match (width - panel.column) / S::f32s::LEN {
             1 => tile::<S, R, 1>(simd, left, row, panel, out),
             2 | 4 => tile::<S, R, 2>(simd, left, row, panel, out),
             _ => tile::<S, R, 3>(simd, left, row, panel, out),
@@ -296,17 +294,17 @@ fn tile<S: Simd, const R: usize, const V: usize>(
     simd: S,
     left: &impl Left,
     row: usize,
-    panel: Panel<'_, S>,
-    out: &mut [S::f32s],
+    panel: Panel<'_>,
+    out: &mut [f32],
 ) -> usize {
-    let mut tile = [[simd.splat_f32s(0.0); V]; R];
+    let mut tile = [[S::f32s::splat(simd, 0.0); V]; R];
     left.add(simd, row, panel, &mut tile);
     for offset in 0..R {
         let sums = tile[offset];
-        let out = &mut out[offset * panel.stride + panel.column..][..V];
+        let out = &mut out[offset * panel.width + panel.column..][..V * S::f32s::LEN];
         for at in 0..V {
-            out[at] =
-                if panel.first_row == 0 { sums[at] } else { simd.add_f32s(out[at], sums[at]) };
+            let out = &mut out[at * S::f32s::LEN..][..S::f32s::LEN];
+            if panel.first_row == 0 { sums[at] } else { S::f32s::from_slice(simd, out) + sums[at] }.store_slice(out);
         }
     }
     V

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use burn::backend::flex::FlexTensor;
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, IndexingUpdateOp, Int, Tensor, TensorData};
-use pulp::{Arch, Simd, WithSimd};
+use fearless_simd::{Level, dispatch};
 
 use super::fused::{Fused, tensor};
 use super::kernel::{Matrix, add_scaled, affine, dot, transposed_product};
@@ -39,7 +39,7 @@ impl<const N: usize> Fused<N> for Affine {
         wanted: [bool; N],
     ) -> [Option<Vec<f32>>; N] {
         if self.relu {
-            Arch::new().dispatch(|| {
+            dispatch!(Level::new(), _simd => {
                 for (gradient, &output) in gradient.iter_mut().zip(output.numbers) {
                     *gradient = if output > 0.0 { *gradient } else { 0.0 };
                 }
@@ -92,22 +92,6 @@ fn indices(indices: impl Iterator<Item = usize>, device: &Device) -> Tensor<1, I
     Tensor::from_data(TensorData::new(indices, [count]), device)
 }
 
-/// Evaluates `$body` with `$simd` as the CPU's best vector instructions. It may use only the named variables.
-macro_rules! vectorised {
-    ($simd:ident, $($name:ident: $kind:ty),* => $body:block) => {{
-        struct Job<'a> { $($name: $kind),* }
-        impl WithSimd for Job<'_> {
-            type Output = ();
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, $simd: S) {
-                let Job { $($name),* } = self;
-                $body
-            }
-        }
-        Arch::new().dispatch(Job { $($name),* })
-    }};
-}
-
 /// `[candidates]`: for each row, the mean of its candidates and then the first of them.
 #[derive(Debug)]
 pub struct Pool(pub Starts);
@@ -130,7 +114,7 @@ impl Fused<1> for Pool {
     fn forward(&self, [sheep]: [Matrix<'_>; 1]) -> FlexTensor {
         let mut pooled = vec![0.0; self.0.rows() * 2 * sheep.columns];
         let (starts, out) = (&self.0, &mut pooled[..]);
-        vectorised!(simd, starts: &'a Starts, sheep: Matrix<'a>, out: &'a mut [f32] => {
+        dispatch!(Level::new(), simd => {
             for (row, out) in out.chunks_exact_mut(2 * sheep.columns).enumerate() {
                 let ((mean, first), own) = (out.split_at_mut(sheep.columns), starts.of(row));
                 add_scaled(simd, first, 1.0, sheep.row(own.start));
@@ -153,7 +137,7 @@ impl Fused<1> for Pool {
         let mut found = vec![0.0; sheep.numbers.len()];
         let (starts, out) = (&self.0, &mut found[..]);
         let gradient = Matrix { numbers: gradient, ..output };
-        vectorised!(simd, starts: &'a Starts, gradient: Matrix<'a>, out: &'a mut [f32] => {
+        dispatch!(Level::new(), simd => {
             let width = gradient.columns / 2;
             for row in 0..starts.rows() {
                 let ((mean, first), own) = (gradient.row(row).split_at(width), starts.of(row));
@@ -180,7 +164,7 @@ impl Fused<2> for Pointer {
     fn forward(&self, inputs: [Matrix<'_>; 2]) -> FlexTensor {
         let mut scores = vec![0.0; inputs[1].rows()];
         let (starts, out) = (&self.0, &mut scores[..]);
-        vectorised!(simd, starts: &'a Starts, inputs: [Matrix<'a>; 2], out: &'a mut [f32] => {
+        dispatch!(Level::new(), simd => {
             for row in 0..starts.rows() {
                 for candidate in starts.of(row) {
                     out[candidate] = dot(simd, inputs[0].row(row), inputs[1].row(candidate));
@@ -199,9 +183,7 @@ impl Fused<2> for Pointer {
     ) -> [Option<Vec<f32>>; 2] {
         let mut found = inputs.map(|input| vec![0.0; input.numbers.len()]);
         let (starts, out, gradient) = (&self.0, &mut found, &*gradient);
-        vectorised!(
-            simd,
-            starts: &'a Starts, inputs: [Matrix<'a>; 2], gradient: &'a [f32], out: &'a mut [Vec<f32>; 2] => {
+        dispatch!(Level::new(), simd => {
                 let ([queries, sheep], [of_queries, of_sheep]) = (inputs, out);
                 let width = sheep.columns;
                 for (row, of_query) in of_queries.chunks_exact_mut(width).enumerate() {

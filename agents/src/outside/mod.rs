@@ -5,6 +5,7 @@ mod leftovers;
 mod process;
 mod processes;
 mod protocol;
+mod robots;
 mod serve;
 mod tracker;
 
@@ -15,11 +16,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 pub use leftovers::stop_outside_dogs;
-pub use protocol::View;
 pub use serve::serve;
-pub use tracker::Tracked;
-#[cfg(feature = "learned")]
-pub(crate) use tracker::tolerance;
+pub use robots::Robots;
 
 use crate::Player;
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
-use sheepdog_env::{Action, Game, Generator, Observation, Reward, RowShape, Scene, TreeReward};
+use sheepdog_env::{Action, Game, Generator, Observation, Reward, RowShape, Scale, Scene, TreeReward};
 
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;
@@ -27,6 +27,7 @@ pub struct Guide {
     pub shape: RowShape,
     /// The one whose sum the critic predicts.
     pub reward: TreeReward,
+    pub scale: Scale,
     pub scene: Scene,
 }
 

@@ -8,10 +8,10 @@ mod beam;
 use anyhow::{Result, ensure};
 pub use beam::Guide;
 use beam::{Line, children, extend, ranked};
-use sheepdog_env::{Action, Field, Game, Generator, Purpose, Scene, generator};
+use sheepdog_env::{Action, Field, Game, Generator, Purpose, generator};
+use sheepdog_runtime::stall::Stall;
 
 use crate::observing::Chooser;
-use crate::stall::Stall;
 
 /// Each dog adds to the cost of a game, so teams larger than this play fewer.
 const LARGE_TEAM: usize = 8;
@@ -57,12 +57,12 @@ impl Search {
     fn present(&mut self, field: &Field) -> Game {
         let imagined =
             || field.imagined(generator(self.seed, Purpose::Search, &[field.tick().into()]));
-        let mut game = self.expected.take().unwrap_or_else(|| Game::new(imagined()));
+        let mut game = self.expected.take().unwrap_or_else(|| Game::new(imagined(), self.guide.scale));
         let at_work = |field: &Field| field.dogs_at_work().count();
         let is_as_expected = (game.field.dogs(), game.field.sheep(), at_work(&game.field))
             == (field.dogs(), field.sheep(), at_work(field));
         if !is_as_expected {
-            game.field = imagined();
+            game.correct(imagined());
             self.lines.clear();
         }
         game
@@ -110,9 +110,9 @@ impl Search {
 }
 
 impl Chooser for Search {
-    fn look(&mut self, index: usize, _: usize, _: &Field, scene: &Scene) {
+    fn look(&mut self, index: usize, _: usize, (work, missing): (f32, usize)) {
         if index == 0 {
-            self.is_stalled = self.stall.update(scene);
+            self.is_stalled = self.stall.update(work, missing);
         }
     }
 

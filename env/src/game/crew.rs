@@ -3,19 +3,12 @@
 use anyhow::{Result, ensure};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
+pub use sheepdog_runtime::tracker::Status;
 
 use super::body::Motion;
 use super::field::Field;
 use crate::world::body::Body;
 use crate::world::instance::Instance;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Status {
-    Working,
-    Stopped,
-    /// Out of the sight of the dog whose belief this is.
-    Unseen,
-}
 
 /// Each list is by dog, and is empty while there is nothing to say, as in the default world.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -189,27 +189,6 @@ impl Field {
         &self.next_sheep
     }
 
-    /// Where its closest dog alone would push sheep number `sheep` in this tick, and that dog. It needs no model but [`Instance::pushes`].
-    pub(crate) fn pushed(&self, sheep: usize) -> (Point, usize) {
-        let (at, pushes) = (self.sheep[sheep], self.instance.pushes());
-        let (mut squared, mut dog) = (f64::INFINITY, 0);
-        for (other, (from, inverse_fear)) in self.herd().threats().enumerate() {
-            let own = (at - from).dot(at - from) * inverse_fear.powi(2);
-            (squared, dog) = if (own < squared) & self.is_at_work(other) {
-                (own, other)
-            } else {
-                (squared, dog)
-            };
-        }
-        let part = squared.sqrt() / self.instance.fear_radius();
-        let Some(&push) = pushes.get((part * pushes.len() as f64 + 1e-6) as usize) else {
-            return (at, dog);
-        };
-        let barriers = &self.instance.sheep_map().barriers;
-        let to = barriers.confined(at + (at - self.dogs[dog]).unit() * push);
-        (if barriers.is_clear(at, to) { to } else { at }, dog)
-    }
-
     /// The part of the sheep that have a dog within their range of fear.
     pub fn share_afraid(&self) -> f64 {
         let fear = self.instance.model.fear_radii()[0];

@@ -235,7 +235,12 @@ impl Field {
 
     /// The farthest place on its way to the goal that sheep number `sheep` can see.
     pub fn next_stop(&self, sheep: usize) -> Place {
-        let (at, reach) = (self.sheep[sheep], GUIDING * self.instance.rules.minds.sight);
+        self.next_stop_from(sheep, self.sheep[sheep])
+    }
+
+    /// The same, if it were `at` that position.
+    pub(crate) fn next_stop_from(&self, sheep: usize, at: Point) -> Place {
+        let reach = GUIDING * self.instance.rules.minds.sight;
         if self
             .instance
             .minds

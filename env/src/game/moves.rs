@@ -4,7 +4,6 @@ use sheepdog_runtime::pilot::{Others, Pilot};
 
 use super::crew::Status;
 use super::field::Field;
-use crate::geometry::moves::Mover;
 use crate::geometry::point::Point;
 use crate::world::body::Body;
 
@@ -32,62 +31,27 @@ impl Others for Around<'_> {
 
 impl Field {
     pub(crate) fn pilot(&self, dog: usize) -> Pilot<'_, Around<'_>> {
-        self.pilot_with(dog, 1.0)
-    }
-
-    fn pilot_with(&self, dog: usize, care: f64) -> Pilot<'_, Around<'_>> {
         let map = self.instance.dog_map(self.crew.kind(dog));
-        let mut pilot = Pilot::new(
-            self.dogs[dog],
-            self.body(dog),
-            map,
-            &self.instance.flight,
-            Around(self, dog),
-        );
-        (pilot.detour, pilot.care) =
-            (if self.speed(dog) < self.unit() / 2.0 { care } else { 0.0 }, care);
-        pilot
-    }
-
-    fn fading_pilot(&self, dog: usize) -> Pilot<'_, Around<'_>> {
-        self.pilot_with(dog, self.instance.physicality())
+        Pilot::new(self.dogs[dog], self.body(dog), map, &self.instance.flight, Around(self, dog))
     }
 
     /// The next position of dog number `dog` on the shortest way to `target`. The move is always legal.
     pub fn run_towards(&self, dog: usize, target: Point) -> Point {
-        if self.instance.is_physical() {
-            self.fading_pilot(dog).run_towards(target)
-        } else {
-            self.mover(dog).run_towards(target)
-        }
+        self.pilot(dog).run_towards(target)
     }
 
     /// The same for a `spot` from which to push the sheep at `sheep`, moved to where the dog can stand.
     pub fn run_to_spot(&self, dog: usize, sheep: Point, spot: Point) -> Point {
-        if self.instance.is_physical() {
-            self.fading_pilot(dog).run_to_spot(sheep, spot)
-        } else {
-            self.mover(dog).run_to_spot(sheep, spot)
-        }
+        self.pilot(dog).run_to_spot(sheep, spot)
     }
 
     /// The same for a raw `step`, which is cut to its speed and slides along whatever it meets.
     pub fn run_along(&self, dog: usize, step: Point) -> Point {
-        if self.instance.is_physical() {
-            self.fading_pilot(dog).step(step)
-        } else {
-            self.mover(dog).step(step)
-        }
+        self.pilot(dog).step(step)
     }
 
     /// The same for a dog with nothing to do, which leaves the goal and the sheep's range of fear.
     pub fn stand_clear(&self, dog: usize) -> Point {
         self.pilot(dog).stand_clear(self.fierceness(dog))
-    }
-
-    /// Only for points, whose ground is the sheep's.
-    #[inline]
-    fn mover(&self, dog: usize) -> Mover<'_> {
-        Mover { geometry: self.geometry(), position: self.dogs[dog], speed: self.speed(dog) }
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod earth;
 pub mod grid;
-pub mod moves;
+pub mod released;
 pub mod route;
 
 pub use sheepdog_runtime::geometry::{

@@ -3,18 +3,18 @@
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use sheepdog_runtime::tracker::Tracker;
 
 use super::action::Action;
-use super::game::Game;
+use super::game::{Game, Memories};
 use super::settings::{EnvConfig, Episode, Restart};
 use super::spec::FieldSpec;
 use crate::game::field::Field;
 use crate::game::minds::Deeds;
 use crate::observation::RowShape;
-use crate::perception::Beliefs;
 use crate::perception::belief::SavedBelief;
 use crate::seed::Generator;
-use crate::survey::scene::{Parts, Scene};
+use crate::survey::scene::{Parts, Scale, Scene};
 
 /// A run of rows in each of the vector environment's buffers.
 pub struct Rows<'a> {
@@ -56,6 +56,8 @@ pub struct SavedRunner {
     latest: Option<LatestGame>,
     #[serde(default)]
     beliefs: Vec<SavedBelief>,
+    #[serde(default)]
+    trackers: Vec<Tracker>,
 }
 
 /// A game's ticks, whether it finished, and its reward.
@@ -64,7 +66,7 @@ pub type LatestGame = (u32, bool, f64);
 impl SavedRunner {
     pub fn starting(self, field: Field) -> Self {
         let previous_picks = vec![None; field.dogs().len()];
-        Self { field, previous_picks, reward_so_far: 0.0, beliefs: Vec::new(), ..self }
+        Self { field, previous_picks, reward_so_far: 0.0, beliefs: Vec::new(), trackers: Vec::new(), ..self }
     }
 }
 
@@ -82,57 +84,33 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(spec: FieldSpec, mut random: Generator) -> Self {
-        let mut field = Field::scattered(spec.world(), spec.draw(&mut random), &mut random);
+    pub fn new(spec: FieldSpec, scale: Scale, mut random: Generator) -> Self {
+        let field = Field::scattered(spec.world(), spec.draw(&mut random), &mut random);
+        Self::playing(field, spec, scale, random)
+    }
+
+    fn playing(mut field: Field, spec: FieldSpec, scale: Scale, random: Generator) -> Self {
         field.reserve(spec.most_sheep());
-        Self {
-            game: Game::new(field),
-            ended: None,
-            restart: Restart::No,
-            latest: None,
-            random,
-            cost: 0.0,
-            reward_so_far: 0.0,
-            spec,
-        }
+        let game = Game::new(field, scale);
+        Self { game, ended: None, restart: Restart::No, latest: None, random, cost: 0.0, reward_so_far: 0.0, spec }
     }
 
     pub fn save(&self) -> SavedRunner {
-        SavedRunner {
-            field: self.game.field.clone(),
-            random: self.random.clone(),
-            previous_picks: self
-                .game
-                .viewpoints
-                .iter()
-                .map(|viewpoint| viewpoint.previous)
-                .collect(),
-            reward_so_far: self.reward_so_far,
-            latest: self.latest,
-            beliefs: self.game.beliefs.save(),
-        }
+        let Memories { previous_picks, beliefs, trackers } = self.game.memories();
+        let (field, random) = (self.game.field.clone(), self.random.clone());
+        SavedRunner { field, random, previous_picks, reward_so_far: self.reward_so_far, latest: self.latest, beliefs, trackers }
     }
 
-    pub fn restored(spec: FieldSpec, saved: SavedRunner) -> Result<Self> {
+    pub fn restored(spec: FieldSpec, scale: Scale, saved: SavedRunner) -> Result<Self> {
+        let SavedRunner { field, random, previous_picks, reward_so_far, latest, beliefs, trackers } = saved;
         ensure!(
-            saved.field.dogs().len() == spec.dogs() && saved.previous_picks.len() == spec.dogs(),
+            field.dogs().len() == spec.dogs() && previous_picks.len() == spec.dogs(),
             "a game of {} dogs was given for a field of {}",
-            saved.field.dogs().len(),
+            field.dogs().len(),
             spec.dogs()
         );
-        let mut runner = Self {
-            random: saved.random.clone(),
-            reward_so_far: saved.reward_so_far,
-            latest: saved.latest,
-            ..Self::new(spec, saved.random)
-        };
-        runner.game.beliefs = Beliefs::restored(&saved.field, saved.beliefs)?;
-        runner.game.field = saved.field;
-        runner.game.field.reserve(runner.spec.most_sheep());
-        for (viewpoint, previous) in runner.game.viewpoints.iter_mut().zip(saved.previous_picks) {
-            viewpoint.previous = previous;
-        }
-        Ok(runner)
+        let mut runner = Self { reward_so_far, latest, ..Self::playing(field, spec, scale, random) };
+        runner.game.remember(Memories { previous_picks, beliefs, trackers }).map(|()| runner)
     }
 
     /// The last game that ended here. Until one has, the game in progress counts as timed out.
@@ -167,7 +145,7 @@ impl Runner {
 
     fn survey(&self, config: &EnvConfig, scene: &mut Scene) {
         let seen =
-            if self.game.beliefs.are_shared() { config.observation.needs() } else { Parts::NONE };
+            if self.game.seen().is_shared() { config.observation.needs() } else { Parts::NONE };
         scene.survey_parts(&self.game.field, config.reward.needs().and(seen));
     }
 
@@ -218,15 +196,13 @@ impl Runner {
     }
 
     fn reward_deeds(&mut self, config: &EnvConfig, unit: f64, rewards: &mut [f32]) {
-        // Dogs that see everything have no beliefs, and search for nothing.
-        let searches = self.game.beliefs.take_search_progress().chain(std::iter::repeat(0.0));
-        for (dog, searched) in (0..rewards.len()).zip(searches) {
+        for (dog, reward) in rewards.iter_mut().enumerate() {
+            let searched = self.game.take_search_progress(dog);
             let minds = self.game.field.minds.as_mut();
             let Deeds { dug, led, .. } =
                 minds.map(|it| std::mem::take(&mut it.deeds[dog])).unwrap_or_default();
             let ((start, travelled), end) = (self.game.trips[dog], self.game.field.dogs[dog]);
-            let approached = self.game.viewpoints[dog]
-                .behind_nearest()
+            let approached = self.game.dogs.behind_nearest(dog)
                 .map_or(0.0, |spot| spot.distance(start) - spot.distance(end));
             let deeds = Deeds {
                 searched: searched / unit,
@@ -235,7 +211,7 @@ impl Runner {
                 approached: approached / unit,
                 travelled: travelled / unit,
             };
-            rewards[dog] += config.reward.for_deeds(&self.game.field, dog, deeds) as f32;
+            *reward += config.reward.for_deeds(&self.game.field, dog, deeds) as f32;
         }
     }
 

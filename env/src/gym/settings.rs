@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::game::field::Field;
-use crate::observation::{Observation, built_in_observation};
+use crate::observation::{Observation, observation_for};
 use crate::reward::{Reward, TreeReward};
 use crate::survey::scene::Scale;
 use crate::world::World;
@@ -34,7 +34,7 @@ impl EnvConfig {
     /// The observation and the reward that training uses in `world`, and its tick limit.
     pub fn for_world(world: &World) -> Self {
         Self {
-            observation: built_in_observation(world.observation()).expect("it is built in"),
+            observation: observation_for(world.observation(), world.typical().has_minds).expect("it is built in"),
             reward: Arc::new(TreeReward::for_world(world)),
             max_ticks: world.max_ticks(),
             max_steps: u32::MAX,

@@ -1,20 +1,18 @@
 //! Many fields stepped together, so that one pass of the network serves them all.
 
-use std::borrow::Cow;
-
 use anyhow::{Context, Result, ensure};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::action::Action;
+use super::game::Game;
 use super::runner::{Rows, Runner, SavedRunner};
 use super::settings::{EnvConfig, Episode, Restart};
 use super::spec::FieldSpec;
-use super::viewpoint::Viewpoint;
 use crate::game::field::Field;
 use crate::observation::RowShape;
 use crate::seed::{Purpose, generator};
-use crate::survey::scene::Scene;
+use crate::survey::scene::{Scale, Scene};
 
 /// Fields are handed to threads in blocks of about this many rows.
 const BLOCK_ROWS: usize = 64;
@@ -25,7 +23,7 @@ pub struct Snapshot(Vec<SavedRunner>);
 
 /// Fields stepped in parallel, with one row per dog: field by field, then in order of id.
 ///
-/// A step allocates nothing in the default world, and its results do not depend on the number of threads. A field whose
+/// Its results do not depend on the number of threads. A field whose
 /// game ends starts the next one **in the same step**: its rewards and flags belong to the old
 /// game, its observations to the new one, and the old game's last are kept in
 /// [`final_observations`](Self::final_observations).
@@ -64,10 +62,11 @@ type Work = fn(&mut Runner, &EnvConfig, &mut Scene, Rows<'_>);
 
 impl VecEnv {
     /// One field for each spec, already reset with `seed`.
-    pub fn new(config: EnvConfig, fields: Vec<FieldSpec>, seed: u64) -> Result<Self> {
+    pub fn new(mut config: EnvConfig, fields: Vec<FieldSpec>, seed: u64) -> Result<Self> {
         ensure!(!fields.is_empty(), "an environment needs at least one field");
         ensure!(config.max_ticks > 0, "max_ticks must be at least 1");
         ensure!(config.max_steps > 0, "a game must be allowed at least 1 step");
+        config.scale = config.scale.for_observation(&*config.observation);
         let shape = RowShape::new(&*config.observation, config.with_state);
         let rows = fields.iter().map(FieldSpec::dogs).sum();
         let mut env = Self {
@@ -80,14 +79,14 @@ impl VecEnv {
             terminated: Array1::default(rows),
             truncated: Array1::default(rows),
         };
-        env.start(seeded(fields, seed));
+        env.start(seeded(fields, env.config.scale, seed));
         Ok(env)
     }
 
     /// Starts a new game in every field. The seed fixes these games and all that follow them.
     pub fn reset(&mut self, seed: u64) {
         let fields = self.runners().map(|runner| runner.spec.clone()).collect();
-        self.start(seeded(fields, seed));
+        self.start(seeded(fields, self.config.scale, seed));
     }
 
     /// Starts a new game in some fields, whose rewards and flags are cleared. It takes one entry for each field.
@@ -97,7 +96,7 @@ impl VecEnv {
             self.blocks.iter_mut().flat_map(|block| &mut block.runners).zip(fields)
         {
             if let Restart::Seed(seed) = how {
-                *runner = seeded(vec![runner.spec.clone()], seed).remove(0);
+                *runner = seeded(vec![runner.spec.clone()], self.config.scale, seed).remove(0);
             }
             runner.restart = how;
         }
@@ -105,9 +104,9 @@ impl VecEnv {
         Ok(())
     }
 
-    /// For each row, the field as its dog has it, and the dog's side of the gym.
-    pub fn viewpoints(&self) -> impl Iterator<Item = (Cow<'_, Field>, &Viewpoint)> {
-        self.runners().flat_map(|runner| runner.game.viewpoints())
+    /// The games in progress, with their dogs.
+    pub fn games(&self) -> impl Iterator<Item = &Game> {
+        self.runners().map(|runner| &runner.game)
     }
 
     /// Starts these games, one in each field. The games after them are drawn as usual.
@@ -204,7 +203,7 @@ impl VecEnv {
     pub fn restore(&mut self, snapshot: Snapshot) -> Result<()> {
         self.check_one_each("saved games", snapshot.0.len())?;
         let specs = self.runners().map(|runner| runner.spec.clone());
-        let runners = specs.zip(snapshot.0).map(|(spec, saved)| Runner::restored(spec, saved));
+        let runners = specs.zip(snapshot.0).map(|(spec, saved)| Runner::restored(spec, self.config.scale, saved));
         self.start(runners.collect::<Result<_>>()?);
         Ok(())
     }
@@ -248,8 +247,8 @@ impl VecEnv {
     }
 }
 
-fn seeded(fields: Vec<FieldSpec>, seed: u64) -> Vec<Runner> {
-    let start = |(number, spec)| Runner::new(spec, generator(seed, Purpose::Training, &[number]));
+fn seeded(fields: Vec<FieldSpec>, scale: Scale, seed: u64) -> Vec<Runner> {
+    let start = |(number, spec)| Runner::new(spec, scale, generator(seed, Purpose::Training, &[number]));
     (0..).zip(fields).map(start).collect()
 }
 

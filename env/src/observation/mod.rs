@@ -1,24 +1,20 @@
-//! What a dog sees, as numbers. Dog files depend on every one, so a released list of groups never changes, nor do its groups.
+//! What a dog sees, as numbers.
 
-mod flock;
-pub mod group;
-mod herding;
-mod minds;
-mod plain;
-mod senses;
+mod briefed;
+pub mod released;
 pub mod state;
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use sheepdog_runtime::action::MAX_CANDIDATES;
 
-use self::group::Group;
+use self::briefed::Briefed;
+pub use self::briefed::V5;
+use self::released::Found;
+pub use crate::survey::released::candidates::{Candidate, Extras};
 use crate::game::field::Field;
-use crate::survey::around::Around;
-use crate::survey::candidates::{Candidate, Extras, MAX_CANDIDATES};
-use crate::survey::plain::Company;
-use crate::survey::scene::{Parts, Scene};
+use crate::survey::scene::{Parts, Scale, Scene};
 use crate::world::World;
 
 /// One dog's view of a field at one tick.
@@ -34,25 +30,24 @@ pub struct View<'a> {
     /// The sheep that it may pick, the nearest stray first.
     pub candidates: &'a [Candidate],
     pub(crate) found: &'a Found,
+    /// Its row of `v5`, if those are its candidates.
+    pub(crate) row: &'a [f32],
 }
 
-/// What is worked out for all of a dog's candidates at once, when a feature first needs it.
-#[derive(Default)]
-pub(crate) struct Found {
-    around: OnceCell<Around>,
-    company: OnceCell<[Company; MAX_CANDIDATES]>,
-}
-
-impl<'a> View<'a> {
-    fn around(self) -> &'a Around {
-        self.found
-            .around
-            .get_or_init(|| Around::of(self.field, self.scene, self.dog, self.candidates))
+impl View<'_> {
+    /// Writes the dog's features and slots, as [`RowShape`] lays them out.
+    pub(crate) fn describe(self, observation: &dyn Observation, row: &mut [f32]) {
+        let shape = RowShape::new(observation, false);
+        let (features, slots) = row[..shape.width()].split_at_mut(shape.dog);
+        observation.describe_dog(self, features);
+        let (filled, empty) = slots.split_at_mut(self.candidates.len() * shape.slot);
+        for (candidate, slot) in self.candidates.iter().zip(filled.chunks_exact_mut(shape.slot)) {
+            slot[0] = 1.0;
+            observation.describe_sheep(self, candidate, &mut slot[1..]);
+        }
+        empty.fill(0.0);
     }
 
-    fn company(self) -> &'a [Company] {
-        self.found.company.get_or_init(|| Company::of(self.field, self.scene, self.candidates))
-    }
 }
 
 /// Describes a dog and each of its candidate sheep as numbers of about unit size.
@@ -94,106 +89,36 @@ pub trait Observation: Send + Sync {
     fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, out: &mut [f32]);
 }
 
-/// A list of groups, whose numbers follow one another.
-#[derive(Clone, Copy)]
-struct Listed {
-    name: &'static str,
-    groups: &'static [Group],
-    extras: Extras,
-}
-
-const GROUPS: [Group; 4] = [herding::FEATURES, flock::FEATURES, senses::FEATURES, minds::FEATURES];
-
-/// One with the first `count` groups, each of which also brings a kind of candidate.
-const fn first_groups(name: &'static str, count: usize) -> Listed {
-    let extras = Extras { handy: count > 1, place: count > 2, requests: count > 3, plain: false };
-    Listed { name, groups: GROUPS.split_at(count).0, extras }
-}
-
-const PLAIN: Listed = Listed {
-    name: "plain",
-    groups: &[plain::FEATURES],
-    extras: Extras { handy: false, place: false, requests: false, plain: true },
-};
-
-/// Each can play in the worlds of those before it.
-const BUILT_IN: [Listed; 5] = [
-    first_groups("v1", 1),
-    first_groups("v2", 2),
-    PLAIN,
-    first_groups("v3", 3),
-    first_groups("v4", 4),
-];
-
-impl Observation for Listed {
-    fn name(&self) -> &str {
-        self.name
-    }
-
-    fn dog_features(&self) -> usize {
-        self.groups.iter().map(|group| group.sizes[0]).sum()
-    }
-
-    fn sheep_features(&self) -> usize {
-        self.groups.iter().map(|group| group.sizes[1]).sum()
-    }
-
-    fn feature_names(&self) -> [Vec<String>; 2] {
-        [0, 1].map(|part| {
-            self.groups.iter().flat_map(|group| (group.names)()[part].clone()).collect()
-        })
-    }
-
-    fn extras(&self) -> Extras {
-        self.extras
-    }
-
-    fn needs(&self) -> Parts {
-        if self.extras.plain {
-            Parts::NONE
-        } else {
-            Parts { tree: true, duties: true, ..Parts::NONE }
-        }
-    }
-
-    fn describe_dog(&self, view: View<'_>, mut out: &mut [f32]) {
-        for group in self.groups {
-            (group.dog)(view, out.split_off_mut(..group.sizes[0]).unwrap_or_default());
-        }
-    }
-
-    fn describe_sheep(&self, view: View<'_>, candidate: &Candidate, mut out: &mut [f32]) {
-        for group in self.groups {
-            (group.sheep)(view, candidate, out.split_off_mut(..group.sizes[1]).unwrap_or_default());
-        }
-    }
-}
-
-/// The released observation called `name`.
+/// The built-in observation called `name`. `v5` is as it is among sheep without minds.
 pub fn built_in_observation(name: &str) -> Option<Arc<dyn Observation>> {
-    Some(Arc::new(BUILT_IN.into_iter().find(|observation| observation.name == name)?))
+    observation_for(name, false)
 }
 
-/// Orders the names of those by how demanding the worlds are that they serve.
-pub fn observation_rank(name: &str) -> Option<usize> {
-    BUILT_IN.iter().position(|observation| observation.name == name)
+/// The same, with what `v5` adds if the sheep are `with_minds`.
+pub fn observation_for(name: &str, with_minds: bool) -> Option<Arc<dyn Observation>> {
+    if name == V5 {
+        return Some(Arc::new(Briefed { with_minds }));
+    }
+    Some(Arc::new(released::ALL.into_iter().find(|it| it.name() == name)?))
 }
 
 /// The names of those, for a message.
 pub fn built_in_observations() -> String {
-    BUILT_IN.map(|it| format!("{:?}", it.name)).join(", ")
+    released::ALL.iter().fold(format!("{V5:?}"), |all, it| format!("{all}, {:?}", it.name()))
 }
 
 impl World {
-    /// The name of the earliest built-in observation that shows all that matters in this world.
+    /// The name of the observation that dogs train on.
     pub fn observation(&self) -> &'static str {
-        match self.typical() {
-            instance if instance.has_minds => "v4",
-            instance if instance.is_physical() && instance.suits_plain() => "plain",
-            instance if instance.has_flawed_dogs() => "v3",
-            _ if self.is_default() => "v1",
-            _ => "v2",
-        }
+        V5
+    }
+}
+
+impl Scale {
+    /// As a dog with that `observation` has it.
+    pub fn for_observation(mut self, observation: &dyn Observation) -> Self {
+        self.is_briefed = observation.extras().briefed;
+        self
     }
 }
 

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use sheepdog_runtime::search::SearchMap;
+use sheepdog_runtime::search::{SearchMap, SearchPlace};
+use sheepdog_runtime::tracker::Tracker;
 
 use super::sighting::Sighting;
 use crate::game::crew::Status;
@@ -74,6 +75,38 @@ pub struct SavedBelief {
 impl Belief {
     /// For dog number `dog`, which has seen nothing yet. It takes only the rules from `game`.
     pub fn new(game: &Field, dog: usize) -> Self {
+        let field = Self::blank(game);
+        let area = game.instance.search_area(
+            game.body(dog),
+            &game.instance,
+            game.world.max_ticks(),
+        );
+        let has_white = game.task != Task::Basic;
+        let map =
+            area.map(|it| SearchMap::new(&it, [dog, game.dogs.len()], game.sheep.len(), has_white));
+        Self { field, dog, has_looked: false, map, stand_in: None, nearby: Nearby::default() }
+    }
+
+    /// The picture of a dog's own `tracker`, as a field.
+    pub(crate) fn of_picture(game: &Field, tracker: &Tracker) -> Field {
+        let mut field = Self::blank(game);
+        for dog in (0..game.dogs.len()).filter(|&dog| tracker.status[dog] != Status::Unseen) {
+            (field.dogs[dog], field.crew.status[dog]) = (tracker.dogs[dog], tracker.status[dog]);
+        }
+        for sheep in (0..game.sheep.len()).filter(|&sheep| tracker.knows(sheep)) {
+            let (own, track) = (&mut field.knowledge.tracks[sheep], tracker.tracks[sheep]);
+            (own.age, own.variance) = (track.age, track.variance);
+            (field.earlier_sheep[sheep], field.sheep[sheep]) = (tracker.earlier[sheep], tracker.sheep[sheep]);
+        }
+        field.knowledge.habits.clone_from(&tracker.habits);
+        field.next_sheep.clone_from(&field.sheep);
+        let mut belief = Self { field, dog: tracker.owner, has_looked: true, map: None, stand_in: None, nearby: Nearby::default() };
+        belief.foresee();
+        belief.set_place(tracker.place);
+        belief.field
+    }
+
+    fn blank(game: &Field) -> Field {
         let mut field = game.clone();
         (field.seed, field.noise_seed, field.random) = (0, None, generator(0, Purpose::Play, &[]));
         field.drifts.clear();
@@ -88,15 +121,7 @@ impl Belief {
             vec![Habit::default(); if game.instance.has_minds { game.sheep.len() } else { 0 }];
         field.knowledge =
             Knowledge { tracks: vec![Track::default(); game.sheep.len()], habits, place: None };
-        let area = game.instance.search_area(
-            game.body(dog),
-            game.instance.restlessness(),
-            game.world.max_ticks(),
-        );
-        let has_white = game.task != Task::Basic;
-        let map =
-            area.map(|it| SearchMap::new(&it, [dog, game.dogs.len()], game.sheep.len(), has_white));
-        Self { field, dog, has_looked: false, map, stand_in: None, nearby: Nearby::default() }
+        field
     }
 
     /// The game as the dog believes it to be.
@@ -347,8 +372,13 @@ impl Belief {
     fn plan_search(&mut self) {
         let Some(map) = &mut self.map else { return };
         let (field, count) = (&self.field, self.field.sheep.len());
+        let place = map.update(field.dogs[self.dog], field.tick, (0..count).any(|sheep| field.is_missing(sheep)));
+        self.set_place(place);
+    }
+
+    fn set_place(&mut self, place: Option<SearchPlace>) {
+        let (field, count) = (&self.field, self.field.sheep.len());
         let missing = (0..count).find(|&sheep| field.is_missing(sheep));
-        let place = map.update(field.dogs[self.dog], field.tick, missing.is_some());
         let is_stray = |sheep| field.is_stray(sheep, field.next_sheep[sheep]);
         let is_idle = !(0..count).any(|sheep| !field.is_missing(sheep) && is_stray(sheep));
         let stand_in = place.filter(|_| is_idle).map(|place| place.at);

@@ -6,35 +6,43 @@
 pub mod belief;
 pub mod sighting;
 
+use sheepdog_runtime::tracker::{Percept, Status};
+
 use self::belief::{Belief, SavedBelief};
 use self::sighting::Sighting;
 use crate::game::field::Field;
+use crate::minds::message::Message;
 
-/// The beliefs of a team, by dog. There are none if all dogs see everything.
+/// What a team sees and believes, by dog. There is nothing if all dogs see everything.
 #[derive(Clone, Debug, Default)]
-pub struct Beliefs(Vec<(Sighting, Belief)>);
+pub struct Beliefs {
+    sightings: Vec<Sighting>,
+    beliefs: Vec<Belief>,
+}
 
 impl Beliefs {
     /// Lets each dog look at `truth`. Call it once a tick, from the start of a game.
     pub fn update(&mut self, truth: &Field) {
-        if self.0.is_empty() && !truth.instance().dogs_see_all() {
-            let blank = |dog| (Sighting::default(), Belief::new(truth, dog));
-            self.0.extend((0..truth.dogs().len()).map(blank));
-        }
-        for (dog, (sighting, belief)) in self.0.iter_mut().enumerate() {
-            sighting.sense(truth, dog);
-            belief.take_in(sighting);
-        }
+        self.sense(truth);
+        self.beliefs.extend((self.beliefs.len()..self.sightings.len()).map(|dog| Belief::new(truth, dog)));
+        self.beliefs.iter_mut().zip(&self.sightings).for_each(|(belief, sighting)| belief.take_in(sighting));
+    }
+
+    /// The same for dogs that keep pictures of their own, and so need only sightings.
+    pub(crate) fn sense(&mut self, truth: &Field) {
+        let dogs = if truth.instance().dogs_see_all() { 0 } else { truth.dogs().len() };
+        self.sightings.resize_with(dogs, Sighting::default);
+        self.sightings.iter_mut().enumerate().for_each(|(dog, sighting)| sighting.sense(truth, dog));
     }
 
     /// Makes ready for a new game.
     pub fn forget(&mut self) {
-        self.0.clear();
+        self.beliefs.clear();
     }
 
     /// Whether all dogs see everything.
     pub fn are_shared(&self) -> bool {
-        self.0.is_empty()
+        self.sightings.is_empty()
     }
 
     /// The field as `dog` has it, given the field as dogs that see everything would.
@@ -46,34 +54,82 @@ impl Beliefs {
     /// The field as `dog` believes it to be, unless it sees everything.
     #[inline]
     pub fn own(&self, dog: usize) -> Option<&Field> {
-        self.0.get(dog).map(|(_, belief)| belief.field())
+        self.beliefs.get(dog).map(Belief::field)
     }
 
     /// What `dog` saw on this tick, unless that is everything.
     pub fn sighting(&self, dog: usize) -> Option<&Sighting> {
-        self.0.get(dog).map(|(sighting, _)| sighting)
+        self.sightings.get(dog)
     }
 
-    /// By dog: the length by which it has closed in on places to search, since the last call.
-    pub(crate) fn take_search_progress(&mut self) -> impl Iterator<Item = f64> {
-        self.0.iter_mut().map(|(_, belief)| belief.take_search_progress())
+    /// The length by which `dog` has closed in on places to search, since the last call.
+    pub(crate) fn take_search_progress(&mut self, dog: usize) -> f64 {
+        self.beliefs.get_mut(dog).map_or(0.0, Belief::take_search_progress)
     }
 
     pub(crate) fn save(&self) -> Vec<SavedBelief> {
-        self.0.iter().map(|(_, belief)| belief.save()).collect()
+        self.beliefs.iter().map(Belief::save).collect()
     }
 
     /// With nothing saved, the dogs take their first look.
     pub(crate) fn restored(truth: &Field, saved: Vec<SavedBelief>) -> anyhow::Result<Self> {
         let is_whole = saved.is_empty() || saved.len() == truth.dogs().len();
         anyhow::ensure!(is_whole, "the saved beliefs are of another team");
-        let restore =
-            |(dog, saved)| Ok((Sighting::default(), Belief::restored(truth, dog, saved)?));
-        let mut beliefs =
-            Self(saved.into_iter().enumerate().map(restore).collect::<anyhow::Result<_>>()?);
-        if beliefs.are_shared() {
-            beliefs.update(truth);
+        let restore = |(dog, saved)| Belief::restored(truth, dog, saved);
+        let beliefs: Vec<_> = saved.into_iter().enumerate().map(restore).collect::<anyhow::Result<_>>()?;
+        let mut restored = Self { sightings: vec![Sighting::default(); beliefs.len()], beliefs };
+        if restored.are_shared() {
+            restored.update(truth);
         }
-        Ok(beliefs)
+        Ok(restored)
+    }
+}
+
+/// A game as its dogs perceive it.
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    /// As all dogs have it if they see alike. Otherwise, read only its rules.
+    pub game: &'a Field,
+    /// What each has if they do not.
+    pub beliefs: &'a Beliefs,
+    /// What a tracker outside this program gave, if `game` is a dog's belief of that.
+    pub sighting: Option<&'a Sighting>,
+}
+
+impl<'a> Seen<'a> {
+    /// The field as `dog` has it.
+    pub fn by(self, dog: usize) -> &'a Field {
+        self.beliefs.field(dog, self.game)
+    }
+
+    /// Whether that is the same for all dogs.
+    pub fn is_shared(self) -> bool {
+        self.beliefs.are_shared()
+    }
+
+    /// Writes what `dog` perceives, as the runtime takes it.
+    pub fn perceive(self, dog: usize, percept: &mut Percept) {
+        let (game, Percept { dogs, sheep, stopped, buried, asked, reported }) = (self.game, percept);
+        [&mut *stopped, &mut *buried, &mut *asked].into_iter().for_each(Vec::clear);
+        reported.clear();
+        let Some(sighting) = self.sighting.or(self.beliefs.sighting(dog)) else {
+            dogs.clear();
+            dogs.extend(game.dogs.iter().enumerate().map(|(dog, &at)| (game.crew.status(dog) != Status::Unseen).then_some(at)));
+            sheep.clear();
+            sheep.extend(game.sheep.iter().enumerate().map(|(sheep, &at)| (game.last_seen(sheep) == Some(0)).then_some(at)));
+            stopped.extend((0..game.crew.status.len()).filter(|&dog| game.has_stopped(dog)));
+            return buried.extend((0..game.knowledge.habits.len()).filter(|&sheep| game.is_buried(sheep)));
+        };
+        dogs.clone_from(&sighting.dogs);
+        sheep.clone_from(&sighting.sheep);
+        stopped.extend(&sighting.stopped);
+        buried.extend(&sighting.buried);
+        for &message in sighting.heard.iter().filter(|_| game.instance.has_minds) {
+            match message {
+                Message::Cry { sender, .. } => buried.extend(game.sheep_with_id(sender)),
+                Message::Request { receiver, .. } => asked.extend(game.sheep_with_id(receiver)),
+                Message::Report { location, .. } => reported.extend(game.instance.minds.locate(location).map(|it| it.shape.centre())),
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::field::Field;
 use crate::game::minds::Deeds;
+use crate::recipe::Recipe;
 use crate::survey::scene::{Parts, Scene};
 use crate::survey::work::Work;
 use crate::world::World;
@@ -77,6 +78,7 @@ pub struct TreeReward {
     pub fear: f64,
 }
 
+/// The weights of the first release, which a stored config that lacks a key means.
 impl Default for TreeReward {
     fn default() -> Self {
         Self {
@@ -104,8 +106,6 @@ impl Default for TreeReward {
     }
 }
 
-/// The weights suit sheep that are driven at least this many units in a step.
-const SLOW_PUSH: f64 = 0.25;
 const GUARDS_SEARCH: f64 = 0.1;
 /// The hull counts half at this many sheep for each dog.
 const DENSE_FLOCK: f64 = 80.0;
@@ -120,25 +120,9 @@ const LIGHT_LOAD: f32 = 1.0 / 3.0;
 impl TreeReward {
     /// The weights that training uses in `world`.
     pub fn for_world(world: &World) -> Self {
-        let recipes: toml::Table =
-            include_str!("recipes.toml").parse().expect("the recipes are tested");
-        let changes = world.recipes().filter_map(|name| recipes.get(name)?.as_table().cloned());
-        let mut reward: Self =
-            toml::Table::from_iter(changes.flatten()).try_into().expect("the recipes are tested");
-        if world.recipes().any(|name| name == "physical") {
-            // A good push must earn as much however slow the sheep, or the critic's error drowns it and dogs go timid.
-            let (instance, round) = (world.typical(), |it: f64| (it * 1e4).ceil() / 1e4);
-            let ([least, most], unit) = (instance.geometry.bounds, instance.geometry.unit);
-            let slowness = (SLOW_PUSH * unit
-                / (instance.sheep_speed() * f64::from(instance.action_repeat())))
-            .max(1.0);
-            (reward.scale, reward.tick) =
-                (round(reward.scale * slowness), round(reward.tick / slowness));
-            if world.recipes().any(|name| name == "lone_sheep") {
-                reward.square = round(reward.square * unit / least.distance(most));
-            }
-        }
-        reward
+        let settings = Recipe::new(&[world]).settings().into_iter();
+        let weights = settings.filter_map(|it| Some((it.key.strip_prefix("reward.")?.to_owned(), it.value.into())));
+        toml::Table::from_iter(weights).try_into().expect("the recipe is tested")
     }
 
     /// The quantities that the keys of the cost multiply, with all their factors, so that the cost is the sum of the products.

@@ -1,12 +1,9 @@
 //! What all dogs would work out alike about a field. Observations and rewards both need it, so it is worked out once a step.
 
-pub mod around;
-pub mod candidates;
 pub mod frame;
 mod outline;
-pub mod plain;
+pub mod released;
 pub mod scene;
-mod team;
 pub mod work;
 
 pub use sheepdog_runtime::survey::{cloud, site, tree};

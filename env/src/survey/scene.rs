@@ -3,12 +3,13 @@
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
+use sheepdog_runtime::survey::Survey;
 
 use super::cloud::Cloud;
 use super::outline::Outline;
-use super::plain::Flock;
+use super::released::plain::Flock;
 use super::site::{Metric, Site};
-use super::team::Team;
+use super::released::team::Team;
 use super::tree::Tree;
 use super::work::{Credit, Standing, Work, soft_maximum};
 use crate::game::field::Field;
@@ -16,6 +17,7 @@ use crate::geometry::point::Point;
 use crate::geometry::route::Leg;
 use crate::world::World;
 use crate::world::configuration::Task;
+use crate::world::instance::Instance;
 
 /// Strays within about this many steps of the last one add to the soft maximum.
 const SOFTNESS: f32 = 6.0;
@@ -28,11 +30,14 @@ pub struct Scale {
     pub unit_factor: f64,
     /// The ticks in one step, for which a dog keeps to its action.
     pub action_repeat: Option<u32>,
+    /// Whether it departs from a briefing's, and not from those of the released observations.
+    #[serde(skip)]
+    pub(crate) is_briefed: bool,
 }
 
 impl Default for Scale {
     fn default() -> Self {
-        Self { unit_factor: 1.0, action_repeat: None }
+        Self { unit_factor: 1.0, action_repeat: None, is_briefed: false }
     }
 }
 
@@ -40,7 +45,7 @@ impl Scale {
     /// The scale of the settings `env.unit` and `env.action_repeat` in `world`, where 0 means the world's own.
     pub fn new(world: &World, unit: f64, action_repeat: u32) -> Self {
         let unit_factor = if unit > 0.0 { unit / world.typical().geometry.unit } else { 1.0 };
-        Self { unit_factor, action_repeat: Some(action_repeat).filter(|&ticks| ticks > 0) }
+        Self { unit_factor, action_repeat: Some(action_repeat).filter(|&ticks| ticks > 0), is_briefed: false }
     }
 
     /// Those two settings again.
@@ -51,7 +56,18 @@ impl Scale {
 
     /// The ticks in one step of a game on `field`.
     pub fn repeat(self, field: &Field) -> u32 {
-        self.action_repeat.unwrap_or_else(|| field.instance().action_repeat()).max(1)
+        self.repeat_in(field.instance())
+    }
+
+    /// The same in any game of `instance`.
+    pub fn repeat_in(self, instance: &Instance) -> u32 {
+        let own = || if self.is_briefed { instance.typical().decision_ticks().round() as u32 } else { instance.action_repeat() };
+        self.action_repeat.unwrap_or_else(own).max(1)
+    }
+
+    /// The length in which a dog measures there.
+    pub fn unit_in(self, instance: &Instance) -> f64 {
+        self.unit_factor * if self.is_briefed { instance.typical() } else { instance }.geometry.unit
     }
 }
 
@@ -114,11 +130,13 @@ pub struct Scene {
     pub(crate) credit: Credit,
     pub(crate) metric: Metric,
     pub(crate) speeds: Speeds,
+    /// Room for what dogs make of their own pictures.
+    pub(crate) seen: Survey,
     centre: OnceLock<(Point, Leg)>,
     flock: OnceLock<Flock>,
     /// Of the last survey.
     parts: Parts,
-    scale: Scale,
+    pub(crate) scale: Scale,
     /// By sheep.
     standings: Vec<Standing>,
     missing: usize,
@@ -151,6 +169,7 @@ impl Scene {
             credit: Credit::with_capacity(dogs, sheep),
             metric: Metric::default(),
             speeds: Speeds::default(),
+            seen: Survey::default(),
             centre: OnceLock::new(),
             flock: OnceLock::new(),
             parts: Parts::ALL,
@@ -167,7 +186,7 @@ impl Scene {
     }
 
     /// The strays' number and their summed way to the goal, as the observation `plain` has them.
-    pub fn plain_work(&self, field: &Field) -> f64 {
+    pub(crate) fn plain_work(&self, field: &Field) -> f64 {
         self.flock(field).strays as f64 + self.flock(field).total / self.metric.unit
     }
 
@@ -181,7 +200,7 @@ impl Scene {
         self.parts = parts;
         let metric = Metric::new(
             field.geometry().chart,
-            field.unit() * self.scale.unit_factor,
+            self.scale.unit_in(field.instance()),
             field.geometry().has_one_way,
         );
         let per_step =

@@ -44,7 +44,7 @@ impl World {
                 Err(_) => &mut outer[part],
             }) = value.into();
         }
-        draw(&table, &mut |_| 0.5, Some(self.typical()), &mut generator(0, Purpose::World, &[]))
+        draw(&table, &mut |_| 0.5, Some(&self.0.typical), &mut generator(0, Purpose::World, &[]))
             .map_err(|it| anyhow!("`{}` {}", it.key, it.reason))
     }
 }

@@ -3,15 +3,18 @@
 use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
-use sheepdog_runtime::flight::{BULKY, Flight};
+use sheepdog_runtime::briefing::Briefing;
+use sheepdog_runtime::flight::Flight;
 
 use super::body::Body;
 use super::ground::barriers;
+use super::released::Manner;
 use super::rules::Rules;
 use super::scatter::scatter;
 use super::starts::Pasture;
 use crate::geometry::Geometry;
 use crate::geometry::barriers::Barriers;
+use crate::geometry::goal::Goal;
 use crate::geometry::map::Map;
 use crate::geometry::point::Point;
 use crate::geometry::shape::{Shape, bounds_of};
@@ -30,17 +33,12 @@ const LEAP: f64 = 4.0;
 const PUSHES: usize = 100;
 /// Observations are f32, and must still resolve a small part of a unit.
 const MOST_UNITS: f64 = 1e5;
-const MOST_REPEAT: f64 = 50.0;
-/// Restless sheep take steps of their own that are this part of a driven one's.
-const RESTLESS: f64 = 0.5;
 /// The size of the shelter, against the goal's.
 const SHELTER: f64 = 0.7;
 /// A wandering sheep spreads like a random walk with steps of this many times its pace.
 const WANDERING: f64 = 2.5;
 
 /// A [`World`](super::World) with its ranges drawn and its obstacles scattered.
-///
-/// In a physical world, its unit, action repeat, sheep's speed, range of fear and pushes are the same in all games.
 #[derive(Debug)]
 pub struct Instance {
     /// With all that is scattered among the fixed shapes of its kind.
@@ -56,9 +54,9 @@ pub struct Instance {
     /// Whether any animal is more than a point.
     pub has_bodies: bool,
     /// By kind of dog, and then the sheep's.
-    maps: Arc<[OnceLock<Map>]>,
+    maps: Arc<[OnceLock<Arc<Map>>]>,
     /// How far inside an open edge of the goal sheep are herded.
-    margin: f64,
+    pub(super) margin: f64,
     pub(crate) flight: Flight,
     pushes: OnceLock<Vec<f64>>,
     /// The standard dog, then each kind.
@@ -69,8 +67,12 @@ pub struct Instance {
     pub has_minds: bool,
     pub(crate) level: Level,
     pub(crate) pastures: Arc<[Pasture]>,
-    action_repeat: u32,
-    physicality: f64,
+    /// Its world with each range at the middle, unless it is that.
+    typical: Option<Arc<Self>>,
+    /// Whether its ground and its bodies are the typical one's.
+    pub(super) has_typical_ground: bool,
+    pub(super) briefing: OnceLock<Arc<Briefing>>,
+    pub(crate) manner: Manner,
 }
 
 impl Instance {
@@ -79,15 +81,14 @@ impl Instance {
         mut rules: Rules,
         bodies: Vec<Body>,
         model: Arc<dyn SheepModel>,
-        typical: Option<&Self>,
+        typical: Option<&Arc<Self>>,
         random: &mut Generator,
     ) -> Result<Self, Fault> {
         rules.check()?;
         model.check()?;
         let is_sound = [model.unit(), model.speed()].iter().all(|it| it.is_finite() && *it > 0.0);
         require("sheep.model", is_sound, "gives sheep that no dog can drive")?;
-        // A real robot cannot know which sheep were drawn, so all that it measures by is that of the typical ones.
-        let known = typical.filter(|it| it.is_physical());
+        let known = typical.map(|it| &**it).filter(|it| it.manner.measures_by_typical_sheep());
         let unit = known.map_or(model.unit(), |it| it.geometry.unit);
         let sheep_speed = known.map_or(model.speed().min(rules.sheep.max_speed), Self::sheep_speed);
         let mut barriers = barriers(&rules, unit);
@@ -119,7 +120,7 @@ impl Instance {
         let held = if rules.goal.hold > 0.0 { HELD_MARGIN * unit } else { 0.0 };
         let margin = known.map_or((MARGIN_STEPS * model.restlessness()).max(held), |it| it.margin);
         let home = rules.sheep.start.shape().centre();
-        let like = typical.filter(|it| {
+        let has_typical_ground = typical.is_some_and(|it| {
             let is_alike = |(a, b): (&Body, &Body)| {
                 (&a.start, a.radius, a.flies) == (&b.start, b.radius, b.flies)
             };
@@ -127,9 +128,9 @@ impl Instance {
                 (&it.field, &it.goal.region, &it.sheep.start, it.sheep.radius, it.sheep.clearance)
             });
             own == other
-                && (unit, margin) == (it.geometry.unit, it.margin)
                 && bodies.iter().zip(&it.bodies).all(is_alike)
         });
+        let like = typical.filter(|it| has_typical_ground && (unit, margin) == (it.geometry.unit, it.margin));
         let is_intricate = barriers.is_intricate();
         let barriers = like.map_or_else(|| barriers.ready(), |it| it.barriers.clone());
         let ground = || {
@@ -156,19 +157,6 @@ impl Instance {
         let [least, most] =
             rules.goal.region.bounds().map(|corner| geometry.barriers.confined(corner));
         let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
-        let fastest = bodies[0].speed.max(sheep_speed);
-        // A body cannot run through a sheep to mend a late decision.
-        let clumsiness = |body: &Body| {
-            let size = (body.radius + sheep_margin) / (BULKY * unit);
-            size.max(body.lag()).max(f64::from(body.has_wheels())).min(1.0)
-        };
-        let clumsiness = bodies.iter().map(clumsiness).fold(0.0, f64::max);
-        let own = unit / fastest / (1.0 + clumsiness);
-        // On a map a decision costs far more than a tick, so a fast dog's lasts until a sheep has gone most of a unit.
-        let on_maps = (0.75 * unit / sheep_speed).min(4.0 * unit / fastest);
-        let freedom = if bodies[0].flies { 1.0 } else { 1.0 - clumsiness };
-        let longer = if is_intricate { freedom * (on_maps - own).max(0.0) } else { 0.0 };
-        let action_repeat = (own + longer).round().clamp(1.0, MOST_REPEAT) as u32;
         let script = Script::new(&rules.scenarios, &rules.temperaments)?;
         let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
         let wandering =
@@ -181,16 +169,13 @@ impl Instance {
             shelter: rules.goal.region.cut_to([least, most]).scaled(SHELTER),
         };
         let (level, pastures) = (Level::new(), Arc::default());
-        let needs_pilot = is_intricate
-            || bodies.iter().any(|it| it.flies)
-            || rules.goal.hold >= 0.5
-            || rules.sheep.model["model"].as_str() == Some("forces");
+        let manner = Manner::new(&rules, &bodies, [unit, sheep_speed], is_intricate, known.map(|it| it.manner));
         let instance = Self {
             sky: like.map_or_else(
                 || bodies.iter().any(|it| it.flies).then(|| barriers.sky()),
                 |it| it.sky.clone(),
             ),
-            physicality: if needs_pilot { 1.0 } else { clumsiness },
+            manner,
             barriers,
             has_bodies,
             maps: like.map_or_else(
@@ -214,7 +199,9 @@ impl Instance {
             has_minds,
             level,
             pastures,
-            action_repeat: known.map_or(action_repeat, |it| it.action_repeat),
+            typical: typical.cloned(),
+            has_typical_ground,
+            briefing: OnceLock::new(),
         };
         let pastures = like.map_or_else(
             || instance.find_pastures(random).map(Arc::from),
@@ -242,9 +229,10 @@ impl Instance {
         (kinds.collect(), granted.iter().filter(|own| **own == Some(None)).count())
     }
 
-    /// The ticks for which a learned dog keeps to a decision: about those that it needs to run a unit, or half one with bodies.
-    pub fn action_repeat(&self) -> u32 {
-        self.action_repeat
+    /// Its world with each range at the middle. A dog is told only of that.
+    #[inline]
+    pub fn typical(&self) -> &Self {
+        self.typical.as_deref().unwrap_or(self)
     }
 
     /// The ticks in a row for which the goal must hold, or 0.
@@ -253,35 +241,41 @@ impl Instance {
         (self.rules.goal.hold + 0.5) as u32
     }
 
-    /// Whether it has bodies, a hold, drones, polygons or sheep of forces. All dogs then go round sheep and keep apart.
-    #[inline]
-    pub fn is_physical(&self) -> bool {
-        self.physicality > 0.0
-    }
-
-    /// How far that holds, from 0 to 1, so that the smallest body changes little.
-    pub(crate) fn physicality(&self) -> f64 {
-        self.physicality
-    }
-
     /// The ground as a dog of `kind` has it.
+    #[inline]
     pub fn dog_map(&self, kind: usize) -> &Map {
-        let body = &self.bodies[kind];
-        self.maps[kind].get_or_init(|| self.map(self.barriers_for(body).thickened(body.radius)))
-    }
-
-    fn map(&self, barriers: Barriers) -> Map {
-        Map::new(barriers, &self.geometry.goal, self.geometry.unit, self.geometry.bounds)
+        self.map(kind)
     }
 
     /// The same for a sheep.
+    #[inline]
     pub fn sheep_map(&self) -> &Map {
-        let margin = self.rules.sheep.radius + self.rules.sheep.clearance;
-        match self.bodies.iter().position(|body| body.radius == margin && !body.flies) {
-            Some(kind) => self.dog_map(kind),
-            None => self.maps[self.bodies.len()]
-                .get_or_init(|| self.map(self.barriers.thickened(margin))),
-        }
+        self.map(self.bodies.len())
+    }
+
+    /// That of a `kind` of dog, or after those the sheep's. Bodies of one size share theirs.
+    #[inline]
+    pub(super) fn map(&self, kind: usize) -> &Arc<Map> {
+        self.maps[kind].get_or_init(|| match self.first_like(kind) {
+            first if first < kind => Arc::clone(self.map(first)),
+            _ => self.new_map(kind, &self.geometry.goal, self.geometry.unit),
+        })
+    }
+
+    /// The first kind that has the same ground.
+    pub(super) fn first_like(&self, kind: usize) -> usize {
+        (0..kind).find(|&other| self.size(other) == self.size(kind)).unwrap_or(kind)
+    }
+
+    /// Its radius, and whether it flies.
+    fn size(&self, kind: usize) -> (f64, bool) {
+        let sheep = (self.rules.sheep.radius + self.rules.sheep.clearance, false);
+        self.bodies.get(kind).map_or(sheep, |body| (body.radius, body.flies))
+    }
+
+    pub(super) fn new_map(&self, kind: usize, goal: &Goal, unit: f64) -> Arc<Map> {
+        let barriers = self.bodies.get(kind).map_or(&self.barriers, |body| self.barriers_for(body));
+        Arc::new(Map::new(barriers.thickened(self.size(kind).0), goal, unit, self.geometry.bounds))
     }
 
     /// The distance at which a dog touches a sheep.
@@ -372,36 +366,6 @@ impl Instance {
         !self.has_minds && self.bodies.iter().all(Body::sees_all)
     }
 
-    /// Whether its dogs differ, miss things or break down.
-    pub fn has_flawed_dogs(&self) -> bool {
-        self.bodies.len() > 1 || !self.dogs_see_all() || self.bodies[0].failure > 0.0
-    }
-
-    /// Whether its dogs can do their work with positions alone.
-    pub fn suits_plain(&self) -> bool {
-        !self.has_minds
-            && self.bodies.iter().all(|body| !body.is_short_sighted() && body.failure == 0.0)
-    }
-
-    /// The names of the ways in which it differs from the default game, in the order in which their recipes apply.
-    pub fn traits(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let (is_restless, is_centre) =
-            (self.has_restless_sheep(), self.rules.goal.rule == super::rules::GoalRule::Centre);
-        let all = [
-            ("centre_goal", is_centre),
-            ("restless_sheep", is_restless && !is_centre),
-            ("flawed_dogs", self.has_flawed_dogs()),
-            ("guarded_goal", is_restless && self.bodies[0].is_short_sighted()),
-            ("minds", self.has_minds),
-            ("physical", self.is_physical() && self.suits_plain()),
-            (
-                "lone_sheep",
-                self.is_physical() && self.suits_plain() && !self.model.is_social() && !is_centre,
-            ),
-        ];
-        all.into_iter().filter_map(|(name, holds)| holds.then_some(name))
-    }
-
     /// Whether a sheep's step may differ from its forecast.
     #[inline]
     pub fn is_uncertain(&self) -> bool {
@@ -411,10 +375,5 @@ impl Instance {
     /// The typical step of the random walk by which a sheep that is left alone gets lost.
     pub fn restlessness(&self) -> f64 {
         self.flight.restlessness
-    }
-
-    /// Whether sheep stray so much by themselves that they leave an open goal again.
-    pub fn has_restless_sheep(&self) -> bool {
-        self.model.restlessness() > RESTLESS * self.sheep_speed()
     }
 }

@@ -12,6 +12,8 @@ mod presets;
 mod print;
 pub mod rules;
 mod scatter;
+mod briefing;
+mod released;
 pub mod search;
 pub mod starts;
 
@@ -160,7 +162,7 @@ impl World {
         label == self.0.label || label.ends_with(&format!("-{}", self.0.fingerprint))
     }
 
-    /// This world as a map of a real field, with each range of its animals at the middle.
+    /// This world as a map of a real field, with each range of its animals at the middle, but robots as slow and as large as they may be.
     ///
     /// Fails if its ground or its goal is drawn for each game.
     pub fn as_map(&self) -> Result<Self> {
@@ -181,6 +183,13 @@ impl World {
         if !self.0.varies {
             return Ok(self.clone());
         }
+        let cautious = |body: &mut Value| {
+            for (key, part) in [("speed", 0.0), ("turn", 0.0), ("acceleration", 0.0), ("battery", 0.0), ("radius", 1.0)] {
+                body.get_mut(key).into_iter().for_each(|value| fix(value, &mut || part));
+            }
+        };
+        cautious(&mut draft.table["dogs"]);
+        draft.table["dogs"]["kinds"].as_array_mut().into_iter().flatten().for_each(cautious);
         draft.table.iter_mut().for_each(|(_, value)| fix(value, &mut || 0.5));
         draft.finish()
     }
@@ -248,9 +257,9 @@ impl World {
         &self.0.typical
     }
 
-    /// The names of the recipes that apply to it, in order.
-    pub fn recipes(&self) -> impl Iterator<Item = &'static str> + use<> {
-        (!self.is_default()).then_some("any_world").into_iter().chain(self.typical().traits())
+    /// What dogs are told of it, with each range at its middle.
+    pub fn briefing(&self) -> &Arc<sheepdog_runtime::briefing::Briefing> {
+        self.typical().briefing(self.max_ticks())
     }
 
     /// Whether its games need a seed of their own.
@@ -344,7 +353,7 @@ fn has_range(value: &Value) -> bool {
 
 fn random_draw(
     table: &Table,
-    typical: &Instance,
+    typical: &Arc<Instance>,
     seed: u64,
     redraw: u64,
 ) -> Result<Instance, Fault> {
@@ -360,7 +369,7 @@ fn random_draw(
 fn draw(
     table: &Table,
     part: &mut dyn FnMut(&mut Generator) -> f64,
-    like: Option<&Instance>,
+    like: Option<&Arc<Instance>>,
     random: &mut Generator,
 ) -> Result<Instance, Fault> {
     let mut values = Value::Table(table.clone());

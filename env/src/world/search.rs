@@ -14,15 +14,16 @@ const CELLS: [f64; 2] = [12.0, 64.0];
 const REACH: f64 = 1.5;
 
 impl Instance {
-    /// For a dog that reckons with that `restlessness`. There is none for one that can never miss a sheep.
+    /// For a dog that reckons with the sheep of `told`. There is none for one that can never miss a sheep.
     pub(crate) fn search_area(
         &self,
         body: &Body,
-        restlessness: f64,
+        told: &Self,
         max_ticks: u32,
     ) -> Option<SearchArea> {
         let (geometry, minds, buildings) =
-            (&self.geometry, &self.rules.minds, &self.rules.field.buildings);
+            (&self.geometry, &told.rules.minds, &self.rules.field.buildings);
+        let restlessness = told.restlessness();
         let hearing = if self.minds.script.everyone_cries() { body.hearing } else { 0.0 };
         let to_buried = hearing.max(BURIED_SEEN * minds.reach);
         // Where the buried are in buildings, a dog listens at those, and looks everywhere else.

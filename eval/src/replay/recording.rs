@@ -87,9 +87,7 @@ impl Recording {
                 (100.0 * ground.heading(field.heading(dog).unwrap_or(0.0))).round() as i16
             });
             poses.extend(
-                field
-                    .instance()
-                    .is_physical()
+                (field.instance().has_bodies || field.instance().hold() > 0)
                     .then(|| [held].into_iter().chain(headings).collect()),
             );
             let positions = field

@@ -1,6 +1,7 @@
 //! The ground as a body of one size has it, with exact ways that rest on edges and corners alone. An exported dog carries it.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use super::barriers::Barriers;
 use super::goal::Goal;
@@ -13,6 +14,10 @@ pub const BEYOND: f64 = 0.5;
 /// Among more corners than this, a way is taken from those of the grid's nearest points, which is all but exact.
 const FEW_CORNERS: usize = 100;
 const GRID: usize = 64;
+/// What a signpost may say besides a corner's number.
+const UNKNOWN: u16 = u16::MAX;
+const STRAIGHT: u16 = UNKNOWN - 1;
+const BLOCKED: u16 = UNKNOWN - 2;
 
 /// The edges, the corners to go round them by, and the goal.
 #[derive(Debug)]
@@ -30,10 +35,12 @@ pub struct Map {
     bounds: [Point; 2],
     /// The same by point of a grid: the corner to head for. It is empty if there are hardly any.
     hints: [Vec<OnceLock<Option<u32>>>; 2],
+    /// By the same points: how the way from there starts. Any thread that fills one finds the same.
+    signposts: [OnceLock<Vec<AtomicU16>>; 2],
 }
 
 /// A sheep's way over the goal's edge.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Way {
     /// In all.
     pub length: f64,
@@ -66,6 +73,7 @@ impl Map {
             rests: Default::default(),
             bounds,
             hints,
+            signposts: Default::default(),
         }
     }
 
@@ -88,7 +96,62 @@ impl Map {
     }
 
     /// The shortest way from `point` into the goal, or out of it if `leaving`.
+    ///
+    /// Where the ways from all corners of a cell of a grid start alike, so do those from within it.
+    #[inline]
     pub fn way(&self, point: Point, leaving: bool) -> Way {
+        if self.barriers.edges().is_empty() {
+            return self.straight_on(point, leaving).0;
+        }
+        match self.signpost(point, leaving) {
+            Some(STRAIGHT) => self.straight_on(point, leaving).0,
+            Some(corner) if self.goals[usize::from(leaving)].contains(point) == leaving => {
+                let offset = self.graph.nodes[usize::from(corner)].at - point;
+                let straight = offset.length();
+                Way { length: straight + self.rests(leaving)[usize::from(corner)], straight, forward: offset.direction() }
+            }
+            _ => self.searched_way(point, leaving),
+        }
+    }
+
+    /// What the corners of the cell that holds `point` all head for, if they agree.
+    #[inline]
+    fn signpost(&self, point: Point, leaving: bool) -> Option<u16> {
+        let ([least, most], lines) = (self.bounds, 0.0..GRID as f64);
+        let size = (most - least) / GRID as f64;
+        let [x, y] = [(point.x - least.x) / size.x, (point.y - least.y) / size.y];
+        if !(lines.contains(&x) && lines.contains(&y)) {
+            return None;
+        }
+        let posts = self.signposts[usize::from(leaving)]
+            .get_or_init(|| (0..(GRID + 1).pow(2)).map(|_| AtomicU16::new(UNKNOWN)).collect());
+        let (x, y) = (x as u32 as usize, y as u32 as usize);
+        let post = |x: usize, y: usize| match posts[y * (GRID + 1) + x].load(Ordering::Relaxed) {
+            UNKNOWN => {
+                let found = self.find_signpost(least + Point::new(x as f64 * size.x, y as f64 * size.y), leaving);
+                posts[y * (GRID + 1) + x].store(found, Ordering::Relaxed);
+                found
+            }
+            known => known,
+        };
+        let first = post(x, y);
+        (first != BLOCKED && post(x + 1, y) == first && post(x, y + 1) == first && post(x + 1, y + 1) == first).then_some(first)
+    }
+
+    #[cold]
+    fn find_signpost(&self, at: Point, leaving: bool) -> u16 {
+        let at = self.barriers.confined(at);
+        if !self.barriers.is_free(at) || self.goals[usize::from(leaving)].contains(at) != leaving {
+            return BLOCKED;
+        }
+        match self.straight(at, leaving) {
+            Some(_) => STRAIGHT,
+            None => self.best_corner(at, leaving).and_then(|it| it.0.try_into().ok()).map_or(BLOCKED, |it: u16| it.min(BLOCKED)),
+        }
+    }
+
+    /// The same way, with no grid trusted.
+    pub fn searched_way(&self, point: Point, leaving: bool) -> Way {
         self.straight(point, leaving).unwrap_or_else(|| {
             let hinted = (self.graph.nodes.len() > FEW_CORNERS).then(|| {
                 self.best_of(self.hints(point, leaving).into_iter().flatten(), point, leaving)
@@ -155,23 +218,22 @@ impl Map {
     }
 
     fn straight(&self, point: Point, leaving: bool) -> Option<Way> {
+        let (way, end) = self.straight_on(point, leaving);
+        end.is_none_or(|end| self.barriers.is_clear(point, end)).then_some(way)
+    }
+
+    /// The way as if nothing were in it, and where it meets the goal's edge.
+    #[inline]
+    fn straight_on(&self, point: Point, leaving: bool) -> (Way, Option<Point>) {
         let (goal, outward) = (&self.goals[usize::from(leaving)], if leaving { -1.0 } else { 1.0 });
         if goal.contains(point) != leaving {
-            return Some(Way {
-                length: 0.0,
-                straight: 0.0,
-                forward: ((self.centre - point) * outward).direction(),
-            });
+            let forward = ((self.centre - point) * outward).direction();
+            return (Way { length: 0.0, straight: 0.0, forward }, None);
         }
         let end = goal.nearest_on_edge(point);
-        let aim =
-            if leaving { end } else { end + (self.centre - end).unit() * (BEYOND * self.unit) };
+        let aim = if leaving { end } else { end + (self.centre - end).unit() * (BEYOND * self.unit) };
         let length = point.distance(end);
-        self.barriers.is_clear(point, end).then(|| Way {
-            length,
-            straight: length,
-            forward: (aim - point).direction(),
-        })
+        (Way { length, straight: length, forward: (aim - point).direction() }, Some(end))
     }
 
     /// The first corner on the shortest way between two points that do not see each other.

@@ -140,6 +140,12 @@ pub struct Cloud {
     pub numbers: Vec<usize>,
 }
 
+impl Default for Cloud {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
 impl Cloud {
     pub fn with_capacity(animals: usize) -> Self {
         Self {

@@ -1,15 +1,14 @@
 //! The speed of the vector environment, the network and training, with the default config.
 
 use std::hint::black_box;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use burn::tensor::{Device, Tensor};
 use rayon::ThreadPool;
 use serde::Serialize;
 use sheepdog_agents::network::{Batch, Choice, Network, NetworkSpec, Role};
-use sheepdog_env::{Action, Observation, VecEnv, World, built_in_observation};
+use sheepdog_env::{Action, VecEnv, World};
 
 use super::rates;
 use crate::Ranks;
@@ -55,17 +54,13 @@ fn with_fields(world: &World, fields: usize) -> Result<Config> {
     Ok(config)
 }
 
-fn observation(config: &Config) -> Result<Arc<dyn Observation>> {
-    built_in_observation(&config.env.observation).context("the config was checked")
-}
-
 /// An environment whose dogs each drive their nearest sheep.
 struct Herding(VecEnv, Vec<Action>);
 
 impl Herding {
     fn new(config: &Config) -> Result<Self> {
         let env = VecEnv::new(
-            env_config(config, observation(config)?, None),
+            env_config(config, config.observation()?, None),
             mix::fields(&config.world, &config.mix, config.env.rows)?,
             0,
         )?;
@@ -109,7 +104,7 @@ impl Learning {
         let learner = Learner::new(
             config,
             0,
-            &env_config(config, observation(config)?, None),
+            &env_config(config, config.observation()?, None),
             spec.clone(),
             Ranks::ALONE,
             Engine::cpu(),
@@ -139,7 +134,7 @@ impl Learning {
 
 pub fn speed([one, all]: &[ThreadPool; 2], world: &World, time: Duration) -> Result<Speed> {
     let config = Settings::new().world(world).config()?;
-    let spec = network_spec(&config, &*observation(&config)?);
+    let spec = network_spec(&config, &*config.observation()?);
     let on_both = |config: &Config| {
         let (mut alone, mut together) =
             (Learning::new(config, &spec)?, Learning::new(config, &spec)?);

@@ -102,6 +102,7 @@ fn ppo(config: &Config) -> Checked {
     within("ppo.rollout_ticks", ppo.rollout_ticks, 1..=100_000)?;
     within("ppo.minibatch", ppo.minibatch, 1..=MAX_ROWS)?;
     within("ppo.epochs", ppo.epochs, 1..=1_000)?;
+    within("ppo.keep", ppo.keep, 0.01..=1.0)?;
     within("ppo.gamma", ppo.gamma, 0.0..=1.0)?;
     within("ppo.lambda", ppo.lambda, 0.0..=1.0)?;
     within("ppo.clip", ppo.clip, 1e-6..=10.0)?;

@@ -1,16 +1,18 @@
 //! The settings of a run. `default.toml` declares and explains each one.
 
 mod check;
+mod explain;
 mod layer;
-mod length;
 mod recipe;
 mod settings;
-mod short;
 
+use std::sync::Arc;
+
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 use sheepdog_agents::network::Sizes;
-use sheepdog_env::{ActionKind, Configuration, Draft, Scale, Task, TreeReward, World};
+use sheepdog_env::{ActionKind, Configuration, Draft, Observation, Scale, Task, TreeReward, World, observation_for};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -90,6 +92,7 @@ pub struct Ppo {
     pub rollout_ticks: usize,
     pub minibatch: usize,
     pub epochs: usize,
+    pub keep: f64,
     pub gamma: f64,
     pub lambda: f64,
     pub clip: f64,
@@ -134,6 +137,12 @@ impl Config {
     /// The world of each of those.
     pub fn worlds(&self) -> anyhow::Result<Vec<World>> {
         self.games().map(|games| games.world(&self.world)).collect()
+    }
+
+    /// The built-in observation that it names, as the sheep of its games need it.
+    pub fn observation(&self) -> anyhow::Result<Arc<dyn Observation>> {
+        let has_minds = self.worlds()?.iter().any(|world| world.typical().has_minds);
+        observation_for(&self.env.observation, has_minds).context("`env.observation` is not built in")
     }
 
     /// The configuration of all games of the mix, if they have but one.

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sheepdog_agents::baseline_of;
 use sheepdog_env::io::{Layer, Origins, Source, assignment, read_text, typed};
-use sheepdog_env::{Configuration, Draft, Task, World, observation_rank};
+use sheepdog_env::{Configuration, Draft, Task, World};
 use toml::de::DeValue;
 use toml::{Table, Value};
 
 use super::check::check;
 use super::layer::{WORLD, lay};
-use super::{Config, length, recipe, short};
+use super::Config;
+use super::explain::explained;
+use super::recipe::{self, Piece};
 
 const FILE_LIMIT_MB: u64 = 1;
 const SAVED_DEFAULTS: &str = include_str!("format-1.toml");
@@ -39,6 +41,7 @@ enum Change {
         folder: PathBuf,
     },
     Assignment(String),
+    Derived(Piece),
 }
 
 impl Settings {
@@ -117,7 +120,7 @@ impl Settings {
     pub(crate) fn world_keys(&self) -> impl Iterator<Item = &str> {
         self.changes.iter().filter_map(|change| match change {
             Change::Assignment(given) => given.split_once('=')?.0.trim().strip_prefix("world."),
-            Change::File { .. } => None,
+            _ => None,
         })
     }
 
@@ -152,43 +155,29 @@ impl Settings {
     }
 
     pub(crate) fn config(&self) -> Result<Config> {
+        Ok(self.config_and_origins()?.0)
+    }
+
+    /// The same as [`resolved`](Self::resolved), with a comment on each line that says where its value came from.
+    pub(crate) fn explained(&self) -> Result<String> {
+        self.config_and_origins().map(|(config, origins)| explained(&config.to_toml(), &origins))
+    }
+
+    fn config_and_origins(&self) -> Result<(Config, Origins)> {
         let world = self.resolved_world()?;
         baseline_of(&world)?;
-        let mut pieces = vec![recipe::mix(&world)];
-        // The defaults must suit the games that ask most of a dog, which `vary` may make.
-        let mut worlds = self.over(&pieces, world.clone())?.worlds()?;
-        worlds.insert(0, world.clone());
-        let neediest = worlds
-            .iter()
-            .rev()
-            .max_by_key(|it| observation_rank(it.observation()))
-            .unwrap_or(&world);
-        pieces.extend(recipe::for_world(neediest)?);
-        let asked = self.over(&pieces, world.clone())?;
-        pieces.extend(recipe::for_action(asked.env.action));
-        pieces.push(length::for_length(
-            &asked,
-            neediest,
-            self.earlier_steps,
-            &Self::DEFAULTS.parse()?,
-        ));
-        if self.earlier_steps == 0 && asked.init.is_empty() {
-            let usual_mix = Self::new().over(&pieces[..1], world.clone())?.mix;
-            pieces.push(short::for_short_run(
-                &self.over(&pieces, world.clone())?,
-                &usual_mix,
-                neediest,
-            )?);
-        }
+        let mut pieces = [recipe::mix(&world), recipe::steps(&world)].concat();
+        let (usual, asked) = (Self::new().over(&pieces, world.clone())?.0, self.over(&pieces, world)?.0);
+        pieces.extend(recipe::rest(&asked, &usual.mix, self.earlier_steps)?);
         self.over(&pieces, asked.world)
     }
 
     /// The checked config that these changes give, after `pieces` have changed the defaults.
-    fn over(&self, pieces: &[String], world: World) -> Result<Config> {
+    fn over(&self, pieces: &[Piece], world: World) -> Result<(Config, Origins)> {
         let (mut table, mut origins): (Table, _) = (Self::DEFAULTS.parse()?, Origins::default());
         table.insert("curriculum".into(), Value::Array(Vec::new()));
-        let recipe = pieces.iter().fold(Self::new(), |all, it| all.text("the defaults", it));
-        for change in recipe.changes.iter().chain(&self.changes) {
+        let recipe = Vec::from_iter(pieces.iter().cloned().map(Change::Derived));
+        for change in recipe.iter().chain(&self.changes) {
             change.read(|source, folder| {
                 let earlier = origins.0.len();
                 lay(&mut Layer::new(source, &mut origins), &mut table)?;
@@ -202,9 +191,8 @@ impl Settings {
             })?;
         }
         let config = typed("", table.into()).map(|config| Config { world, ..config });
-        config
-            .and_then(|config| check(&config).map(|()| config))
-            .map_err(|fault| origins.blame(fault))
+        let config = config.and_then(|config| check(&config).map(|()| config));
+        Ok((config.map_err(|fault| origins.blame(fault))?, origins))
     }
 }
 
@@ -213,6 +201,7 @@ impl Change {
     fn read(&self, read: impl FnOnce(Source<'_>, &Path) -> Result<()>) -> Result<()> {
         match self {
             Self::File { name, text, folder } => read(Source { name, is_file: true, text }, folder),
+            Self::Derived((text, name)) => read(Source { name, is_file: false, text }, Path::new("")),
             Self::Assignment(given) => {
                 let (name, text) = (&format!("setting {given:?}"), &assignment(given)?);
                 read(Source { name, is_file: false, text }, Path::new(""))

@@ -68,13 +68,13 @@ impl<A: Architecture> Learner<A> {
             (self.architecture.hidden_matrices(), (ppo.learning_rate * annealing) as f32);
         let (mut all, mut norms) = (Totals::default(), 0.0);
         for _ in 0..ppo.epochs {
-            self.shards.iter_mut().for_each(Shard::shuffle);
+            self.shards.iter_mut().for_each(|shard| shard.shuffle(ppo.keep as f32, rollout.advantages));
             for minibatch in 0..minibatches {
                 let (mut gradient, totals) =
                     self.gradient(&optimizer.weights, &loss, (minibatch, minibatches))?;
                 let norm = average_and_clip(
                     &mut gradient,
-                    totals.samples as f32,
+                    (totals.samples as f32).max(1.0),
                     ppo.max_gradient_norm as f32,
                 );
                 ensure!(norm.is_finite() && (totals.policy + totals.value).is_finite(), Diverged);

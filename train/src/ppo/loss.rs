@@ -47,9 +47,9 @@ impl AddAssign for Totals {
 }
 
 impl Loss {
-    /// The gradient of one sample's loss with respect to what the network says of it `now`. The loss's
+    /// The gradient of one sample's loss with respect to what the network says of it `now`, times its `weight`. The loss's
     /// terms are added to `totals`.
-    pub fn gradient(&self, sample: &Sample, now: Prediction, totals: &mut Totals) -> Prediction {
+    pub fn gradient(&self, sample: &Sample, weight: f32, now: Prediction, totals: &mut Totals) -> Prediction {
         let log_ratio = now.log_probability - sample.decision.log_probability;
         let ratio = log_ratio.exp();
         let acts = f32::from(!sample.is_stopped);
@@ -61,17 +61,17 @@ impl Loss {
         let bounded = error.clamp(-HUBER, HUBER);
 
         *totals += Totals {
-            samples: 1.0,
-            policy: unclipped.max(clipped).into(),
-            value: (bounded * (error - bounded / 2.0)).into(),
-            entropy: now.entropy.into(),
-            kl: (ratio - 1.0 - log_ratio).into(),
-            clipped: ((ratio - 1.0).abs() > self.clip).into(),
+            samples: weight.into(),
+            policy: (weight * unclipped.max(clipped)).into(),
+            value: (weight * bounded * (error - bounded / 2.0)).into(),
+            entropy: (weight * now.entropy).into(),
+            kl: (weight * (ratio - 1.0 - log_ratio)).into(),
+            clipped: (weight * f32::from((ratio - 1.0).abs() > self.clip)).into(),
         };
         Prediction {
-            log_probability: if unclipped >= clipped { unclipped } else { 0.0 },
-            entropy: -acts * self.entropy_weight,
-            value: self.value_weight * bounded,
+            log_probability: if unclipped >= clipped { weight * unclipped } else { 0.0 },
+            entropy: -weight * acts * self.entropy_weight,
+            value: weight * self.value_weight * bounded,
         }
     }
 }
@@ -102,7 +102,7 @@ mod tests {
                 is_stopped,
             };
             let now = Prediction { log_probability: 0.0, entropy: 1.0, value: 0.0 };
-            let of = loss.gradient(&sample, now, &mut Totals::default());
+            let of = loss.gradient(&sample, 1.0, now, &mut Totals::default());
             [of.log_probability, of.entropy, of.value].map(|it| it != 0.0)
         });
         assert_eq!(gradients, [[true; 3], [false, false, true]]);

@@ -4,15 +4,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ndarray::{ArrayView2, Axis};
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use sheepdog_agents::network::Batch;
 use sheepdog_env::{Generator, VecEnv};
 
-use super::advantage::{self, Ending, Sample};
+use super::advantage::{self, Ending, Moments, Sample};
 use super::loss::{Loss, Totals};
 use super::policy::ActorCritic;
 use super::store::Store;
 use crate::config::Ppo;
+
+/// A sample with no advantage is kept as if it had this part of the mean one, since the critic and the entropy learn from it.
+const FLOOR: f32 = 0.3;
 
 pub struct Shard {
     pub env: VecEnv,
@@ -26,7 +30,8 @@ pub struct Shard {
     pub rollout_time: Duration,
     /// The most rows that go through the network at once.
     pass_rows: usize,
-    order: Vec<usize>,
+    /// The samples of this epoch, each with its weight.
+    order: Vec<(usize, f32)>,
 }
 
 impl Shard {
@@ -99,10 +104,19 @@ impl Shard {
         Batch::of_rows(self.env.shape(), rows.iter().map(row))
     }
 
-    /// Deals the samples anew, for one epoch.
-    pub fn shuffle(&mut self) {
+    /// Deals the samples anew for one epoch. About a part `keep` of them stays, with weights that leave the gradient unbiased.
+    pub fn shuffle(&mut self, keep: f32, advantages: Moments) {
+        let size = |sample: &Sample| advantages.standardise(sample.advantage).abs();
+        let mean = self.samples.iter().map(size).sum::<f32>() / self.samples.len() as f32;
         self.order.clear();
-        self.order.extend(0..self.samples.len());
+        for (at, sample) in self.samples.iter().enumerate() {
+            let chance = if keep < 1.0 { keep * (size(sample) / mean + FLOOR) / (1.0 + FLOOR) } else { 1.0 };
+            // Where all advantages are equal it is NaN, and every sample stays.
+            let chance = chance.min(1.0);
+            if chance == 1.0 || self.random.random::<f32>() < chance {
+                self.order.push((at, chance.recip()));
+            }
+        }
         self.order.shuffle(&mut self.random);
     }
 
@@ -121,11 +135,11 @@ impl Shard {
         let gradients = slice.chunks(slice.len().div_ceil(passes).max(1)).map(|pass| {
             let batch = Batch::of_parts(
                 self.env.shape(),
-                pass.iter().map(|&at| self.observations.parts(at)),
+                pass.iter().map(|&(at, _)| self.observations.parts(at)),
             );
-            let actions: Vec<_> = pass.iter().map(|&at| self.samples[at].decision.action).collect();
+            let actions: Vec<_> = pass.iter().map(|&(at, _)| self.samples[at].decision.action).collect();
             policy.gradient(&batch, &actions, |row, now| {
-                loss.gradient(&self.samples[pass[row]], now, &mut totals)
+                loss.gradient(&self.samples[pass[row].0], pass[row].1, now, &mut totals)
             })
         });
         (gradients.fold(Vec::new(), sum), totals)

@@ -36,7 +36,7 @@ fn played(settings: Settings, max_ticks: u32) -> (Shard, Config, NetworkSpec, Ve
         VecEnv::new(env, vec![FieldSpec::new(&World::default(), 3, 30..=30).unwrap()], 0).unwrap();
     let mut shard = Shard::new(env, generator(0, Purpose::Play, &[]), 2);
     shard.collect(&Network::new(&spec, &weights, &Device::flex()), &config.ppo).unwrap();
-    shard.shuffle();
+    shard.shuffle(1.0, Default::default());
     (shard, config, spec, weights)
 }
 

@@ -100,7 +100,7 @@ def play(seed: int | None = None, fast: bool = False) -> tuple[int | None, Any]:
         is_won = since is not None and tick - since + 1 >= GAME["hold"]
         if not is_won and tick < GAME["max_ticks"]:
             speeds[:DOGS] = team.drive(poses[:DOGS], np.stack([sheep.real, sheep.imag], 1))
-            bodies = [it.body for it in team.dogs]
+            bodies = team.bodies
             wanted = drifts(at[:DOGS], np.array([it["fierceness"] for it in bodies]), sheep, steps)
             wanted += dog.points(random.normal(0, GAME["noise"], (SHEEP, 2)))
             contacts = np.array(

@@ -1,50 +1,59 @@
-//! A dog of the observation `plain` as one Python file. Only numbers are put into it, so no name in a world can become code.
+//! A dog as one Python file. Only numbers are put into it, so no name in a world can become code.
 
 pub mod robotarium;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use sheepdog_env::{Action, ActionKind, Body, GoalRule, Instance, Map, Shape, World};
+use sheepdog_env::{Action, ActionKind, Body, GoalRule, Map, Shape, V5, World};
+use sheepdog_runtime::briefing::Kind;
+use sheepdog_runtime::pilot;
+use sheepdog_runtime::search::SearchArea;
 
 use super::{Dense, policy};
 use crate::LearnedDog;
-use crate::outside::tolerance;
 
-/// Fails unless positions are all that `dog` needs in `world`, and says how to train one that does.
+macro_rules! parts {
+    ($($name:literal),*) => { &[$(include_str!(concat!("dog/", $name, ".py"))),*] };
+}
+
+/// The parts of the file: the first, those of one kind of dog, and the last.
+const FIRST: &[&str] = parts!("plane", "ground", "pilot", "plan", "network", "matcher");
+const BRIEFED: &[&str] = parts!("lore", "search", "tracker", "survey", "features", "dogs");
+const PLAIN: &[&str] = parts!("released/plain");
+const LAST: &[&str] = parts!("wheels", "team", "data");
+
+/// Fails unless `dog` can be exported for `world`, and says how to train one that can.
 fn check(dog: &LearnedDog, world: &World) -> Result<()> {
-    let (header, instance) = (dog.header(), world.typical());
-    let is_preset = World::named(world.name()).is_ok_and(|preset| preset == *world)
-        && World::presets().any(|it| it.0 == world.name());
-    let train = format!(
-        "sheepdog train --world {} --set env.observation=plain",
-        if is_preset { world.name() } else { "YOUR-WORLD.toml" }
+    let (header, instance, name) = (dog.header(), world.typical(), world.name());
+    let is_preset = World::named(name).is_ok_and(|preset| preset == *world) && World::presets().any(|it| it.0 == name);
+    let train = format!("sheepdog train --world {}", if is_preset { name } else { "YOUR-WORLD.toml" });
+    ensure!(
+        !instance.has_minds,
+        "the sheep of {name} have minds, which positions do not show; take out `temperaments` and `minds.buried`, and run `{train}`"
     );
-    if instance.has_minds {
-        bail!(
-            "the sheep of {} have minds, which positions do not show; take out `temperaments` and `minds.buried`, and run `{train}`",
-            world.name()
-        );
-    } else if instance.bodies.iter().any(Body::is_short_sighted) {
-        bail!(
-            "the dogs of {} have short sight, and an exported dog needs a tracker that sees the whole field; take out `dogs.sight`, and run `{train}`",
-            world.name()
-        );
-    } else if let Err(error) = world.as_map() {
-        bail!("{error}, with --world; `{train}` trains a dog for it");
+    ensure!(!dog.policy().with_minds || header.observation != V5, "the dog learned among sheep with minds; `{train}` trains one without");
+    if let Err(error) = world.as_map() {
+        anyhow::bail!("{error}, with --world");
     }
+    let suits_plain = header.network.action.picks() && !instance.bodies.iter().any(Body::is_short_sighted);
     ensure!(
-        header.observation == "plain",
-        "only a dog of the observation `plain` can be exported to Python, and this one has `{}`; `{train}` trains one",
-        header.observation
-    );
-    ensure!(
-        header.network.action.picks(),
-        "a dog with `env.action = \"move\"` cannot be exported to Python; `{train} --set env.action=velocity` trains one with raw velocities"
+        header.observation == V5 || (header.observation == "plain" && suits_plain),
+        "a dog of the observation `{}` cannot be exported to Python{}; `{train}` trains one that can",
+        header.observation,
+        if header.observation == "plain" { " with short sight or raw moves" } else { "" }
     );
     dog.player("", crate::Play::Greedy).map(drop)
+}
+
+/// A part without its imports, and with its docstring as a heading.
+fn body_of(part: &str) -> String {
+    let (heading, code) = part.split_once('\n').unwrap_or_default();
+    let code = Vec::from_iter(code.lines().skip_while(|line| line.is_empty() || line.starts_with("from ") || line.starts_with("import ")));
+    format!("\n\n# --- {} ---\n\n{}\n", heading.trim_matches('"'), code.join("\n"))
 }
 
 pub fn source(dog: &LearnedDog, world: &World) -> Result<String> {
@@ -59,7 +68,9 @@ pub fn source(dog: &LearnedDog, world: &World) -> Result<String> {
             .or_default()
             .push((layer.outputs, BASE64_STANDARD.encode(bytes)));
     }
-    let source = include_str!("dog.py").replace("@WORLD@", &lines(&describe(dog, world.typical())));
+    let parts = [FIRST, if dog.header().observation == V5 { BRIEFED } else { PLAIN }, LAST].concat();
+    let source = include_str!("dog/head.py").replace("  # noqa: F401", "") + &String::from_iter(parts.into_iter().map(body_of));
+    let source = source.replace("@WORLD@", &lines(&describe(dog, &world)?));
     Ok(source.replace("@WEIGHTS@", &lines(&json!(weights))))
 }
 
@@ -73,47 +84,56 @@ fn lines(object: &Value) -> String {
     format!("{{\n{}\n}}", Vec::from_iter(lines).join(",\n"))
 }
 
-fn describe(dog: &LearnedDog, instance: &Instance) -> Value {
-    let (scale, unit, sheep) =
-        (dog.header().scale.unwrap_or_default(), instance.geometry.unit, instance.sheep_map());
-    let mut maps = Vec::new();
-    let mut number_of = |map: &Map| {
-        let map = ground(map);
-        maps.iter().position(|it| *it == map).unwrap_or_else(|| {
+fn describe(dog: &LearnedDog, world: &World) -> Result<Value> {
+    let (scale, is_briefed) = (dog.header().scale.unwrap_or_default().for_observation(&*dog.observation()?), dog.header().observation == V5);
+    let (briefing, mut maps) = (world.briefing(), Vec::<&Arc<Map>>::new());
+    let (flight, pasture) = (&briefing.flight, &briefing.pasture);
+    let mut number_of = |map| {
+        maps.iter().position(|it| Arc::ptr_eq(it, map)).unwrap_or_else(|| {
             maps.push(map);
             maps.len() - 1
         })
     };
-    let body = |(kind, body): (usize, &Body)| {
-        let Body { most, speed, radius, turn, acceleration, noise, .. } = body;
-        json!({
-            "most": most, "speed": speed, "radius": radius, "turn": turn, "acceleration": acceleration, "noise": noise, "lag": body.lag(), "contact": instance.contact(body), "flies": body.flies,
-            "bulk": instance.bulk(body), "distances": Action::distances(instance.bulk(body)),
-            "lookahead": if body.has_wheels() { body.lookahead } else { 0.0 }, "fierceness": body.fear / instance.bodies[0].fear,
-            "map": number_of(instance.dog_map(kind)),
-        })
-    };
-    let (bodies, sheep_map) =
-        (Vec::from_iter(instance.bodies.iter().enumerate().map(body)), number_of(sheep));
-    let is_velocity = dog.header().network.action == ActionKind::Velocity;
-    json!({
-        "tick_seconds": instance.rules.tick_seconds, "repeat": scale.action_repeat.unwrap_or(instance.action_repeat()).max(1),
-        "ground_unit": unit, "unit": unit * scale.unit_factor, "bodies": bodies,
-        "walls": instance.barriers.walls, "tolerance": tolerance(instance, &instance.bodies[0]), "maps": maps, "sheep_map": sheep_map,
-        "goals": sheep.goals.each_ref().map(shape), "centre": sheep.centre, "centre_is_enough": instance.rules.goal.rule == GoalRule::Centre,
-        "sheep_radius": instance.rules.sheep.radius, "sheep_speed": instance.sheep_speed(),
-        "fear_radius": instance.fear_radius(), "pushes": instance.pushes(),
-        "angles": Action::ANGLES,
-        "speeds": is_velocity.then_some(Action::SPEEDS),
-    })
+    let mut bodies = Vec::new();
+    for Kind { body, map, fierceness, search } in &briefing.kinds {
+        let (Body { most, speed, radius, turn, acceleration, noise, sight, battery, flies, .. }, contact) = (body, flight.contact(body));
+        let [detour, care] = if is_briefed { pilot::manners(body, flight) } else { [f64::from(*speed < flight.unit / 2.0), 1.0] };
+        bodies.push(json!({
+            "most": most, "speed": speed, "radius": radius, "turn": turn, "acceleration": acceleration, "lag": body.lag(),
+            "lookahead": if body.has_wheels() { body.lookahead } else { 0.0 }, "flies": flies, "battery": battery, "fierceness": fierceness,
+            "noise": noise, "sight": sight, "is_short_sighted": body.is_short_sighted(), "search": search.as_ref().map(area),
+            "contact": contact, "bulk": flight.bulk(contact), "distances": Action::distances(flight.bulk(contact)),
+            "detour": detour, "care": care, "map": number_of(map),
+        }));
+    }
+    let sheep_map = number_of(pasture);
+    Ok(json!({
+        "tick_seconds": briefing.tick_seconds, "repeat": scale.repeat_in(world.typical()), "bodies": bodies,
+        "ground_unit": flight.unit, "unit": scale.unit_in(world.typical()), "limits": briefing.limits(), "tolerance": briefing.tolerance(),
+        "maps": Vec::from_iter(maps.into_iter().map(|it| ground(it))), "sheep_map": sheep_map,
+        "goals": pasture.goals.each_ref().map(shape), "centre": pasture.centre, "centre_is_enough": briefing.rule == GoalRule::Centre,
+        "share": briefing.share, "hold": briefing.hold, "sheep_radius": flight.radius, "sheep_speed": flight.speed,
+        "restlessness": flight.restlessness, "fear_radius": flight.fear_radius, "pushes": briefing.pushes,
+        "angles": Action::ANGLES, "speeds": (dog.header().network.action == ActionKind::Velocity).then_some(Action::SPEEDS),
+    }))
 }
 
 fn ground(map: &Map) -> Value {
-    let edges =
-        map.barriers.edges().iter().map(|it| [it.from.x, it.from.y, it.to.x, it.to.y, it.radius]);
+    let barriers = &map.barriers;
+    let edges = barriers.edges().iter().map(|it| [it.from.x, it.from.y, it.to.x, it.to.y, it.radius]);
+    let solids = barriers.obstacles.iter().map(|it| (shape(it), true)).chain(barriers.boundary.iter().map(|it| (shape(it), false)));
     json!({
-        "walls": map.barriers.walls, "edges": Vec::from_iter(edges), "corners": Vec::from_iter(map.corners()),
-        "links": Vec::from_iter(map.links()), "rests": [map.rests(false), map.rests(true)],
+        "walls": barriers.walls, "edges": Vec::from_iter(edges), "solids": Vec::from_iter(solids), "margin": barriers.margin,
+        "corners": Vec::from_iter(map.corners()), "links": Vec::from_iter(map.links()), "rests": [map.rests(false), map.rests(true)],
+    })
+}
+
+fn area(area: &SearchArea) -> Value {
+    let SearchArea { corner, cell, columns, chart, sight, speed, restlessness, .. } = area;
+    let digits = area.cells.iter().map(|&(cell, is_start)| char::from(b'0' + cell as u8 + 3 * u8::from(is_start)));
+    json!({
+        "corner": corner, "cell": cell, "columns": columns, "cells": String::from_iter(digits), "origin": chart.origin, "axis": chart.axis,
+        "sight": sight, "speed": speed, "restlessness": restlessness,
     })
 }
 

@@ -47,6 +47,12 @@ pub struct Tree {
     flood: Flood,
 }
 
+impl Default for Tree {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
 impl Tree {
     pub fn with_capacity(strays: usize) -> Self {
         Self {

@@ -1,0 +1,3 @@
+//! The export that only a released observation has.
+
+pub mod java;

@@ -1,0 +1,3 @@
+//! How released dogs move where all animals are points.
+
+pub mod mover;

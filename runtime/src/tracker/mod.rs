@@ -1,0 +1,280 @@
+//! Where each animal is now, what is lost, and where to search. It has no sheep model but the briefing's and the lore.
+
+mod filter;
+mod minds;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::filter::Track;
+use crate::briefing::Setup;
+use crate::geometry::point::Point;
+use crate::habit::Habit;
+use crate::lore::{Causes, Lore};
+use crate::search::{SearchMap, SearchPlace};
+
+/// A sheep is missing once the dog is within this part of its sight of where it should be.
+const LOST_WITHIN: f64 = 0.6;
+/// Or, if the dog's sight has no limit, after this many ticks without a sighting.
+pub const LOST_AFTER: u32 = 50;
+/// The unforeseen step of a sheep, as a part of a driven one's: left alone, and beside a dog.
+const CALM_ERROR: f64 = 0.03;
+const DRIVEN_ERROR: f64 = 0.4;
+/// A dog within this many units may be driving a sheep.
+const DRIVING: f64 = 3.0;
+/// How far beyond a fence a sheep's sightings must be on average, in standard deviations of one.
+const CONVINCING: f64 = 0.6;
+/// The lore learns from about this many sheep at each decision.
+const LESSONS: usize = 8;
+/// Where a dog is put that has never been seen.
+const NOWHERE: Point = Point::new(1e12, 1e12);
+
+/// How a dog stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    /// It herds.
+    Working,
+    /// It has broken down or landed.
+    Stopped,
+    /// It is out of sight.
+    Unseen,
+}
+
+/// What one dog perceives on one tick, with each animal under its number.
+#[derive(Clone, Debug, Default)]
+pub struct Percept {
+    /// By dog: where it seems to be, unless it is out of sight.
+    pub dogs: Vec<Option<Point>>,
+    /// The same by sheep. The list may grow from tick to tick.
+    pub sheep: Vec<Option<Point>>,
+    /// The dogs that are seen to have broken down.
+    pub stopped: Vec<usize>,
+    /// The sheep that are seen or heard to be buried.
+    pub buried: Vec<usize>,
+    /// Those that it asked to go somewhere on the last tick.
+    pub asked: Vec<usize>,
+    /// Where sheep have told it of cries.
+    pub reported: Vec<Point>,
+}
+
+/// One dog's picture of a game, or that of all dogs if they see the same.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tracker {
+    /// The dog whose senses it has.
+    pub owner: usize,
+    /// The ticks since its first look.
+    pub tick: u32,
+    /// By dog: where it was last seen.
+    pub dogs: Vec<Point>,
+    /// By dog.
+    pub status: Vec<Status>,
+    /// By sheep: where it is believed to be, which means nothing if it is missing.
+    pub sheep: Vec<Point>,
+    /// The same a tick ago, if it was in sight on both ticks.
+    pub earlier: Vec<Point>,
+    /// By sheep.
+    pub tracks: Vec<Track>,
+    /// By sheep, if they have minds.
+    pub habits: Vec<Habit>,
+    /// What it has learned of them.
+    pub lore: Lore,
+    /// Where to look for missing sheep.
+    pub place: Option<SearchPlace>,
+    /// Absent for a dog that can never miss a sheep.
+    pub search: Option<SearchMap>,
+    /// The ticks in a row for which it has believed the goal to hold.
+    held: u32,
+    /// The dogs that sheep flee from, each with the inverse square of its fierceness.
+    threats: Vec<(Point, f64)>,
+    /// The mean position and step of the sheep in sight.
+    flock: [Point; 2],
+}
+
+impl Tracker {
+    /// For dog number `owner`, which has seen nothing yet.
+    pub fn new(owner: usize) -> Self {
+        Self { owner, ..Self::default() }
+    }
+
+    /// Whether sheep number `sheep` is not missing.
+    #[inline]
+    pub fn knows(&self, sheep: usize) -> bool {
+        self.tracks[sheep].age.is_some()
+    }
+
+    /// Takes in one tick.
+    pub fn see(&mut self, setup: &Setup, percept: &Percept) {
+        match self.dogs.is_empty() {
+            true => self.begin(setup, percept.sheep.len()),
+            false => self.tick = self.tick.saturating_add(1),
+        }
+        let count = percept.sheep.len();
+        self.sheep.resize(count, Point::ZERO);
+        self.earlier.resize(count, Point::ZERO);
+        self.tracks.resize(count, Track::default());
+        self.habits.resize(setup.briefing.minds.map_or(0, |_| count), Habit::default());
+
+        // The game goes on, so something that the dog believes is wrong.
+        let is_in_doubt = self.held > setup.briefing.hold;
+        let learns = self.tick.is_multiple_of(setup.repeat) && crate::dev("LORE", 1.0) > 0.0;
+        if learns {
+            self.learn(setup, percept);
+        }
+        self.see_sheep(setup, percept, is_in_doubt);
+        if learns {
+            self.lore.conclude(&setup.briefing, setup.body(self.owner).noise);
+        }
+        self.see_dogs(setup, percept);
+        setup.briefing.minds.iter().for_each(|minds| self.listen(minds, percept));
+        if is_in_doubt && self.search.is_some() {
+            let ages = self.tracks.iter().map(|track| track.age).enumerate();
+            if let Some((stalest, Some(1..))) = ages.max_by_key(|it| it.1) {
+                self.lose(stalest);
+            }
+        }
+        self.sum_up(setup);
+    }
+
+    /// Takes the animals to be just where `percept` has them, after the sheep were at `earlier`. No time passes.
+    pub fn assume(&mut self, setup: &Setup, percept: &Percept, earlier: &[Point]) {
+        self.sheep.iter_mut().zip(&percept.sheep).for_each(|(at, seen)| *at = seen.unwrap_or(*at));
+        self.earlier.copy_from_slice(earlier);
+        self.see_dogs(setup, percept);
+        self.sum_up(setup);
+    }
+
+    fn begin(&mut self, setup: &Setup, sheep: usize) {
+        let (dogs, area) = (setup.kinds.len(), &setup.kind(self.owner).search);
+        (self.dogs, self.status) = (vec![NOWHERE; dogs], vec![Status::Unseen; dogs]);
+        self.search = area.as_ref().map(|it| SearchMap::new(it, [self.owner, dogs], sheep, setup.black.is_some()));
+    }
+
+    fn learn(&mut self, setup: &Setup, percept: &Percept) {
+        let (briefing, stride) = (&*setup.briefing, self.sheep.len().div_ceil(LESSONS).max(1));
+        let first = (self.tick / setup.repeat) as usize % stride;
+        for sheep in (first..self.sheep.len()).step_by(stride) {
+            let is_free = !self.habits.get(sheep).is_some_and(|it| it.is_buried);
+            if let Some(seen) = percept.sheep[sheep].filter(|_| is_free && self.tracks[sheep].age == Some(0)) {
+                let causes = self.causes(setup, sheep);
+                self.lore.notice(briefing, &causes, (seen - self.sheep[sheep]) / briefing.flight.speed);
+            }
+        }
+    }
+
+    fn see_sheep(&mut self, setup: &Setup, percept: &Percept, is_in_doubt: bool) {
+        let (briefing, noise) = (&*setup.briefing, setup.body(self.owner).noise);
+        let (flight, convincing) = (&briefing.flight, if is_in_doubt { 0.0 } else { CONVINCING * noise });
+        let drift = flight.restlessness.max(CALM_ERROR * flight.speed).powi(2);
+        for (sheep, &seen) in percept.sheep.iter().enumerate() {
+            briefing.minds.iter().for_each(|minds| self.notice_habit(setup, minds, sheep, percept));
+            let (before, mut track) = (self.sheep[sheep], self.tracks[sheep]);
+            let was_in_sight = track.age == Some(0);
+            let now = match (seen, track.age) {
+                (Some(seen), _) if noise == 0.0 => {
+                    track = Track::new(0.0);
+                    seen
+                }
+                (Some(seen), _) => {
+                    let causes = self.causes(setup, sheep);
+                    let is_driven = causes.distance < DRIVING * flight.unit;
+                    track.variance += drift + f64::from(is_driven) * (crate::dev("DRIVEN", DRIVEN_ERROR) * flight.speed).powi(2);
+                    let predicted = if was_in_sight { self.forecast_by(setup, sheep, &causes) } else { before };
+                    track.correct([predicted, seen], noise, &briefing.pasture.barriers, convincing)
+                }
+                (None, Some(age)) if self.is_lost(setup, sheep, age) => {
+                    self.lose(sheep);
+                    continue;
+                }
+                (None, Some(age)) => {
+                    (track.age, track.variance) = (Some(age.saturating_add(1)), track.variance + drift);
+                    before
+                }
+                (None, None) => continue,
+            };
+            (self.sheep[sheep], self.tracks[sheep]) = (now, track);
+            self.earlier[sheep] = if was_in_sight { before } else { now };
+        }
+    }
+
+    /// Whether a sheep that is out of sight, and has been for `age` ticks, is no longer where it was.
+    fn is_lost(&self, setup: &Setup, sheep: usize, age: u32) -> bool {
+        let (body, offset) = (setup.body(self.owner), self.sheep[sheep] - self.dogs[self.owner]);
+        match setup.briefing.minds.filter(|_| self.habits[sheep].is_buried) {
+            Some(minds) => offset.length() < minds.reach,
+            None if body.is_short_sighted() => offset.dot(offset) < (LOST_WITHIN * body.sight).powi(2),
+            None => age >= LOST_AFTER,
+        }
+    }
+
+    fn lose(&mut self, sheep: usize) {
+        if let Some(map) = &mut self.search {
+            map.suspect(self.sheep[sheep], self.tracks[sheep].variance.sqrt());
+        }
+        self.tracks[sheep] = Track::default();
+        self.habits.get_mut(sheep).into_iter().for_each(|it| *it = Habit::default());
+    }
+
+    fn see_dogs(&mut self, setup: &Setup, percept: &Percept) {
+        self.threats.clear();
+        for (dog, seen) in percept.dogs.iter().enumerate() {
+            let kind = setup.kind(dog);
+            let has_landed = f64::from(self.tick) >= kind.body.battery;
+            self.dogs[dog] = seen.unwrap_or(self.dogs[dog]);
+            self.status[dog] = match seen {
+                None => Status::Unseen,
+                Some(_) if has_landed || percept.stopped.contains(&dog) => Status::Stopped,
+                Some(_) => Status::Working,
+            };
+            self.threats.extend(seen.filter(|_| !has_landed).map(|at| (at, kind.fierceness.powi(-2))));
+        }
+    }
+
+    fn sum_up(&mut self, setup: &Setup) {
+        let (mut sums, mut in_sight, mut known) = ([Point::ZERO; 2], 0, 0);
+        for ((&at, &earlier), track) in self.sheep.iter().zip(&self.earlier).zip(&self.tracks) {
+            known += usize::from(track.age.is_some());
+            if track.age == Some(0) {
+                (sums, in_sight) = ([sums[0] + at, sums[1] + (at - earlier)], in_sight + 1);
+            }
+        }
+        self.flock = sums.map(|sum| sum / in_sight.max(1) as f64);
+        let (count, is_exact) = (self.sheep.len(), setup.body(self.owner).noise == 0.0);
+        let holds = known == count && !(is_exact && in_sight == count) && setup.objective(count).holds(&self.sheep);
+        self.held = if holds { self.held.saturating_add(1) } else { 0 };
+        if let Some(map) = self.search.as_mut().filter(|_| self.status[self.owner] != Status::Unseen) {
+            self.place = map.update(self.dogs[self.owner], self.tick, known < count);
+        }
+    }
+
+    #[inline]
+    fn causes(&self, setup: &Setup, sheep: usize) -> Causes {
+        let (at, per_step) = (self.sheep[sheep], setup.briefing.flight.speed.recip());
+        let (mut squared, mut from) = (f64::MAX, Point::ZERO);
+        for &(dog, factor) in &self.threats {
+            let own = (at - dog).dot(at - dog) * factor;
+            (squared, from) = if own < squared { (own, at - dog) } else { (squared, from) };
+        }
+        let social = [(at - self.earlier[sheep]) * per_step, (self.flock[0] - at).unit(), self.flock[1] * per_step];
+        Causes { away: from.unit(), distance: squared.sqrt(), social }
+    }
+
+    /// Where a known sheep will be after this tick. One that is out of sight stays.
+    #[inline]
+    pub fn forecast(&self, setup: &Setup, sheep: usize) -> Point {
+        match self.tracks[sheep].age {
+            Some(0) => self.forecast_by(setup, sheep, &self.causes(setup, sheep)),
+            _ => self.sheep[sheep],
+        }
+    }
+
+    #[inline]
+    fn forecast_by(&self, setup: &Setup, sheep: usize, causes: &Causes) -> Point {
+        let briefing = &*setup.briefing;
+        let step = self.lore.step(briefing, causes) * briefing.flight.speed;
+        let step = match self.habits.get(sheep) {
+            Some(habit) if habit.is_buried => return self.sheep[sheep],
+            Some(habit) => step + habit.drift,
+            None => step,
+        };
+        briefing.pasture.barriers.bounce(self.sheep[sheep], step)
+    }
+}
