@@ -23,7 +23,11 @@ impl Briefed {
     #[cfg_attr(not(feature = "learned"), expect(dead_code))]
     pub fn player(self, name: String) -> Player {
         let briefed = self.clone();
-        let player = Player::from_controllers(name, move |seed, _| Playing { briefed: briefed.clone(), seed, dogs: None });
+        let player = Player::from_controllers(name, move |seed, _| Playing {
+            briefed: briefed.clone(),
+            seed,
+            dogs: None,
+        });
         Player { briefed: Some(self), ..player }
     }
 
@@ -31,7 +35,12 @@ impl Briefed {
     pub fn on_robots(&self, game: &Field, seed: u64) -> Learned {
         let setup = game.setup(self.scale);
         let see_the_same = setup.briefing.kinds.iter().all(|kind| kind.search.is_none());
-        Learned::new(Pack::new(setup, 0..game.dogs().len(), see_the_same), self.policy.clone(), self.play, seed)
+        Learned::new(
+            Pack::new(setup, 0..game.dogs().len(), see_the_same),
+            self.policy.clone(),
+            self.play,
+            seed,
+        )
     }
 }
 
@@ -45,11 +54,19 @@ struct Playing {
 impl Controller for Playing {
     fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
         let Briefed { policy, play, scale } = &self.briefed;
-        let first = || Learned::new(seen.game.pack(*scale, dogs.iter().copied()), policy.clone(), *play, self.seed);
+        let first = || {
+            Learned::new(
+                seen.game.pack(*scale, dogs.iter().copied()),
+                policy.clone(),
+                *play,
+                self.seed,
+            )
+        };
         let learned = self.dogs.get_or_insert_with(first);
         learned.see(|dog, percept| seen.perceive(dog, percept));
         for (index, dog) in learned.pack.dogs.iter().enumerate() {
-            let (position, request) = (learned.pack.next_position(index), seen.game.request_of(&learned.pack, index));
+            let (position, request) =
+                (learned.pack.next_position(index), seen.game.request_of(&learned.pack, index));
             out[dog.number] = Intent { position, sheep: dog.picked, request };
         }
         Ok(())

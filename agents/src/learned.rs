@@ -7,7 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
 use sheepdog_env::io::{fingerprint, printable, read_limited, write_atomically};
-use sheepdog_env::{Action, MAX_CANDIDATES, Observation, RowShape, Scene, TreeReward, V5, World, observation_for};
+use sheepdog_env::{
+    Action, MAX_CANDIDATES, Observation, RowShape, Scene, TreeReward, V5, World, observation_for,
+};
 use sheepdog_runtime::features;
 use sheepdog_runtime::policy::{Dense, Policy};
 
@@ -105,12 +107,21 @@ impl LearnedDog {
         let config: toml::Table = self.header.origin.config.parse().unwrap_or_default();
         let reward =
             config.get("reward").and_then(|keys| keys.clone().try_into::<TreeReward>().ok());
-        let (reward, scale) = (reward.unwrap_or_default(), self.header.scale.unwrap_or_default().for_observation(&*observation));
+        let (reward, scale) = (
+            reward.unwrap_or_default(),
+            self.header.scale.unwrap_or_default().for_observation(&*observation),
+        );
         let player = Player::from_controllers(name.into(), move |seed, _| {
             let (network, reward, scene) =
                 (dog.network(), reward.clone(), Scene::with_scale(scale));
-            let guide =
-                Guide { network, observation: Arc::clone(&observation), shape, reward, scale, scene };
+            let guide = Guide {
+                network,
+                observation: Arc::clone(&observation),
+                shape,
+                reward,
+                scale,
+                scene,
+            };
             Observing::new(Search::new(guide, width, seed), Arc::clone(&observation), scale)
         });
         Ok(player.timed())
@@ -150,7 +161,11 @@ impl LearnedDog {
             return Ok(Briefed { policy: Arc::new(self.policy()), play, scale }.player(name.into()));
         }
         Ok(Player::from_controllers(name.into(), move |seed, _| {
-            Observing::new(Batched::new(dog.network(), &*observation, play, seed), Arc::clone(&observation), scale)
+            Observing::new(
+                Batched::new(dog.network(), &*observation, play, seed),
+                Arc::clone(&observation),
+                scale,
+            )
         }))
     }
 
@@ -163,16 +178,23 @@ impl LearnedDog {
     pub(crate) fn policy(&self) -> Policy {
         let (spec, layers) = (&self.header.network, self.header.network.layers());
         let dense = |layer: &Layer| {
-            let (outputs, mut weights) = (layer.outputs, self.weights[layer.weight.start..layer.bias.end].to_vec());
+            let (outputs, mut weights) =
+                (layer.outputs, self.weights[layer.weight.start..layer.bias.end].to_vec());
             weights.resize((layer.inputs + 1) * outputs, 0.0);
             if layer.role == Role::Action && spec.action.picks() {
                 let blend = angle_blend(spec.requests);
-                let blended = |row: &[f32], to: usize| row.iter().zip(blend[to..].iter().step_by(outputs)).map(|(a, b)| a * b).sum();
-                weights = weights.chunks(outputs).flat_map(|row| (0..outputs).map(move |to| blended(row, to))).collect();
+                let blended = |row: &[f32], to: usize| {
+                    row.iter().zip(blend[to..].iter().step_by(outputs)).map(|(a, b)| a * b).sum()
+                };
+                weights = weights
+                    .chunks(outputs)
+                    .flat_map(|row| (0..outputs).map(move |to| blended(row, to)))
+                    .collect();
             }
             Dense { outputs, weights }
         };
-        let stack = |role| Vec::from_iter(layers.iter().filter(|layer| layer.role == role).map(dense));
+        let stack =
+            |role| Vec::from_iter(layers.iter().filter(|layer| layer.role == role).map(dense));
         Policy {
             kind: spec.action,
             with_minds: self.has_minds(),
@@ -279,4 +301,3 @@ impl fmt::Display for LearnedDog {
         out.write_str(&printable(&text))
     }
 }
-

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use sheepdog_env::{Action, Field, Observation, RowShape, Scale, Scene, Dogs};
+use sheepdog_env::{Action, Dogs, Field, Observation, RowShape, Scale, Scene};
 
 use crate::controllers::{Controller, Seen};
 use crate::dog::Intent;
@@ -47,7 +47,8 @@ impl<C> Observing<C> {
 
 impl<C: Chooser> Controller for Observing<C> {
     fn decide(&mut self, seen: Seen<'_>, dogs: &[usize], out: &mut [Intent]) -> Result<()> {
-        let own = self.dogs.get_or_insert_with(|| Dogs::new(seen.game, self.scale, dogs.iter().copied()));
+        let own =
+            self.dogs.get_or_insert_with(|| Dogs::new(seen.game, self.scale, dogs.iter().copied()));
         own.see(seen);
         if self.ticks_left > 0 {
             self.ticks_left -= 1;
@@ -63,7 +64,11 @@ impl<C: Chooser> Controller for Observing<C> {
         let width = RowShape::new(&*self.observation, false).width();
         self.rows.resize(dogs.len() * width, 0.0);
         for (index, (&dog, row)) in dogs.iter().zip(self.rows.chunks_mut(width)).enumerate() {
-            self.chooser.look(index, dog, own.observe(index, seen, &mut self.scene, &*self.observation, row));
+            self.chooser.look(
+                index,
+                dog,
+                own.observe(index, seen, &mut self.scene, &*self.observation, row),
+            );
         }
         let actions = self.chooser.choose(seen.game, dogs, &self.rows)?;
         ensure!(
@@ -74,7 +79,11 @@ impl<C: Chooser> Controller for Observing<C> {
         );
         for (index, (&dog, action)) in dogs.iter().zip(actions).enumerate() {
             let position = own.act(index, seen, &*self.observation, action)?;
-            out[dog] = Intent { position, sheep: own.picked(index), request: own.request(index, seen.game) };
+            out[dog] = Intent {
+                position,
+                sheep: own.picked(index),
+                request: own.request(index, seen.game),
+            };
         }
         Ok(())
     }

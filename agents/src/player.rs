@@ -182,7 +182,12 @@ impl Team {
     }
 
     /// The same, with the `sighting` that led to that belief.
-    pub(crate) fn move_after(&mut self, sighting: Option<&Sighting>, field: &Field, dog: usize) -> Result<Intent> {
+    pub(crate) fn move_after(
+        &mut self,
+        sighting: Option<&Sighting>,
+        field: &Field,
+        dog: usize,
+    ) -> Result<Intent> {
         self.intents.resize(field.dogs().len(), Point::ZERO.into());
         self.controller.decide(
             Seen { game: field, beliefs: &self.beliefs, sighting },

@@ -55,22 +55,23 @@ pub use geometry::route::Leg;
 pub use geometry::shape::{Shape, bounds_of};
 pub use geometry::{Chart, Geometry};
 pub use gym::action::{Action, ActionKind, MAX_CANDIDATES};
+pub use gym::dogs::Dogs;
 pub use gym::game::Game;
+pub use gym::released::viewpoint::Viewpoint;
 pub use gym::settings::{EnvConfig, Episode, Restart};
 pub use gym::spec::FieldSpec;
 pub use gym::vector::{Snapshot, VecEnv};
-pub use gym::dogs::Dogs;
-pub use gym::released::viewpoint::Viewpoint;
 pub use minds::message::{Message, Place};
 pub use minds::{MindRules, Setting};
 pub use observation::state::{STATE_SIZE, global_state};
 pub use observation::{
-    Observation, RowShape, View, built_in_observation, built_in_observations, Candidate, Extras, V5, observation_for,
+    Candidate, Extras, Observation, RowShape, V5, View, built_in_observation,
+    built_in_observations, observation_for,
 };
-pub use perception::{Beliefs, Seen};
-pub use recipe::{Recipe, Setting as RecipeSetting};
 pub use perception::belief::Belief;
 pub use perception::sighting::Sighting;
+pub use perception::{Beliefs, Seen};
+pub use recipe::{Recipe, Setting as RecipeSetting};
 pub use reward::{Reward, TreeReward};
 pub use seed::{Generator, Purpose, generator};
 pub use sheep::forces::Forces;

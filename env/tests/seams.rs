@@ -5,10 +5,11 @@ use std::path::Path;
 use sheepdog_env::*;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "gym",
     "observation",
     "reward",
+    "recipe",
     "survey",
     "perception",
     "game",

@@ -6,8 +6,7 @@ use anyhow::{Context, Result, ensure};
 use numpy::ndarray::ArrayView1;
 use pyo3::prelude::*;
 use sheepdog_env::{
-    Action, ActionKind, Field, MAX_CANDIDATES, Observation, RowShape, Scale, World,
-    observation_for,
+    Action, ActionKind, Field, MAX_CANDIDATES, Observation, RowShape, Scale, World, observation_for,
 };
 
 use crate::runtime::python_error;
@@ -22,7 +21,11 @@ pub fn observation(name: &str, world: &World) -> Result<Arc<dyn Observation>> {
 }
 
 #[pyfunction]
-pub fn row_names(name: &str, world: &crate::world::World, with_state: bool) -> PyResult<Vec<String>> {
+pub fn row_names(
+    name: &str,
+    world: &crate::world::World,
+    with_state: bool,
+) -> PyResult<Vec<String>> {
     let observation = observation(name, &world.0).map_err(python_error)?;
     Ok(RowShape::new(&*observation, with_state).names(&*observation))
 }

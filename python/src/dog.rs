@@ -50,7 +50,8 @@ impl Dog {
         policy: Py<PyAny>,
     ) -> PyResult<Self> {
         let observation = actions::observation(observation, &world.0).map_err(python_error)?;
-        let scale = actions::scale(&world.0, scale).map_err(python_error)?.for_observation(&*observation);
+        let scale =
+            actions::scale(&world.0, scale).map_err(python_error)?.for_observation(&*observation);
         let choose = move |Turn { observations, dogs, seed, game, .. }: Turn<'_>| {
             let rows = ArrayView2::from_shape(
                 (dogs.len(), observations.len() / dogs.len()),

@@ -49,9 +49,11 @@ pub struct Fields {
 /// About the bytes that an environment with these settings needs.
 #[pyfunction]
 pub fn bytes_needed(settings: Settings<'_>) -> PyResult<f64> {
-    let width =
-        RowShape::new(&*actions::observation(&settings.observation, &settings.world.0).map_err(python_error)?, true)
-            .width();
+    let width = RowShape::new(
+        &*actions::observation(&settings.observation, &settings.world.0).map_err(python_error)?,
+        true,
+    )
+    .width();
     // Python holds one more copy of the observations.
     let each =
         settings.spec().map_err(python_error)?.bytes(width) + (4 * width * settings.dogs) as f64;

@@ -154,7 +154,8 @@ impl Network {
                 let (instance, scale) =
                     (world.typical(), self.0.header().scale.unwrap_or_default());
                 let scale = scale.for_observation(&*self.0.observation().map_err(python_error)?);
-                instance.bodies[0].speed * f64::from(scale.repeat_in(instance)) / scale.unit_in(instance)
+                instance.bodies[0].speed * f64::from(scale.repeat_in(instance))
+                    / scale.unit_in(instance)
             }
             _ => 1.0,
         };

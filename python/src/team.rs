@@ -24,7 +24,11 @@ fn points(rows: Vec<[f64; 2]>) -> Vec<Option<Point>> {
 pub struct Team(Mutex<Robots>);
 
 impl Team {
-    fn play<'py>(&self, py: Python<'py>, play: impl FnOnce(&mut Robots) -> Result<Vec<Point>> + Send) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    fn play<'py>(
+        &self,
+        py: Python<'py>,
+        play: impl FnOnce(&mut Robots) -> Result<Vec<Point>> + Send,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let rows = py.detach(|| play(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)));
         Ok(array(py, &rows.map_err(python_error)?))
     }
@@ -33,20 +37,43 @@ impl Team {
 #[pymethods]
 impl Team {
     #[new]
-    fn new(dog: &Dog, world: &World, sizes: (usize, Option<usize>, Option<usize>), seed: u64) -> PyResult<Self> {
+    fn new(
+        dog: &Dog,
+        world: &World,
+        sizes: (usize, Option<usize>, Option<usize>),
+        seed: u64,
+    ) -> PyResult<Self> {
         let (dogs, sheep, black) = sizes;
-        Ok(Self(Mutex::new(dog.player.robots(&world.0, dogs, [sheep, black], seed).map_err(python_error)?)))
+        Ok(Self(Mutex::new(
+            dog.player.robots(&world.0, dogs, [sheep, black], seed).map_err(python_error)?,
+        )))
     }
 
     /// A dog whose own position is not finite gets NaN.
-    fn act<'py>(&self, py: Python<'py>, dogs: Vec<[f64; 2]>, sheep: Vec<[f64; 2]>, stopped: Vec<usize>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    fn act<'py>(
+        &self,
+        py: Python<'py>,
+        dogs: Vec<[f64; 2]>,
+        sheep: Vec<[f64; 2]>,
+        stopped: Vec<usize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let or_nan = |at: Option<Point>| at.unwrap_or(Point::new(f64::NAN, f64::NAN));
-        self.play(py, |team| Ok(team.act(&points(dogs), &points(sheep), &stopped)?.into_iter().map(or_nan).collect()))
+        self.play(py, |team| {
+            Ok(team.act(&points(dogs), &points(sheep), &stopped)?.into_iter().map(or_nan).collect())
+        })
     }
 
-    fn drive<'py>(&self, py: Python<'py>, poses: Vec<[f64; 3]>, sheep: Vec<[f64; 2]>, stopped: Vec<usize>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    fn drive<'py>(
+        &self,
+        py: Python<'py>,
+        poses: Vec<[f64; 3]>,
+        sheep: Vec<[f64; 2]>,
+        stopped: Vec<usize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let poses = Vec::from_iter(poses.into_iter().map(Some));
-        self.play(py, |team| Ok(team.drive(&poses, &points(sheep), &stopped)?.into_iter().map(Point::from).collect()))
+        self.play(py, |team| {
+            Ok(team.drive(&poses, &points(sheep), &stopped)?.into_iter().map(Point::from).collect())
+        })
     }
 }
 
@@ -70,7 +97,10 @@ impl Teacher {
         let (mut teams, scale) =
             (self.teams.lock().unwrap_or_else(PoisonError::into_inner), fields.scale);
         teams.resize_with(fields.env.rows(), || self.player.team(self.seed));
-        let dogs = fields.env.games().flat_map(|game| (0..game.field.dogs().len()).map(move |dog| (game, dog)));
+        let dogs = fields
+            .env
+            .games()
+            .flat_map(|game| (0..game.field.dogs().len()).map(move |dog| (game, dog)));
         let rows = dogs.zip(&mut *teams).map(|((game, dog), team)| {
             let field = game.dogs.field(dog, game.seen());
             if field.tick() == 0 {
@@ -79,8 +109,10 @@ impl Teacher {
             // A program counts its calls as ticks, so it gets one for each tick of the step.
             let (intent, repeat) = (team.move_of(&field, dog)?, scale.repeat(&field));
             (1..repeat).try_for_each(|_| team.move_of(&field, dog).map(drop))?;
-            let step = (intent.position() - field.dogs()[dog]) * f64::from(repeat) / scale.unit_in(field.instance());
-            let sheep = [intent.sheep(), intent.request().map(|it| it.0).filter(|_| fields.has_requests)];
+            let step = (intent.position() - field.dogs()[dog]) * f64::from(repeat)
+                / scale.unit_in(field.instance());
+            let sheep =
+                [intent.sheep(), intent.request().map(|it| it.0).filter(|_| fields.has_requests)];
             let action = match as_spots {
                 true => game.dogs.closest_spot(dog, game.seen(), intent.position(), sheep),
                 false => Action::Move { dx: step.x as f32, dy: step.y as f32 },

@@ -86,7 +86,9 @@ impl Action {
 
     /// The cosine and the sine of one of the [`ANGLES`](Self::ANGLES).
     pub fn turn(angle: u8) -> Point {
-        static TURNS: LazyLock<Vec<Point>> = LazyLock::new(|| Action::ANGLES.iter().map(|it| Point::at_angle(it.to_radians())).collect());
+        static TURNS: LazyLock<Vec<Point>> = LazyLock::new(|| {
+            Action::ANGLES.iter().map(|it| Point::at_angle(it.to_radians())).collect()
+        });
         TURNS[usize::from(angle)]
     }
 

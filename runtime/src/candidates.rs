@@ -96,11 +96,17 @@ impl Outlook<'_> {
             }
         };
         offer(list, Reason::Nearest, Some(nearest));
-        offer(list, Reason::Previous, previous.and_then(|it| strays.numbers.binary_search(&it).ok()));
+        offer(
+            list,
+            Reason::Previous,
+            previous.and_then(|it| strays.numbers.binary_search(&it).ok()),
+        );
         offer(list, Reason::Call, duties.call);
         offer(list, Reason::Handy, duties.handy.map(|it| it.0));
         self.offer_place(list);
-        for index in self.setup.briefing.minds.iter().flat_map(|minds| self.by_habit(minds)).flatten() {
+        for index in
+            self.setup.briefing.minds.iter().flat_map(|minds| self.by_habit(minds)).flatten()
+        {
             self.offer(list, 0, strays.numbers[index], Some(index));
         }
 
@@ -126,7 +132,8 @@ impl Outlook<'_> {
     fn at_risk(self, here: Site) -> Option<usize> {
         let (black, bystanders) = (self.setup.black?, &self.survey.bystanders);
         let index = bystanders.nearest(here, 0.0, 0.0..AT_RISK)?;
-        Some(bystanders.numbers[index]).filter(|&it| it >= black && bystanders.site(index).path_to(here) < AT_RISK)
+        Some(bystanders.numbers[index])
+            .filter(|&it| it >= black && bystanders.site(index).path_to(here) < AT_RISK)
     }
 
     /// The nearest buried stray, the one in earshot that was asked longest ago, and the best of those that are not walking home.
@@ -136,14 +143,17 @@ impl Outlook<'_> {
         for (index, &sheep) in strays.numbers.iter().enumerate() {
             let (habit, site) = (self.tracker.habits[sheep], strays.site(index));
             let (path, is_free) = (here.path_to(site), !habit.is_buried && !habit.is_self_reliant);
-            let unasked = habit.asked.map_or(f32::from(u16::MAX), |tick| (self.tracker.tick - tick) as f32);
+            let unasked =
+                habit.asked.map_or(f32::from(u16::MAX), |tick| (self.tracker.tick - tick) as f32);
             let scores = [
                 habit.is_buried.then_some(-path),
                 (is_free && self.is_in_earshot(minds, sheep)).then_some(unasked - path),
                 (is_free && habit.homing < 0.5).then_some(site.to_gate - DETOUR * path),
             ];
             for (best, score) in best.iter_mut().zip(scores) {
-                *best = score.filter(|&score| score > best.0).map_or(*best, |score| (score, Some(index)));
+                *best = score
+                    .filter(|&score| score > best.0)
+                    .map_or(*best, |score| (score, Some(index)));
             }
         }
         best.map(|it| it.1)
@@ -156,7 +166,11 @@ impl Outlook<'_> {
 
     fn offer_place(self, list: &mut Candidates) {
         if let Some(place) = self.tracker.place {
-            let known = self.survey.known(self.setup, place.at, self.setup.briefing.goal.core.encloses(place.at));
+            let known = self.survey.known(
+                self.setup,
+                place.at,
+                self.setup.briefing.goal.core.encloses(place.at),
+            );
             list.push(self.candidate(None, known, known.way.forward));
         }
     }
@@ -166,13 +180,15 @@ impl Outlook<'_> {
             offered.reasons |= reasons;
         } else if !list.is_full() {
             let known = self.survey.sheep[sheep];
-            let forward = stray.map_or(known.way.forward * -1.0, |index| self.heading(&known, index));
+            let forward =
+                stray.map_or(known.way.forward * -1.0, |index| self.heading(&known, index));
             list.push(Candidate { reasons, stray, ..self.candidate(Some(sheep), known, forward) });
         }
     }
 
     fn candidate(self, sheep: Option<usize>, known: Known, forward: Point) -> Candidate {
-        let is_right = forward.cross(self.tracker.dogs[self.dog] - known.at) < -1e-6 * self.setup.unit;
+        let is_right =
+            forward.cross(self.tracker.dogs[self.dog] - known.at) < -1e-6 * self.setup.unit;
         let sideways = forward.perpendicular() * if is_right { -1.0 } else { 1.0 };
         Candidate { sheep, known, forward, sideways, stray: None, reasons: 0 }
     }
@@ -183,11 +199,17 @@ impl Outlook<'_> {
         let Survey { tree, strays, sheep, at_work, .. } = self.survey;
         let base = tree.last_within(strays, index, index, GROUP);
         let next = tree.parent(base).map(|parent| sheep[strays.numbers[parent]].at);
-        let Some(next) = next.filter(|&it| self.setup.briefing.pasture.barriers.is_clear(known.at, it)) else {
+        let Some(next) =
+            next.filter(|&it| self.setup.briefing.pasture.barriers.is_clear(known.at, it))
+        else {
             return known.way.forward;
         };
-        let (load, gap) = (strays.len() as f64 / (*at_work).max(1) as f64, f64::from(tree.branches[base].link).powi(4));
-        let lean = crate::dev("LEAN", MOST_LEAN) * load / (load + HALF_LEAN_LOAD) * gap / (gap + HALF_LEAN_GAP.powi(4));
+        let (load, gap) = (
+            strays.len() as f64 / (*at_work).max(1) as f64,
+            f64::from(tree.branches[base].link).powi(4),
+        );
+        let lean = crate::dev("LEAN", MOST_LEAN) * load / (load + HALF_LEAN_LOAD) * gap
+            / (gap + HALF_LEAN_GAP.powi(4));
         (known.way.forward + (next - known.at).unit() * lean).direction()
     }
 }

@@ -42,12 +42,16 @@ impl Sampler {
     /// For dog number `dog`, with a generator that `dog.py` can set up in a line.
     pub fn portable(play: Play, seed: u64, dog: usize) -> Self {
         let state = u128::from(seed) << 32 | (dog as u128 + 1);
-        Self::new(play, Pcg64Mcg::new(state.wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645)))
+        Self::new(
+            play,
+            Pcg64Mcg::new(state.wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645)),
+        )
     }
 
     /// Takes in the `work` left before a decision, and how many sheep are `missing`.
     pub fn look(&mut self, work: f32, missing: usize) {
-        self.samples = self.play == Play::Sampled || (self.play == Play::Restless && self.stall.update(work, missing));
+        self.samples = self.play == Play::Sampled
+            || (self.play == Play::Restless && self.stall.update(work, missing));
     }
 
     /// Its generator, if that decision is to be drawn.
@@ -69,9 +73,16 @@ pub struct Learned {
 impl Learned {
     /// `seed` fixes its random choices.
     pub fn new(pack: Pack, policy: Arc<Policy>, play: Play, seed: u64) -> Self {
-        let samplers = pack.dogs.iter().map(|dog| Sampler::portable(play, seed, dog.number)).collect();
+        let samplers =
+            pack.dogs.iter().map(|dog| Sampler::portable(play, seed, dog.number)).collect();
         let [of_dog, of_sheep] = features::sizes(policy.with_minds);
-        Self { pack, policy, samplers, survey: Survey::default(), row: vec![0.0; of_dog + MAX_CANDIDATES * (1 + of_sheep)] }
+        Self {
+            pack,
+            policy,
+            samplers,
+            survey: Survey::default(),
+            row: vec![0.0; of_dog + MAX_CANDIDATES * (1 + of_sheep)],
+        }
     }
 
     /// Takes in one tick, as [`Pack::see`] does, and decides if that is due.
@@ -83,13 +94,15 @@ impl Learned {
         }
         let [of_dog, of_sheep] = features::sizes(self.policy.with_minds);
         for (index, sampler) in self.samplers.iter_mut().enumerate() {
-            let filled = self.pack.observe(index, &mut self.survey, self.policy.with_minds, &mut self.row);
+            let filled =
+                self.pack.observe(index, &mut self.survey, self.policy.with_minds, &mut self.row);
             // A dog that the tracker has lost keeps its plan for when it is found.
             if self.pack.tracker(index).status[self.pack.dogs[index].number] == Status::Working {
                 sampler.look(self.survey.work(), self.survey.missing);
                 let (dog, slots) = self.row.split_at(of_dog);
                 let slots = Vec::from_iter(slots.chunks(1 + of_sheep).take(filled));
-                let random = sampler.random().filter(|_| !self.pack.dogs[index].candidates.is_empty());
+                let random =
+                    sampler.random().filter(|_| !self.pack.dogs[index].candidates.is_empty());
                 self.pack.act(index, self.policy.decide(dog, &slots, random));
             }
         }

@@ -59,7 +59,8 @@ impl Lore {
     /// The push of a standard dog at `distance`.
     #[inline]
     pub fn push(&self, briefing: &Briefing, distance: f64) -> f64 {
-        let learned = |(at, [a, b]): (usize, [f64; 2])| a * self.weights[at] + b * self.weights[at + 1];
+        let learned =
+            |(at, [a, b]): (usize, [f64; 2])| a * self.weights[at] + b * self.weights[at + 1];
         briefed(briefing, distance) + knots(distance / briefing.flight.unit).map_or(0.0, learned)
     }
 
@@ -94,17 +95,24 @@ impl Lore {
             (terms[at], terms[at + 1]) = (causes.away * parts[0], causes.away * parts[1]);
         }
         terms[PUSHES..].copy_from_slice(&causes.social);
-        let (error, rest) = (step - self.step(briefing, causes), step - causes.away * briefed(briefing, causes.distance));
+        let (error, rest) = (
+            step - self.step(briefing, causes),
+            step - causes.away * briefed(briefing, causes.distance),
+        );
         self.errors = [self.errors[0] + error.dot(error), self.errors[1] + 1.0];
         for (at, term) in terms.iter().enumerate().filter(|(_, it)| **it != Point::ZERO) {
             self.moments[at] += term.dot(rest);
-            self.products[at].iter_mut().zip(terms).for_each(|(sum, other)| *sum += term.dot(other));
+            self.products[at]
+                .iter_mut()
+                .zip(terms)
+                .for_each(|(sum, other)| *sum += term.dot(other));
         }
     }
 
     /// Moves the weights towards the best by one sweep of Gauss and Seidel. Sightings have this much `noise`.
     pub fn conclude(&mut self, briefing: &Briefing, noise: f64) {
-        let blur = (briefing.flight.restlessness.powi(2) + noise * noise) / briefing.flight.speed.powi(2);
+        let blur =
+            (briefing.flight.restlessness.powi(2) + noise * noise) / briefing.flight.speed.powi(2);
         let ridge = PRIOR[0] + PRIOR[1] * blur;
         for at in 0..TERMS {
             self.weights[at] = 0.0;

@@ -49,7 +49,8 @@ impl Matcher {
         if is_first && !self.is_counted && rows.len() > self.sheep.len() {
             self.sheep.resize(rows.len().min(MOST_SHEEP), None);
         }
-        let is_in_place = |(seen, last): (&Option<Point>, &Option<(Point, u32)>)| match (seen, last) {
+        let is_in_place = |(seen, last): (&Option<Point>, &Option<(Point, u32)>)| match (seen, last)
+        {
             (Some(seen), Some((at, 0))) => seen.distance(*at) <= self.stride,
             _ => true,
         };
@@ -67,10 +68,17 @@ impl Matcher {
         numbered
     }
 
-    fn by_position(&mut self, rows: &[Option<Point>], is_whole: bool, is_first: bool) -> Vec<Option<Point>> {
+    fn by_position(
+        &mut self,
+        rows: &[Option<Point>],
+        is_whole: bool,
+        is_first: bool,
+    ) -> Vec<Option<Point>> {
         // Only in a whole list does a row's place tell its colour.
         let colours = self.black.filter(|_| is_whole);
-        let is_alike = |row: usize, number: usize| colours.is_none_or(|black| (row < black) == (number < black));
+        let is_alike = |row: usize, number: usize| {
+            colours.is_none_or(|black| (row < black) == (number < black))
+        };
         let (mut left, mut numbered) = (rows.to_vec(), vec![None; self.sheep.len()]);
         let gates = self.sheep.iter().map(|last| last.map(|(at, age)| (at, self.gate(age))));
         for (row, number) in pairs(rows, &Vec::from_iter(gates), is_alike) {
@@ -78,16 +86,21 @@ impl Matcher {
         }
         let gates = Vec::from_iter(self.newcomers.iter().map(|it| Some((it.0, self.gate(0)))));
         let mut frames = vec![1; rows.len()];
-        pairs(&left, &gates, |_, _| true).into_iter().for_each(|(row, it)| frames[row] += self.newcomers[it].1);
+        pairs(&left, &gates, |_, _| true)
+            .into_iter()
+            .for_each(|(row, it)| frames[row] += self.newcomers[it].1);
         self.newcomers.clear();
         for (row, at) in left.into_iter().enumerate().filter_map(|(row, at)| Some((row, at?))) {
             // A list with a row for each sheep has no room for a false one.
             let is_believed = is_whole || is_first || frames[row] >= PROBATION;
             let distance = |number: usize| self.sheep[number].map_or(0.0, |it| it.0.distance(at));
-            let free = (0..numbered.len().min(self.sheep.len())).filter(|&it| numbered[it].is_none() && is_alike(row, it));
+            let free = (0..numbered.len().min(self.sheep.len()))
+                .filter(|&it| numbered[it].is_none() && is_alike(row, it));
             match free.min_by(|&a, &b| distance(a).total_cmp(&distance(b))) {
                 Some(number) if is_believed => numbered[number] = Some(at),
-                None if is_believed && !self.is_counted && numbered.len() < MOST_SHEEP => numbered.push(Some(at)),
+                None if is_believed && !self.is_counted && numbered.len() < MOST_SHEEP => {
+                    numbered.push(Some(at))
+                }
                 _ => self.newcomers.push((at, frames[row])),
             }
         }
@@ -96,12 +109,21 @@ impl Matcher {
 }
 
 /// Pairs of a row and a gate that holds it, the closest first, with each in one pair at most.
-fn pairs(rows: &[Option<Point>], gates: &[Option<(Point, f64)>], may_pair: impl Fn(usize, usize) -> bool) -> Vec<(usize, usize)> {
-    let mut by_x = Vec::from_iter(rows.iter().enumerate().filter_map(|(row, at)| Some((row, (*at)?))));
+fn pairs(
+    rows: &[Option<Point>],
+    gates: &[Option<(Point, f64)>],
+    may_pair: impl Fn(usize, usize) -> bool,
+) -> Vec<(usize, usize)> {
+    let mut by_x =
+        Vec::from_iter(rows.iter().enumerate().filter_map(|(row, at)| Some((row, (*at)?))));
     by_x.sort_by(|a, b| a.1.x.total_cmp(&b.1.x));
     let mut all = Vec::new();
-    for (gate, (centre, radius)) in gates.iter().enumerate().filter_map(|(gate, it)| Some((gate, (*it)?))) {
-        let strip = by_x[by_x.partition_point(|it| it.1.x < centre.x - radius)..].iter().take_while(|it| it.1.x <= centre.x + radius);
+    for (gate, (centre, radius)) in
+        gates.iter().enumerate().filter_map(|(gate, it)| Some((gate, (*it)?)))
+    {
+        let strip = by_x[by_x.partition_point(|it| it.1.x < centre.x - radius)..]
+            .iter()
+            .take_while(|it| it.1.x <= centre.x + radius);
         let near = strip.map(|&(row, at)| (at.distance(centre), row, gate));
         all.extend(near.filter(|it| it.0 <= radius && may_pair(it.1, gate)));
     }

@@ -16,7 +16,10 @@ use crate::tracker::{Percept, Status, Tracker};
 enum Plan {
     Wait,
     /// Keep running at this offset from the sheep, wherever that goes.
-    Follow { sheep: usize, offset: Point },
+    Follow {
+        sheep: usize,
+        offset: Point,
+    },
     Step(Point),
     /// Run to wherever the place to search is.
     Search,
@@ -53,10 +56,17 @@ pub struct Pack {
 impl Pack {
     /// For the dogs of these `numbers`, which have seen nothing yet.
     pub fn new(setup: Setup, numbers: impl Iterator<Item = usize>, see_the_same: bool) -> Self {
-        let dog = |number| Dog { number, picked: None, request: None, candidates: Candidates::new(), plan: Plan::Wait };
+        let dog = |number| Dog {
+            number,
+            picked: None,
+            request: None,
+            candidates: Candidates::new(),
+            plan: Plan::Wait,
+        };
         let dogs = Vec::from_iter(numbers.map(dog));
         let owners = dogs.iter().take(if see_the_same { 1 } else { dogs.len() });
-        let trackers = owners.map(|dog| Tracker::new(if see_the_same { 0 } else { dog.number })).collect();
+        let trackers =
+            owners.map(|dog| Tracker::new(if see_the_same { 0 } else { dog.number })).collect();
         Self { setup, dogs, trackers, percept: Percept::default() }
     }
 
@@ -77,7 +87,13 @@ impl Pack {
     /// Writes a dog's features and slots into `row`, and returns how many slots it filled.
     ///
     /// The dogs must take their turns in order and with one `survey`, which is then that of the dog's picture.
-    pub fn observe(&mut self, index: usize, survey: &mut Survey, with_minds: bool, row: &mut [f32]) -> usize {
+    pub fn observe(
+        &mut self,
+        index: usize,
+        survey: &mut Survey,
+        with_minds: bool,
+        row: &mut [f32],
+    ) -> usize {
         let (setup, dog) = (&self.setup, &mut self.dogs[index]);
         if let Some(tracker) = self.trackers.get(index) {
             survey.survey(setup, tracker);
@@ -92,9 +108,12 @@ impl Pack {
     pub fn act(&mut self, index: usize, action: Action) {
         let (setup, here) = (&self.setup, self.tracker(index).dogs[self.dogs[index].number]);
         let dog = &mut self.dogs[index];
-        let (kind, slot) = (setup.kind(dog.number), action.choices().map_or(0, |it| usize::from(it[0])));
+        let (kind, slot) =
+            (setup.kind(dog.number), action.choices().map_or(0, |it| usize::from(it[0])));
         dog.request = None;
-        let Some(&Candidate { sheep, known, forward, sideways, .. }) = dog.candidates.get(slot).or(dog.candidates.first()) else {
+        let Some(&Candidate { sheep, known, forward, sideways, .. }) =
+            dog.candidates.get(slot).or(dog.candidates.first())
+        else {
             return dog.plan = Plan::StandClear;
         };
         dog.picked = sheep.filter(|_| action.choices().is_some());
@@ -102,25 +121,39 @@ impl Pack {
             (Action::Spot { .. }, None) => Plan::Search,
             (Action::Spot { angle, distance, request, .. }, Some(sheep)) => {
                 let (flight, turn) = (&setup.briefing.flight, Action::turn(angle));
-                let behind = (sideways * turn.y - forward * turn.x) * (setup.unit * kind.fierceness);
+                let behind =
+                    (sideways * turn.y - forward * turn.x) * (setup.unit * kind.fierceness);
                 dog.request = request.then_some(sheep);
-                let units = Action::distances(flight.bulk(flight.contact(&kind.body)))[usize::from(distance)];
+                let units = Action::distances(flight.bulk(flight.contact(&kind.body)))
+                    [usize::from(distance)];
                 units.map_or(Plan::Wait, |units| Plan::Follow { sheep, offset: behind * units })
             }
             (Action::Velocity { angle, speed, .. }, _) => {
                 let (ahead, turn) = ((known.at - here).direction(), Action::turn(angle));
                 let aside = ahead.perpendicular() * -forward.cross(sideways);
-                Plan::Step((ahead * turn.x + aside * turn.y) * (Action::SPEEDS[usize::from(speed)] * kind.body.speed))
+                Plan::Step(
+                    (ahead * turn.x + aside * turn.y)
+                        * (Action::SPEEDS[usize::from(speed)] * kind.body.speed),
+                )
             }
-            (Action::Move { dx, dy }, _) => Plan::Step(Point::new(dx.into(), dy.into()) * (setup.unit / f64::from(setup.repeat))),
+            (Action::Move { dx, dy }, _) => Plan::Step(
+                Point::new(dx.into(), dy.into()) * (setup.unit / f64::from(setup.repeat)),
+            ),
         };
     }
 
     /// Where a dog asks to be after this tick.
     pub fn next_position(&self, index: usize) -> Point {
-        let (setup, tracker, Dog { number, plan, .. }) = (&self.setup, self.tracker(index), &self.dogs[index]);
+        let (setup, tracker, Dog { number, plan, .. }) =
+            (&self.setup, self.tracker(index), &self.dogs[index]);
         let (here, kind) = (tracker.dogs[*number], setup.kind(*number));
-        let pilot = Pilot::new(here, &kind.body, &kind.map, &setup.briefing.flight, Pictured(setup, tracker, *number));
+        let pilot = Pilot::new(
+            here,
+            &kind.body,
+            &kind.map,
+            &setup.briefing.flight,
+            Pictured(setup, tracker, *number),
+        );
         match *plan {
             _ if tracker.status[*number] != Status::Working => here,
             Plan::Follow { sheep, offset } if tracker.knows(sheep) => {
@@ -144,13 +177,22 @@ impl Others for Pictured<'_> {
         let Self(setup, tracker, dog) = *self;
         // A mate that a tracker has lost is told to stop, and so is still where it was.
         let sees_far = !setup.body(dog).is_short_sighted();
-        let is_there = move |&mate: &usize| mate != dog && (sees_far || tracker.status[mate] != Status::Unseen);
-        (0..tracker.dogs.len()).filter(is_there).map(move |mate| (tracker.dogs[mate], setup.body(mate)))
+        let is_there = move |&mate: &usize| {
+            mate != dog && (sees_far || tracker.status[mate] != Status::Unseen)
+        };
+        (0..tracker.dogs.len())
+            .filter(is_there)
+            .map(move |mate| (tracker.dogs[mate], setup.body(mate)))
     }
 
     #[inline]
     fn sheep(&self) -> impl Iterator<Item = [Point; 2]> {
         let Tracker { sheep, earlier, tracks, .. } = self.1;
-        sheep.iter().zip(earlier).zip(tracks).filter(|it| it.1.age.is_some()).map(|((&at, &earlier), _)| [at, earlier])
+        sheep
+            .iter()
+            .zip(earlier)
+            .zip(tracks)
+            .filter(|it| it.1.age.is_some())
+            .map(|((&at, &earlier), _)| [at, earlier])
     }
 }

@@ -47,7 +47,10 @@ pub trait Others {
 #[inline]
 pub fn manners(body: &Body, flight: &Flight) -> [f64; 2] {
     // A fast point is past the sheep before it reacts.
-    [((FAST[1] - body.speed / flight.unit) / (FAST[1] - FAST[0])).clamp(0.0, 1.0), flight.bulk(body.radius)]
+    [
+        ((FAST[1] - body.speed / flight.unit) / (FAST[1] - FAST[0])).clamp(0.0, 1.0),
+        flight.bulk(body.radius),
+    ]
 }
 
 /// One dog about to move.

@@ -34,7 +34,9 @@ impl Dense {
 
 /// Layers with a ReLU after each.
 fn hidden(layers: &[Dense], inputs: &[f32]) -> Vec<f32> {
-    layers.iter().fold(inputs.to_vec(), |inputs, layer| layer.apply(&inputs).into_iter().map(|it| it.max(0.0)).collect())
+    layers.iter().fold(inputs.to_vec(), |inputs, layer| {
+        layer.apply(&inputs).into_iter().map(|it| it.max(0.0)).collect()
+    })
 }
 
 /// A pointer head picks a candidate, and given that pick a second head says where to stand.
@@ -58,9 +60,15 @@ pub struct Policy {
 
 impl Policy {
     /// The action for a `dog`'s features and its filled `slots`: one drawn with `random`, or else the likeliest.
-    pub fn decide(&self, dog: &[f32], slots: &[&[f32]], mut random: Option<&mut Pcg64Mcg>) -> Action {
+    pub fn decide(
+        &self,
+        dog: &[f32],
+        slots: &[&[f32]],
+        mut random: Option<&mut Pcg64Mcg>,
+    ) -> Action {
         let encoded = Vec::from_iter(slots.iter().map(|slot| hidden(&self.sheep, slot)));
-        let mean = (0..encoded[0].len()).map(|at| encoded.iter().map(|it| it[at]).sum::<f32>() / slots.len() as f32);
+        let mean = (0..encoded[0].len())
+            .map(|at| encoded.iter().map(|it| it[at]).sum::<f32>() / slots.len() as f32);
         let context = hidden(&self.context, &[dog, &Vec::from_iter(mean), &encoded[0]].concat());
         let slot = self.query.as_ref().map_or(0, |query| {
             let query = query.apply(&context);
@@ -78,20 +86,26 @@ impl Policy {
             let (sin, cos) = (TAU * random.random::<f32>()).sin_cos();
             (sin, cos, (-2.0 * (1.0 - random.random::<f32>()).ln()).sqrt())
         });
-        let along = |at: usize, part: f32| outputs[at] + part * length * outputs[at + 1].clamp(*LOG_STD.start(), *LOG_STD.end()).exp();
+        let along = |at: usize, part: f32| {
+            outputs[at]
+                + part * length * outputs[at + 1].clamp(*LOG_STD.start(), *LOG_STD.end()).exp()
+        };
         Action::Move { dx: along(0, cos), dy: along(2, sin) }
     }
 }
 
 /// An option drawn at random, or else the likeliest, the first of equals.
 fn choose(logits: &[f32], random: Option<&mut Pcg64Mcg>) -> usize {
-    let best = (0..logits.len()).fold(0, |best, at| if logits[at] > logits[best] { at } else { best });
+    let best =
+        (0..logits.len()).fold(0, |best, at| if logits[at] > logits[best] { at } else { best });
     let Some(random) = random else { return best };
     let weights = logits.iter().map(|it| (it - logits[best]).exp());
     let mut left = random.random::<f32>() * weights.clone().sum::<f32>();
-    weights.into_iter().position(|weight| {
-        left -= weight;
-        left < 0.0
-    })
-    .unwrap_or(best)
+    weights
+        .into_iter()
+        .position(|weight| {
+            left -= weight;
+            left < 0.0
+        })
+        .unwrap_or(best)
 }

@@ -25,11 +25,8 @@ impl Stall {
         // Finding sheep adds to the work that a dog knows of, and is progress too.
         let has_found = missing < self.least_missing;
         if has_found || self.least_work.is_none_or(|least| work < least - PROGRESS) {
-            let least_missing = if has_found || self.least_work.is_none() {
-                missing
-            } else {
-                self.least_missing
-            };
+            let least_missing =
+                if has_found || self.least_work.is_none() { missing } else { self.least_missing };
             *self = Self { least_work: Some(work), least_missing, ticks_since: 0 };
         }
         self.ticks_since = self.ticks_since.saturating_add(1);

@@ -33,12 +33,19 @@ impl Wheels {
     }
 
     /// The axle's advance and the turn in one tick that come closest to `step`, for a robot that is `at` a place with that `heading`.
-    pub fn drive(&mut self, body: &Body, (at, heading): (Point, f64), step: Point, tick_seconds: f64) -> [f64; 2] {
+    pub fn drive(
+        &mut self,
+        body: &Body,
+        (at, heading): (Point, f64),
+        step: Point,
+        tick_seconds: f64,
+    ) -> [f64; 2] {
         let limit = body.speed * (PATIENCE / tick_seconds + 2.0 * body.lag() + 1.0);
         if at.distance(self.anchor) > PROGRESS * limit {
             *self = Self { advance: self.advance, anchor: at, ..Self::default() };
         } else if self.told.length() > limit {
-            (self.told, self.resting) = (Point::ZERO, REST / tick_seconds * BACK_OFF.powi(self.rests));
+            (self.told, self.resting) =
+                (Point::ZERO, REST / tick_seconds * BACK_OFF.powi(self.rests));
             self.rests += 1;
         }
         if self.resting > 0.0 {

@@ -64,7 +64,8 @@ impl Args {
             }
             note(&format!("The picture is {}.", file.display()));
         }
-        let (unit, repeat) = (world.typical().geometry.unit, world.typical().decision_ticks().round());
+        let (unit, repeat) =
+            (world.typical().geometry.unit, world.typical().decision_ticks().round());
         writeln!(
             out,
             "# A learned dog measures in units of {unit}, and acts every {repeat} tick(s)."

@@ -122,19 +122,19 @@ fn silence_is_no_sign_where_nobody_cries() {
 }
 
 #[test]
-fn a_run_gets_the_observation_that_its_games_need() {
+fn a_run_gets_the_one_observation_unless_its_first_dog_has_another() {
     let desk = desk_with("dogs.failure = 0.01");
     for (options, wanted) in [
-        ("--world w.toml", "v3"),
-        ("--init champion --world evacuation", "v4"),
+        ("--world w.toml", "v5"),
+        ("--world robotarium", "v5"),
+        ("--set mix.0.vary=['dogs.sight=20']", "v5"),
         ("--init champion-farm --world flock", "v3"),
-        ("--init champion --world evacuation --set env.observation=v1", "v1"),
-        ("--set mix.0.vary=['dogs.sight=20']", "v3"),
+        ("--init champion --world evacuation", "v1"),
     ] {
         let config = desk.run(&format!("train --print-config {options}"));
         assert!(config.contains(&format!("observation = \"{wanted}\"")), "{options}");
     }
-    desk.run("train --init champion --world evacuation --steps 1 --set run.evaluation_trials=1 --no-comparison --out run");
+    desk.run("train --init champion --world evacuation --set env.observation=v4 --steps 1 --set run.evaluation_trials=1 --no-comparison --out run");
     assert!(desk.run("info run").contains("spot, version 2"));
 }
 

@@ -47,7 +47,7 @@ impl Drop for Host {
 /// The champion, and a barely trained dog of raw moves, whose games are cut short.
 fn dogs(desk: &Desk) -> [(&'static str, ActionKind, u32); 2] {
     desk.fetch("checkpoints/champion.safetensors", "spots");
-    desk.run("train --config tiny.toml --set env.action=move --set network.critic_view=global --out moves --no-comparison");
+    desk.run("train --config tiny.toml --set env.observation=v1 --set env.action=move --set network.critic_view=global --out moves --no-comparison");
     [("spots", ActionKind::Spot, 5_000), ("moves", ActionKind::Move, 20)]
 }
 
@@ -170,7 +170,7 @@ fn onnxruntime_moves_as_rust_does() {
 #[test]
 fn a_runs_dog_is_exported_as_it_is_and_bad_targets_are_refused() {
     let desk = Desk::new();
-    desk.run("train --config tiny.toml --steps 500 --out run --no-comparison");
+    desk.run("train --config tiny.toml --set env.observation=v1 --steps 500 --out run --no-comparison");
     desk.run("export run --format safetensors --out dog.safetensors");
     assert!(desk.bytes("dog.safetensors") == desk.bytes("run/best.safetensors"));
 
@@ -185,80 +185,4 @@ fn a_runs_dog_is_exported_as_it_is_and_bad_targets_are_refused() {
     desk.run("export champion --format java --out rex");
     desk.write("rex/Player.java", "// my own");
     desk.refuses("export run --format java --out rex", "Player.java is not a Java export");
-}
-
-#[test]
-#[ignore = "needs Python with NumPy, which NUMPY_PYTHON may name"]
-fn the_python_file_moves_as_the_dog_does_and_finishes_as_soon_alone() {
-    let desk = Desk::new();
-    desk.fetch_tree("examples/worlds", "worlds");
-    desk.write("map.geojson", crate::paddocks::MAP);
-    desk.run("import map.geojson --goal yard --out map.toml");
-    desk.write("pond.toml", "base = 'worlds/pond.toml'\nsheep.run_speed = 1");
-    desk.write("drones.toml", "base = 'map.toml'\ndogs.flies = true");
-    desk.run("train --world robotarium --set env.action=velocity --steps 2e4 --no-comparison --out velocity");
-    let games = [
-        ("champion-robotarium", "robotarium", "basic-d3-s5"),
-        ("champion-robotarium", "worlds/turtlebot3.toml", "basic-d2-s4"),
-        ("champion-robotarium", "worlds/bodies/barn.toml", "basic-d2-s8"),
-        ("champion-robotarium", "worlds/bodies/sheepfold.toml", "basic-d2-s15"),
-        ("champion-containment", "worlds/bodies/ring.toml", "basic-d2-s6"),
-        ("champion-containment", "pond.toml", "advanced-d2-s6-b3"),
-        ("champion-kubo", "kubo", "basic-d2-s10"),
-        ("champion-kubo", "drones.toml", "basic-d3-s20"),
-        ("velocity", "robotarium", "basic-d3-s5"),
-    ];
-    let place = |name: &str| {
-        if desk.path(name).exists() {
-            desk.path(name).display().to_string()
-        } else {
-            name.to_owned()
-        }
-    };
-    let mut totals = [0, 0];
-    for (dog, world, configuration) in games {
-        desk.run(&format!("export {dog} --world {world} --format python --out dog.py"));
-        let (configuration, world): (Configuration, _) =
-            (configuration.parse().unwrap(), World::named(&place(world)).unwrap());
-        let start =
-            Field::scattered(&world, configuration, &mut generator(1, Purpose::Statistics, &[]));
-        let player =
-            sheepdog::dogs::learned(&place(dog)).unwrap().player(dog, Play::default()).unwrap();
-        // The ticks played, and those on which the two agreed.
-        let play = |is_alone: bool| {
-            let mut python =
-                Command::new(std::env::var("NUMPY_PYTHON").unwrap_or("python3".into()));
-            let black =
-                if configuration.task() == Task::Basic { 0 } else { configuration.sheep_to_move() };
-            let sizes =
-                [configuration.dogs(), configuration.sheep(), black].map(|it| it.to_string());
-            let mut host = Host::start(
-                python.arg(format!("{HOSTS}/play_file.py")).args(sizes).current_dir(desk.path("")),
-            );
-            let (mut field, mut team, mut agreed) = (start.clone(), player.team(0), 0);
-            while !field.is_solved() && field.tick() < 1_500 {
-                let positions =
-                    field.dogs().iter().chain(field.sheep()).flat_map(|at| [at.x, at.y]);
-                let answer = host.ask(positions, 2 * field.dogs().len());
-                let (theirs, own) = (
-                    Vec::from_iter(answer.as_chunks().0.iter().copied().map(Point::from)),
-                    team.moves(&field).unwrap().to_vec(),
-                );
-                agreed += u32::from(
-                    theirs.iter().zip(&own).all(|(a, b)| a.distance(*b) < 1e-6 * field.speed(0)),
-                );
-                assert_eq!(field.step(if is_alone { &theirs } else { &own }).unwrap(), 0);
-            }
-            (field.tick(), agreed)
-        };
-        let ((ticks, agreed), (alone, _)) = (play(false), play(true));
-        println!("{dog} in {}: {agreed} of {ticks} ticks alike, and {alone} alone", world.name());
-        assert!(
-            f64::from(agreed) >= 0.995 * f64::from(ticks),
-            "{dog} in {}: {agreed} of {ticks}",
-            world.name()
-        );
-        totals = [totals[0] + ticks, totals[1] + alone];
-    }
-    assert!((f64::from(totals[1]) / f64::from(totals[0]) - 1.0).abs() < 0.03, "{totals:?}");
 }

@@ -13,6 +13,7 @@ mod misreports;
 mod mistakes;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod one_dog;
 #[cfg(unix)]
 mod outside;
 mod overwriting;

@@ -39,7 +39,7 @@ fn training_with_beliefs_resumes_bit_for_bit_on_any_threads() {
     desk.run(&format!("{train} --steps 3000 --out parts"));
     desk.run("train --resume --out parts --steps 6000 --no-comparison");
     assert!(desk.bytes("whole/latest.safetensors") == desk.bytes("parts/latest.safetensors"));
-    assert!(desk.run("info whole").contains("observation   v3"));
+    assert!(desk.run("info whole").contains("observation   v5"));
 }
 
 #[test]

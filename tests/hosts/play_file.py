@@ -1,14 +1,15 @@
-"""Answers positions with an exported dog's moves, as big-endian doubles. It has only NumPy."""
+"""Answers lines of JSON with an exported dog's moves or speeds. It has only NumPy."""
 
 import importlib
+import json
 import sys
 
 import numpy as np
 
 sys.path.insert(0, ".")
-team = importlib.import_module("dog").Team(black=int(sys.argv[3]) or None)
-dogs, sheep = int(sys.argv[1]), int(sys.argv[2])
-while question := sys.stdin.buffer.read(16 * (dogs + sheep)):
-    positions = np.frombuffer(question, ">f8").reshape(-1, 2)
-    sys.stdout.buffer.write(team.act(positions[:dogs], positions[dogs:]).astype(">f8").tobytes())
-    sys.stdout.buffer.flush()
+team = importlib.import_module("dog").Team(**json.loads(sys.argv[1]))
+for line in sys.stdin:
+    method, dogs, sheep, stopped = json.loads(line)
+    dogs = [it or [np.nan] * (3 if method == "drive" else 2) for it in dogs]
+    rows = getattr(team, method)(dogs, [it or [np.nan] * 2 for it in sheep], stopped)
+    print(json.dumps([None if np.isnan(it).any() else list(it) for it in rows]), flush=True)

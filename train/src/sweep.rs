@@ -56,7 +56,8 @@ impl Sweep {
         }
         let mut sweep = Self { world: World::default(), runs };
         // Defaults follow from a run's world and length. All arms take those of the first.
-        let shared = configs.first().map(|config| Settings::saved(&config.to_toml(), Path::new("")));
+        let shared =
+            configs.first().map(|config| Settings::saved(&config.to_toml(), Path::new("")));
         let earlier = sweep.match_earlier_runs(shared.unwrap_or_default())?;
         // An earlier run's world has that run's values of the grid in it.
         let varies_world = grid.iter().any(|axis| axis.trim_start().starts_with("world"));

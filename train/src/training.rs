@@ -7,9 +7,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail, ensure};
 use sheepdog_agents::network::NetworkSpec;
 use sheepdog_agents::{LearnedDog, Origin};
-use sheepdog_env::{
-    ActionKind, EnvConfig, Observation, Reward, RowShape,
-};
+use sheepdog_env::{ActionKind, EnvConfig, Observation, Reward, RowShape};
 
 use crate::config::{Config, CriticView};
 use crate::device::Engine;
@@ -186,7 +184,9 @@ impl Training {
 
     /// The settings of a new run, and the dog that it starts from.
     fn fresh_settings(&self) -> Result<(Settings, Option<LearnedDog>)> {
-        let Some(dog) = self.init_of(&self.settings.config()?)? else { return Ok((self.settings.clone(), None)) };
+        let Some(dog) = self.init_of(&self.settings.config()?)? else {
+            return Ok((self.settings.clone(), None));
+        };
         let over = |inherited| self.settings.after(inherited).continuing(all_steps(&dog));
         let inherited = network_settings(&dog)?;
         let scaled = view_settings(&dog, &over(inherited.clone()).config()?);
@@ -227,7 +227,10 @@ impl Training {
             None => network.random_weights(config.seed),
             Some(dog) => {
                 let header = dog.header();
-                let own = dog.observation().ok().or((header.observation == observation.name()).then(|| observation.clone()));
+                let own = dog
+                    .observation()
+                    .ok()
+                    .or((header.observation == observation.name()).then(|| observation.clone()));
                 let family = |it: &dyn Observation| (it.extras().plain, it.extras().briefed);
                 ensure!(
                     own.as_deref().is_none_or(|own| family(own) == family(&*observation)),

@@ -61,7 +61,9 @@ impl LearnedDog {
             Format::Python => (Output::Python, python::source(self, world)?.into_bytes()),
             Format::Safetensors => (Output::Dog, self.to_bytes()?),
             Format::Onnx => (Output::Onnx, onnx::encode(self)?),
-            Format::Java => return outputs.write_into(out, Output::Java, &released::java::files(self, out)?),
+            Format::Java => {
+                return outputs.write_into(out, Output::Java, &released::java::files(self, out)?);
+            }
             Format::Robotarium => {
                 let configuration = configuration.unwrap_or(world.study().watch);
                 let files = python::robotarium::files(self, world, configuration)?;
@@ -73,9 +75,14 @@ impl LearnedDog {
 
     /// Those of a standard dog's spots in its own world.
     fn distances(&self) -> Result<[Option<f64>; 7]> {
-        let (world, extras) = (self.world()?, self.observation().map(|it| it.extras()).unwrap_or_default());
+        let (world, extras) =
+            (self.world()?, self.observation().map(|it| it.extras()).unwrap_or_default());
         let instance = world.typical();
-        Ok(Action::distances(if extras.plain || extras.briefed { instance.bulk(&instance.bodies[0]) } else { 0.0 }))
+        Ok(Action::distances(if extras.plain || extras.briefed {
+            instance.bulk(&instance.bodies[0])
+        } else {
+            0.0
+        }))
     }
 }
 

@@ -85,7 +85,9 @@ pub fn transposed_product(left: Matrix<'_>, right: Matrix<'_>) -> Vec<f32> {
 #[inline(always)]
 pub fn add_scaled<S: Simd>(simd: S, sum: &mut [f32], factor: f32, row: &[f32]) {
     for (sum, vector) in sum.chunks_exact_mut(S::f32s::LEN).zip(row.chunks_exact(S::f32s::LEN)) {
-        S::f32s::from_slice(simd, vector).mul_add(factor, S::f32s::from_slice(simd, sum)).store_slice(sum);
+        S::f32s::from_slice(simd, vector)
+            .mul_add(factor, S::f32s::from_slice(simd, sum))
+            .store_slice(sum);
     }
     let whole = row.len() / S::f32s::LEN * S::f32s::LEN;
     sum[whole..].iter_mut().zip(&row[whole..]).for_each(|(sum, number)| *sum += factor * number);
@@ -121,7 +123,8 @@ impl<'a> Panel<'a> {
     /// The tile's part of one of them.
     #[inline(always)]
     fn load<S: Simd, const V: usize>(self, simd: S, row: &[f32]) -> [S::f32s; V] {
-        let (row, mut vectors) = (&row[self.column..][..V * S::f32s::LEN], [S::f32s::splat(simd, 0.0); V]);
+        let (row, mut vectors) =
+            (&row[self.column..][..V * S::f32s::LEN], [S::f32s::splat(simd, 0.0); V]);
         for at in 0..V {
             vectors[at] = S::f32s::from_slice(simd, &row[at * S::f32s::LEN..][..S::f32s::LEN]);
         }
@@ -225,7 +228,12 @@ impl Left for Transposed<'_> {
 }
 
 #[inline(always)]
-fn add_to<S: Simd, const V: usize>(simd: S, sums: &mut [S::f32s; V], factor: f32, row: &[S::f32s; V]) {
+fn add_to<S: Simd, const V: usize>(
+    simd: S,
+    sums: &mut [S::f32s; V],
+    factor: f32,
+    row: &[S::f32s; V],
+) {
     let factor = S::f32s::splat(simd, factor);
     for at in 0..V {
         sums[at] = factor.mul_add(row[at], sums[at]);
@@ -234,34 +242,32 @@ fn add_to<S: Simd, const V: usize>(simd: S, sums: &mut [S::f32s; V], factor: f32
 
 #[inline(always)]
 fn product<S: Simd, L: Left>(simd: S, left: &L, right: Matrix<'_>) -> Vec<f32> {
-        let (rows, width) = (left.rows(), right.columns.next_multiple_of(S::f32s::LEN));
-        let (padded, mut out) = (right.padded(width), Vec::with_capacity(rows * width));
-        let has_32_registers = S::f32s::LEN >= 16 || cfg!(target_arch = "aarch64");
-        for (block, numbers) in padded.chunks(L::DEPTH.saturating_mul(width)).enumerate() {
-            let panel = Panel { numbers, width, first_row: block * L::DEPTH, column: 0 };
-            let mut row = 0;
-            while row < rows {
-                // A tile of three vectors a row must leave four registers free.
-                row += match rows - row {
-                    8.. if has_32_registers => {
-                        band::<S, 8>(simd, left, row, panel, &mut out)
-                    }
-                    4.. => band::<S, 4>(simd, left, row, panel, &mut out),
-                    2.. => band::<S, 2>(simd, left, row, panel, &mut out),
-                    _ => band::<S, 1>(simd, left, row, panel, &mut out),
-                };
-            }
+    let (rows, width) = (left.rows(), right.columns.next_multiple_of(S::f32s::LEN));
+    let (padded, mut out) = (right.padded(width), Vec::with_capacity(rows * width));
+    let has_32_registers = S::f32s::LEN >= 16 || cfg!(target_arch = "aarch64");
+    for (block, numbers) in padded.chunks(L::DEPTH.saturating_mul(width)).enumerate() {
+        let panel = Panel { numbers, width, first_row: block * L::DEPTH, column: 0 };
+        let mut row = 0;
+        while row < rows {
+            // A tile of three vectors a row must leave four registers free.
+            row += match rows - row {
+                8.. if has_32_registers => band::<S, 8>(simd, left, row, panel, &mut out),
+                4.. => band::<S, 4>(simd, left, row, panel, &mut out),
+                2.. => band::<S, 2>(simd, left, row, panel, &mut out),
+                _ => band::<S, 1>(simd, left, row, panel, &mut out),
+            };
         }
-        if right.columns == 1 {
-            return out.into_iter().step_by(width).collect();
+    }
+    if right.columns == 1 {
+        return out.into_iter().step_by(width).collect();
+    }
+    if width > right.columns {
+        for row in 1..rows {
+            out.copy_within(row * width..row * width + right.columns, row * right.columns);
         }
-        if width > right.columns {
-            for row in 1..rows {
-                out.copy_within(row * width..row * width + right.columns, row * right.columns);
-            }
-            out.truncate(rows * right.columns);
-        }
-        out
+        out.truncate(rows * right.columns);
+    }
+    out
 }
 
 /// Adds to `R` whole rows of the product, and returns `R`.
@@ -279,11 +285,12 @@ fn band<S: Simd, const R: usize>(
     }
     let out = &mut out[row * width..];
     while panel.column < width {
-        panel.column += S::f32s::LEN * match (width - panel.column) / S::f32s::LEN {
-            1 => tile::<S, R, 1>(simd, left, row, panel, out),
-            2 | 4 => tile::<S, R, 2>(simd, left, row, panel, out),
-            _ => tile::<S, R, 3>(simd, left, row, panel, out),
-        };
+        panel.column += S::f32s::LEN
+            * match (width - panel.column) / S::f32s::LEN {
+                1 => tile::<S, R, 1>(simd, left, row, panel, out),
+                2 | 4 => tile::<S, R, 2>(simd, left, row, panel, out),
+                _ => tile::<S, R, 3>(simd, left, row, panel, out),
+            };
     }
     R
 }
@@ -304,7 +311,8 @@ fn tile<S: Simd, const R: usize, const V: usize>(
         let out = &mut out[offset * panel.width + panel.column..][..V * S::f32s::LEN];
         for at in 0..V {
             let out = &mut out[at * S::f32s::LEN..][..S::f32s::LEN];
-            if panel.first_row == 0 { sums[at] } else { S::f32s::from_slice(simd, out) + sums[at] }.store_slice(out);
+            if panel.first_row == 0 { sums[at] } else { S::f32s::from_slice(simd, out) + sums[at] }
+                .store_slice(out);
         }
     }
     V

@@ -16,8 +16,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 pub use leftovers::stop_outside_dogs;
-pub use serve::serve;
 pub use robots::Robots;
+pub use serve::serve;
 
 use crate::Player;
 

@@ -13,12 +13,29 @@ pub type Robots = Team<Box<dyn Brain + Send>>;
 
 impl Player {
     /// So many `dogs`, which look for so many `sheep` if that is given. Fails unless `world` can serve [as a map](World::as_map).
-    pub fn robots(&self, world: &World, dogs: usize, [sheep, black]: [Option<usize>; 2], seed: u64) -> Result<Robots> {
+    pub fn robots(
+        &self,
+        world: &World,
+        dogs: usize,
+        [sheep, black]: [Option<usize>; 2],
+        seed: u64,
+    ) -> Result<Robots> {
         let (world, task) = (world.as_map()?, Task::with_black(black));
-        let game = rules(&world, Configuration::new(task, dogs, sheep.unwrap_or(black.unwrap_or(1).max(1)))?, seed)?;
+        let game = rules(
+            &world,
+            Configuration::new(task, dogs, sheep.unwrap_or(black.unwrap_or(1).max(1)))?,
+            seed,
+        )?;
         let brain: Box<dyn Brain + Send> = match &self.briefed {
             Some(briefed) => Box::new(briefed.on_robots(&game, seed)),
-            None => Box::new(Believers { player: self.clone(), world, task, seed, sheep: 0, dogs: Vec::new() }),
+            None => Box::new(Believers {
+                player: self.clone(),
+                world,
+                task,
+                seed,
+                sheep: 0,
+                dogs: Vec::new(),
+            }),
         };
         Ok(Team::new(game.setup(Scale::default()), brain, sheep))
     }
@@ -39,11 +56,18 @@ impl Brain for Believers {
         let (dogs, sheep) = (percept.dogs.len(), percept.sheep.len());
         if sheep != self.sheep {
             let game = rules(&self.world, Configuration::new(self.task, dogs, sheep)?, self.seed)?;
-            (self.sheep, self.dogs) = (sheep, (0..dogs).map(|dog| Believer::new(&self.player, &game, dog, self.seed)).collect());
+            (self.sheep, self.dogs) = (
+                sheep,
+                (0..dogs).map(|dog| Believer::new(&self.player, &game, dog, self.seed)).collect(),
+            );
         }
         let mut sighting = Sighting::default();
-        (sighting.dogs, sighting.sheep, sighting.stopped) = (percept.dogs.clone(), percept.sheep.clone(), percept.stopped.clone());
+        (sighting.dogs, sighting.sheep, sighting.stopped) =
+            (percept.dogs.clone(), percept.sheep.clone(), percept.stopped.clone());
         let each = self.dogs.iter_mut().zip(&percept.dogs);
-        each.map(|(dog, seen)| seen.map_or(Ok(Point::ZERO), |_| Ok(dog.act(sighting.clone())?.position()))).collect()
+        each.map(|(dog, seen)| {
+            seen.map_or(Ok(Point::ZERO), |_| Ok(dog.act(sighting.clone())?.position()))
+        })
+        .collect()
     }
 }

@@ -63,8 +63,7 @@ fn answer(player: &Player, game: &mut Option<Tracked>, line: &str) -> Result<Val
         }
         Message::View(view) => {
             let game = game.as_mut().context("a view came before any start message")?;
-            let (tick, Intent { position, request, .. }) =
-                (view.tick, game.act(view)?);
+            let (tick, Intent { position, request, .. }) = (view.tick, game.act(view)?);
             let mut reply = json!({ "tick": tick, "move": position });
             if let Some((sheep, destination)) = request {
                 let (sender, receiver) = (game.dog as u32 + 1, game.rules.id_of_sheep(sheep));

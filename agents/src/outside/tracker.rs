@@ -28,7 +28,9 @@ impl Believer {
         let field = self.belief.field();
         for at in sighting.dogs.iter_mut().chain(&mut sighting.sheep).flatten() {
             // The 2013 simulator lets an animal stand on a fence, and counts it as across.
-            if let Some(fence) = field.instance().barriers.fences.iter().find(|fence| fence.touches(*at)) {
+            if let Some(fence) =
+                field.instance().barriers.fences.iter().find(|fence| fence.touches(*at))
+            {
                 *at = fence.reflected(field.geometry().goal.centre, *at);
             }
         }
@@ -50,21 +52,46 @@ pub struct Tracked {
 
 impl Tracked {
     /// `seed` fixes the dog's random choices.
-    pub fn new(player: &Player, world: &World, configuration: Configuration, dog: usize, seed: u64) -> Result<Self> {
-        Ok(Self { player: player.clone(), seed, rules: rules(world, configuration, seed)?, dog, state: None })
+    pub fn new(
+        player: &Player,
+        world: &World,
+        configuration: Configuration,
+        dog: usize,
+        seed: u64,
+    ) -> Result<Self> {
+        Ok(Self {
+            player: player.clone(),
+            seed,
+            rules: rules(world, configuration, seed)?,
+            dog,
+            state: None,
+        })
     }
 
     /// Its move after `view`. One that is refused changes nothing.
     pub fn act(&mut self, view: View) -> Result<Intent> {
         let (is_first, mut rules) = (self.state.is_none(), self.rules.clone());
-        let kinds: Vec<_> = view.kinds.iter().filter(|_| is_first).map(|kind| Some(kind.as_str())).collect();
-        ensure!(kinds.is_empty() || rules.ask_for_kinds(&kinds)? == 0, "`kinds` are not those that the world allows");
+        let kinds: Vec<_> =
+            view.kinds.iter().filter(|_| is_first).map(|kind| Some(kind.as_str())).collect();
+        ensure!(
+            kinds.is_empty() || rules.ask_for_kinds(&kinds)? == 0,
+            "`kinds` are not those that the world allows"
+        );
         let (mut sighting, setup) = (sighting(view, &rules)?, rules.setup(Scale::default()));
         setup.briefing.admit("dog", &mut sighting.dogs, is_first)?;
         setup.briefing.admit("sheep", &mut sighting.sheep, is_first)?;
-        ensure!(sighting.dogs[self.dog].is_some(), "dog {} must be given its own position", self.dog + 1);
+        ensure!(
+            sighting.dogs[self.dog].is_some(),
+            "dog {} must be given its own position",
+            self.dog + 1
+        );
         let (matcher, believer) = self.state.get_or_insert_with(|| {
-            let matcher = Matcher::new(&setup.briefing.flight, setup.body(self.dog), Some(rules.sheep().len()), setup.black);
+            let matcher = Matcher::new(
+                &setup.briefing.flight,
+                setup.body(self.dog),
+                Some(rules.sheep().len()),
+                setup.black,
+            );
             (matcher, Believer::new(&self.player, &rules, self.dog, self.seed))
         });
         sighting.sheep = matcher.number(&sighting.sheep);
@@ -73,8 +100,16 @@ impl Tracked {
 }
 
 /// What a view of a game with the rules of `field` says.
-fn sighting(View { dogs, sheep, stopped, buried, heard, .. }: View, field: &Field) -> Result<Sighting> {
-    ensure!(dogs.len() == field.dogs().len(), "{} dogs were given for a game of {}", dogs.len(), field.dogs().len());
+fn sighting(
+    View { dogs, sheep, stopped, buried, heard, .. }: View,
+    field: &Field,
+) -> Result<Sighting> {
+    ensure!(
+        dogs.len() == field.dogs().len(),
+        "{} dogs were given for a game of {}",
+        dogs.len(),
+        field.dogs().len()
+    );
     let mut sighting = Sighting::default();
     (sighting.dogs, sighting.sheep) = (dogs, sheep);
     let ids = 1..=field.dogs().len();

@@ -41,6 +41,12 @@ impl Chooser for Batched {
     fn choose(&mut self, _: &Field, _: &[usize], rows: &[f32]) -> Result<Vec<Action>> {
         let batch = Batch::of_rows(self.shape, rows.chunks(self.shape.width()));
         let mut choice = Choice::PerRow(self.samplers.iter_mut().map(Sampler::random).collect());
-        Ok(self.network.encode(&batch).decide(&mut choice).into_iter().map(|(action, _)| action).collect())
+        Ok(self
+            .network
+            .encode(&batch)
+            .decide(&mut choice)
+            .into_iter()
+            .map(|(action, _)| action)
+            .collect())
     }
 }

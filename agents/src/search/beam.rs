@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
-use sheepdog_env::{Action, Game, Generator, Observation, Reward, RowShape, Scale, Scene, TreeReward};
+use sheepdog_env::{
+    Action, Game, Generator, Observation, Reward, RowShape, Scale, Scene, TreeReward,
+};
 
 use crate::network::batch::Batch;
 use crate::network::distribution::Choice;

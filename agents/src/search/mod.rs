@@ -57,7 +57,8 @@ impl Search {
     fn present(&mut self, field: &Field) -> Game {
         let imagined =
             || field.imagined(generator(self.seed, Purpose::Search, &[field.tick().into()]));
-        let mut game = self.expected.take().unwrap_or_else(|| Game::new(imagined(), self.guide.scale));
+        let mut game =
+            self.expected.take().unwrap_or_else(|| Game::new(imagined(), self.guide.scale));
         let at_work = |field: &Field| field.dogs_at_work().count();
         let is_as_expected = (game.field.dogs(), game.field.sheep(), at_work(&game.field))
             == (field.dogs(), field.sheep(), at_work(field));

@@ -6,8 +6,8 @@ pub mod field;
 pub mod knowledge;
 pub mod minds;
 pub mod moves;
-mod released;
 pub mod objective;
+mod released;
 mod saved;
 mod start;
 #[cfg(test)]

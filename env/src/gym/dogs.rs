@@ -39,7 +39,9 @@ impl Field {
 
     /// The sheep that a dog of `pack` asks to go somewhere, and the place.
     pub fn request_of(&self, pack: &Pack, index: usize) -> Option<(usize, Place)> {
-        pack.dogs[index].request.map(|sheep| (sheep, self.next_stop_from(sheep, pack.tracker(index).sheep[sheep])))
+        pack.dogs[index]
+            .request
+            .map(|sheep| (sheep, self.next_stop_from(sheep, pack.tracker(index).sheep[sheep])))
     }
 }
 
@@ -81,7 +83,14 @@ impl Dogs {
     /// Writes a dog's features and slots into `row`. Gives the work that it sees left, and how many sheep it misses.
     ///
     /// The dogs take their turns in order. If they see the same, `scene` must be the survey that the observation needs.
-    pub fn observe(&mut self, index: usize, seen: Seen<'_>, scene: &mut Scene, observation: &dyn Observation, row: &mut [f32]) -> (f32, usize) {
+    pub fn observe(
+        &mut self,
+        index: usize,
+        seen: Seen<'_>,
+        scene: &mut Scene,
+        observation: &dyn Observation,
+        row: &mut [f32],
+    ) -> (f32, usize) {
         let with_minds = observation.extras().requests;
         let [of_dog, of_sheep] = features::sizes(with_minds);
         let width = of_dog + MAX_CANDIDATES * (1 + of_sheep);
@@ -99,7 +108,15 @@ impl Dogs {
                 if !seen.is_shared() {
                     scene.survey_parts(field, observation.needs());
                 }
-                View { field, scene, dog, candidates: &candidates, found: &Default::default(), row: &own }.describe(observation, row);
+                View {
+                    field,
+                    scene,
+                    dog,
+                    candidates: &candidates,
+                    found: &Default::default(),
+                    row: &own,
+                }
+                .describe(observation, row);
             }
             Side::Released(all) => {
                 let field = seen.by(all[index].dog);
@@ -128,7 +145,13 @@ impl Dogs {
     }
 
     /// The same for any action of a dog with that `observation`.
-    pub fn act(&mut self, index: usize, seen: Seen<'_>, observation: &dyn Observation, action: Action) -> Result<Point> {
+    pub fn act(
+        &mut self,
+        index: usize,
+        seen: Seen<'_>,
+        observation: &dyn Observation,
+        action: Action,
+    ) -> Result<Point> {
         action.check(observation.extras().requests).map(|()| self.carry_out(index, seen, action))
     }
 
@@ -168,7 +191,8 @@ impl Dogs {
     pub(super) fn behind_nearest(&self, index: usize) -> Option<Point> {
         match &self.0 {
             Side::Briefed(pack) => {
-                let nearest = pack.dogs[index].candidates.first().filter(|it| it.sheep.is_some())?;
+                let nearest =
+                    pack.dogs[index].candidates.first().filter(|it| it.sheep.is_some())?;
                 Some(nearest.known.at - nearest.forward * pack.setup.unit)
             }
             Side::Released(all) => all[index].behind_nearest(),
@@ -176,13 +200,20 @@ impl Dogs {
     }
 
     /// The spot whose first move comes closest to `position`, beside `sheep` if that is offered. It has a request if it is beside `asks`.
-    pub fn closest_spot(&self, index: usize, seen: Seen<'_>, position: Point, [sheep, asks]: [Option<usize>; 2]) -> Action {
+    pub fn closest_spot(
+        &self,
+        index: usize,
+        seen: Seen<'_>,
+        position: Point,
+        [sheep, asks]: [Option<usize>; 2],
+    ) -> Action {
         let offered = match &self.0 {
             Side::Briefed(pack) => pack.dogs[index].candidates.iter().map(|it| it.sheep).collect(),
             Side::Released(all) => all[index].offered(),
         };
         let only = offered.iter().position(|it| it.is_some() && *it == sheep);
-        let (mut trial, mut best, distances) = (self.clone(), (f64::INFINITY, [0; 3]), Action::DISTANCES.len());
+        let (mut trial, mut best, distances) =
+            (self.clone(), (f64::INFINITY, [0; 3]), Action::DISTANCES.len());
         for candidate in only.map_or(0..offered.len(), |slot| slot..slot + 1) {
             for spot in 0..Action::ANGLES.len() * distances {
                 let choices = [candidate, spot / distances, spot % distances].map(|it| it as u8);
@@ -191,7 +222,12 @@ impl Dogs {
             }
         }
         let [candidate, angle, distance] = best.1;
-        Action::Spot { candidate, angle, distance, request: asks.is_some() && offered.get(usize::from(candidate)) == Some(&asks) }
+        Action::Spot {
+            candidate,
+            angle,
+            distance,
+            request: asks.is_some() && offered.get(usize::from(candidate)) == Some(&asks),
+        }
     }
 }
 
@@ -201,5 +237,9 @@ fn candidates_of(pack: &Pack, index: usize) -> Vec<Candidate> {
     let here = pack.tracker(index).dogs[dog.number];
     let all = dog.candidates.iter().map(|it| (it.sheep.unwrap_or(0), it.known.at, it.forward));
     let all = all.chain(dog.candidates.is_empty().then_some((0, here, Point::new(1.0, 0.0))));
-    all.enumerate().map(|(slot, (sheep, at, forward))| Candidate::briefed(slot, sheep, Frame::towards(at, forward, here, unit))).collect()
+    all.enumerate()
+        .map(|(slot, (sheep, at, forward))| {
+            Candidate::briefed(slot, sheep, Frame::towards(at, forward, here, unit))
+        })
+        .collect()
 }

@@ -78,17 +78,41 @@ impl Game {
         Memories {
             previous_picks: (0..self.moves.len()).map(|dog| self.dogs.picked(dog)).collect(),
             beliefs: self.beliefs.save(),
-            trackers: if let Side::Briefed(pack) = &self.dogs.0 { pack.trackers.clone() } else { Vec::new() },
+            trackers: if let Side::Briefed(pack) = &self.dogs.0 {
+                pack.trackers.clone()
+            } else {
+                Vec::new()
+            },
         }
     }
 
-    pub(super) fn remember(&mut self, Memories { previous_picks, beliefs, trackers }: Memories) -> Result<()> {
+    pub(super) fn remember(
+        &mut self,
+        Memories { previous_picks, beliefs, trackers }: Memories,
+    ) -> Result<()> {
         match &mut self.dogs.0 {
             Side::Briefed(pack) => {
-                let sizes = |it: &Tracker| [it.owner, it.dogs.len(), it.status.len(), it.sheep.len(), it.earlier.len(), it.tracks.len(), it.habits.len()];
-                ensure!(trackers.is_empty() || trackers.iter().map(sizes).eq(pack.trackers.iter().map(sizes)), "the saved trackers are of another game");
+                let sizes = |it: &Tracker| {
+                    [
+                        it.owner,
+                        it.dogs.len(),
+                        it.status.len(),
+                        it.sheep.len(),
+                        it.earlier.len(),
+                        it.tracks.len(),
+                        it.habits.len(),
+                    ]
+                };
+                ensure!(
+                    trackers.is_empty()
+                        || trackers.iter().map(sizes).eq(pack.trackers.iter().map(sizes)),
+                    "the saved trackers are of another game"
+                );
                 pack.trackers.iter_mut().zip(trackers).for_each(|(own, saved)| *own = saved);
-                pack.dogs.iter_mut().zip(previous_picks).for_each(|(dog, picked)| dog.picked = picked);
+                pack.dogs
+                    .iter_mut()
+                    .zip(previous_picks)
+                    .for_each(|(dog, picked)| dog.picked = picked);
             }
             Side::Released(all) => {
                 self.beliefs = Beliefs::restored(&self.field, beliefs)?;
@@ -100,17 +124,29 @@ impl Game {
 
     /// For each dog, whether its next action does nothing.
     pub(super) fn idle(&self) -> impl Iterator<Item = bool> {
-        (0..self.moves.len()).map(|dog| self.field.has_stopped(dog) || self.dogs.is_idle(dog, self.seen()))
+        (0..self.moves.len())
+            .map(|dog| self.field.has_stopped(dog) || self.dogs.is_idle(dog, self.seen()))
     }
 
     /// The length by which `dog` has closed in on places to search, since the last call.
     pub(super) fn take_search_progress(&mut self, dog: usize) -> f64 {
-        let Side::Briefed(pack) = &mut self.dogs.0 else { return self.beliefs.take_search_progress(dog) };
-        pack.trackers.get_mut(dog).and_then(|it| it.search.as_mut()).map_or(0.0, |it| std::mem::take(&mut it.progress))
+        let Side::Briefed(pack) = &mut self.dogs.0 else {
+            return self.beliefs.take_search_progress(dog);
+        };
+        pack.trackers
+            .get_mut(dog)
+            .and_then(|it| it.search.as_mut())
+            .map_or(0.0, |it| std::mem::take(&mut it.progress))
     }
 
     /// Writes each dog's row. `scene` must be the survey of the true field, which dogs with beliefs of their own may overwrite.
-    pub fn observe(&mut self, scene: &mut Scene, observation: &dyn Observation, shape: RowShape, out: &mut [f32]) {
+    pub fn observe(
+        &mut self,
+        scene: &mut Scene,
+        observation: &dyn Observation,
+        shape: RowShape,
+        out: &mut [f32],
+    ) {
         let state = (shape.state > 0).then(|| global_state(&self.field));
         let seen = Seen { game: &self.field, beliefs: &self.beliefs, sighting: None };
         for (dog, row) in out.chunks_mut(shape.width()).enumerate() {
@@ -125,7 +161,8 @@ impl Game {
     pub fn step(&mut self, actions: &[Action], ticks: u32) {
         for (dog, &action) in actions.iter().enumerate() {
             let seen = Seen { game: &self.field, beliefs: &self.beliefs, sighting: None };
-            (self.trips[dog], self.moves[dog]) = ((self.field.dogs()[dog], 0.0), self.dogs.carry_out(dog, seen, action));
+            (self.trips[dog], self.moves[dog]) =
+                ((self.field.dogs()[dog], 0.0), self.dogs.carry_out(dog, seen, action));
             if let Some((sheep, place)) = self.dogs.request(dog, &self.field) {
                 self.field.ask(dog, sheep, place).expect("a dog names only what its field has");
             }

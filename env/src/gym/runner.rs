@@ -66,7 +66,14 @@ pub type LatestGame = (u32, bool, f64);
 impl SavedRunner {
     pub fn starting(self, field: Field) -> Self {
         let previous_picks = vec![None; field.dogs().len()];
-        Self { field, previous_picks, reward_so_far: 0.0, beliefs: Vec::new(), trackers: Vec::new(), ..self }
+        Self {
+            field,
+            previous_picks,
+            reward_so_far: 0.0,
+            beliefs: Vec::new(),
+            trackers: Vec::new(),
+            ..self
+        }
     }
 }
 
@@ -92,24 +99,43 @@ impl Runner {
     fn playing(mut field: Field, spec: FieldSpec, scale: Scale, random: Generator) -> Self {
         field.reserve(spec.most_sheep());
         let game = Game::new(field, scale);
-        Self { game, ended: None, restart: Restart::No, latest: None, random, cost: 0.0, reward_so_far: 0.0, spec }
+        Self {
+            game,
+            ended: None,
+            restart: Restart::No,
+            latest: None,
+            random,
+            cost: 0.0,
+            reward_so_far: 0.0,
+            spec,
+        }
     }
 
     pub fn save(&self) -> SavedRunner {
         let Memories { previous_picks, beliefs, trackers } = self.game.memories();
         let (field, random) = (self.game.field.clone(), self.random.clone());
-        SavedRunner { field, random, previous_picks, reward_so_far: self.reward_so_far, latest: self.latest, beliefs, trackers }
+        SavedRunner {
+            field,
+            random,
+            previous_picks,
+            reward_so_far: self.reward_so_far,
+            latest: self.latest,
+            beliefs,
+            trackers,
+        }
     }
 
     pub fn restored(spec: FieldSpec, scale: Scale, saved: SavedRunner) -> Result<Self> {
-        let SavedRunner { field, random, previous_picks, reward_so_far, latest, beliefs, trackers } = saved;
+        let SavedRunner { field, random, previous_picks, reward_so_far, latest, beliefs, trackers } =
+            saved;
         ensure!(
             field.dogs().len() == spec.dogs() && previous_picks.len() == spec.dogs(),
             "a game of {} dogs was given for a field of {}",
             field.dogs().len(),
             spec.dogs()
         );
-        let mut runner = Self { reward_so_far, latest, ..Self::playing(field, spec, scale, random) };
+        let mut runner =
+            Self { reward_so_far, latest, ..Self::playing(field, spec, scale, random) };
         runner.game.remember(Memories { previous_picks, beliefs, trackers }).map(|()| runner)
     }
 
@@ -202,7 +228,10 @@ impl Runner {
             let Deeds { dug, led, .. } =
                 minds.map(|it| std::mem::take(&mut it.deeds[dog])).unwrap_or_default();
             let ((start, travelled), end) = (self.game.trips[dog], self.game.field.dogs[dog]);
-            let approached = self.game.dogs.behind_nearest(dog)
+            let approached = self
+                .game
+                .dogs
+                .behind_nearest(dog)
                 .map_or(0.0, |spot| spot.distance(start) - spot.distance(end));
             let deeds = Deeds {
                 searched: searched / unit,

@@ -34,7 +34,8 @@ impl EnvConfig {
     /// The observation and the reward that training uses in `world`, and its tick limit.
     pub fn for_world(world: &World) -> Self {
         Self {
-            observation: observation_for(world.observation(), world.typical().has_minds).expect("it is built in"),
+            observation: observation_for(world.observation(), world.typical().has_minds)
+                .expect("it is built in"),
             reward: Arc::new(TreeReward::for_world(world)),
             max_ticks: world.max_ticks(),
             max_steps: u32::MAX,

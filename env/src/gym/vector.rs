@@ -203,7 +203,9 @@ impl VecEnv {
     pub fn restore(&mut self, snapshot: Snapshot) -> Result<()> {
         self.check_one_each("saved games", snapshot.0.len())?;
         let specs = self.runners().map(|runner| runner.spec.clone());
-        let runners = specs.zip(snapshot.0).map(|(spec, saved)| Runner::restored(spec, self.config.scale, saved));
+        let runners = specs
+            .zip(snapshot.0)
+            .map(|(spec, saved)| Runner::restored(spec, self.config.scale, saved));
         self.start(runners.collect::<Result<_>>()?);
         Ok(())
     }
@@ -248,7 +250,8 @@ impl VecEnv {
 }
 
 fn seeded(fields: Vec<FieldSpec>, scale: Scale, seed: u64) -> Vec<Runner> {
-    let start = |(number, spec)| Runner::new(spec, scale, generator(seed, Purpose::Training, &[number]));
+    let start =
+        |(number, spec)| Runner::new(spec, scale, generator(seed, Purpose::Training, &[number]));
     (0..).zip(fields).map(start).collect()
 }
 

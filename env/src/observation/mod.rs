@@ -12,8 +12,8 @@ use sheepdog_runtime::action::MAX_CANDIDATES;
 use self::briefed::Briefed;
 pub use self::briefed::V5;
 use self::released::Found;
-pub use crate::survey::released::candidates::{Candidate, Extras};
 use crate::game::field::Field;
+pub use crate::survey::released::candidates::{Candidate, Extras};
 use crate::survey::scene::{Parts, Scale, Scene};
 use crate::world::World;
 
@@ -47,7 +47,6 @@ impl View<'_> {
         }
         empty.fill(0.0);
     }
-
 }
 
 /// Describes a dog and each of its candidate sheep as numbers of about unit size.

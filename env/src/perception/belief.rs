@@ -76,11 +76,8 @@ impl Belief {
     /// For dog number `dog`, which has seen nothing yet. It takes only the rules from `game`.
     pub fn new(game: &Field, dog: usize) -> Self {
         let field = Self::blank(game);
-        let area = game.instance.search_area(
-            game.body(dog),
-            &game.instance,
-            game.world.max_ticks(),
-        );
+        let area =
+            game.instance.search_area(game.body(dog), &game.instance, game.world.max_ticks());
         let has_white = game.task != Task::Basic;
         let map =
             area.map(|it| SearchMap::new(&it, [dog, game.dogs.len()], game.sheep.len(), has_white));
@@ -96,11 +93,19 @@ impl Belief {
         for sheep in (0..game.sheep.len()).filter(|&sheep| tracker.knows(sheep)) {
             let (own, track) = (&mut field.knowledge.tracks[sheep], tracker.tracks[sheep]);
             (own.age, own.variance) = (track.age, track.variance);
-            (field.earlier_sheep[sheep], field.sheep[sheep]) = (tracker.earlier[sheep], tracker.sheep[sheep]);
+            (field.earlier_sheep[sheep], field.sheep[sheep]) =
+                (tracker.earlier[sheep], tracker.sheep[sheep]);
         }
         field.knowledge.habits.clone_from(&tracker.habits);
         field.next_sheep.clone_from(&field.sheep);
-        let mut belief = Self { field, dog: tracker.owner, has_looked: true, map: None, stand_in: None, nearby: Nearby::default() };
+        let mut belief = Self {
+            field,
+            dog: tracker.owner,
+            has_looked: true,
+            map: None,
+            stand_in: None,
+            nearby: Nearby::default(),
+        };
         belief.foresee();
         belief.set_place(tracker.place);
         belief.field
@@ -372,7 +377,11 @@ impl Belief {
     fn plan_search(&mut self) {
         let Some(map) = &mut self.map else { return };
         let (field, count) = (&self.field, self.field.sheep.len());
-        let place = map.update(field.dogs[self.dog], field.tick, (0..count).any(|sheep| field.is_missing(sheep)));
+        let place = map.update(
+            field.dogs[self.dog],
+            field.tick,
+            (0..count).any(|sheep| field.is_missing(sheep)),
+        );
         self.set_place(place);
     }
 

@@ -24,15 +24,22 @@ impl Beliefs {
     /// Lets each dog look at `truth`. Call it once a tick, from the start of a game.
     pub fn update(&mut self, truth: &Field) {
         self.sense(truth);
-        self.beliefs.extend((self.beliefs.len()..self.sightings.len()).map(|dog| Belief::new(truth, dog)));
-        self.beliefs.iter_mut().zip(&self.sightings).for_each(|(belief, sighting)| belief.take_in(sighting));
+        self.beliefs
+            .extend((self.beliefs.len()..self.sightings.len()).map(|dog| Belief::new(truth, dog)));
+        self.beliefs
+            .iter_mut()
+            .zip(&self.sightings)
+            .for_each(|(belief, sighting)| belief.take_in(sighting));
     }
 
     /// The same for dogs that keep pictures of their own, and so need only sightings.
     pub(crate) fn sense(&mut self, truth: &Field) {
         let dogs = if truth.instance().dogs_see_all() { 0 } else { truth.dogs().len() };
         self.sightings.resize_with(dogs, Sighting::default);
-        self.sightings.iter_mut().enumerate().for_each(|(dog, sighting)| sighting.sense(truth, dog));
+        self.sightings
+            .iter_mut()
+            .enumerate()
+            .for_each(|(dog, sighting)| sighting.sense(truth, dog));
     }
 
     /// Makes ready for a new game.
@@ -76,7 +83,8 @@ impl Beliefs {
         let is_whole = saved.is_empty() || saved.len() == truth.dogs().len();
         anyhow::ensure!(is_whole, "the saved beliefs are of another team");
         let restore = |(dog, saved)| Belief::restored(truth, dog, saved);
-        let beliefs: Vec<_> = saved.into_iter().enumerate().map(restore).collect::<anyhow::Result<_>>()?;
+        let beliefs: Vec<_> =
+            saved.into_iter().enumerate().map(restore).collect::<anyhow::Result<_>>()?;
         let mut restored = Self { sightings: vec![Sighting::default(); beliefs.len()], beliefs };
         if restored.are_shared() {
             restored.update(truth);
@@ -109,16 +117,28 @@ impl<'a> Seen<'a> {
 
     /// Writes what `dog` perceives, as the runtime takes it.
     pub fn perceive(self, dog: usize, percept: &mut Percept) {
-        let (game, Percept { dogs, sheep, stopped, buried, asked, reported }) = (self.game, percept);
+        let (game, Percept { dogs, sheep, stopped, buried, asked, reported }) =
+            (self.game, percept);
         [&mut *stopped, &mut *buried, &mut *asked].into_iter().for_each(Vec::clear);
         reported.clear();
         let Some(sighting) = self.sighting.or(self.beliefs.sighting(dog)) else {
             dogs.clear();
-            dogs.extend(game.dogs.iter().enumerate().map(|(dog, &at)| (game.crew.status(dog) != Status::Unseen).then_some(at)));
+            dogs.extend(
+                game.dogs
+                    .iter()
+                    .enumerate()
+                    .map(|(dog, &at)| (game.crew.status(dog) != Status::Unseen).then_some(at)),
+            );
             sheep.clear();
-            sheep.extend(game.sheep.iter().enumerate().map(|(sheep, &at)| (game.last_seen(sheep) == Some(0)).then_some(at)));
+            sheep.extend(
+                game.sheep
+                    .iter()
+                    .enumerate()
+                    .map(|(sheep, &at)| (game.last_seen(sheep) == Some(0)).then_some(at)),
+            );
             stopped.extend((0..game.crew.status.len()).filter(|&dog| game.has_stopped(dog)));
-            return buried.extend((0..game.knowledge.habits.len()).filter(|&sheep| game.is_buried(sheep)));
+            return buried
+                .extend((0..game.knowledge.habits.len()).filter(|&sheep| game.is_buried(sheep)));
         };
         dogs.clone_from(&sighting.dogs);
         sheep.clone_from(&sighting.sheep);
@@ -128,7 +148,8 @@ impl<'a> Seen<'a> {
             match message {
                 Message::Cry { sender, .. } => buried.extend(game.sheep_with_id(sender)),
                 Message::Request { receiver, .. } => asked.extend(game.sheep_with_id(receiver)),
-                Message::Report { location, .. } => reported.extend(game.instance.minds.locate(location).map(|it| it.shape.centre())),
+                Message::Report { location, .. } => reported
+                    .extend(game.instance.minds.locate(location).map(|it| it.shape.centre())),
             }
         }
     }

@@ -28,8 +28,13 @@ struct Rule {
     factors: BTreeMap<String, f64>,
 }
 
-static RULES: LazyLock<BTreeMap<String, Rule>> =
-    LazyLock::new(|| toml::from_str(&std::env::var("RECIPE").map_or(include_str!("recipe.toml").into(), |it| std::fs::read_to_string(it).unwrap())).expect("the recipe is tested"));
+static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| {
+    toml::from_str(
+        &std::env::var("RECIPE")
+            .map_or(include_str!("recipe.toml").into(), |it| std::fs::read_to_string(it).unwrap()),
+    )
+    .expect("the recipe is tested")
+});
 
 /// What the recipe gives one key.
 #[derive(Clone, Debug)]
@@ -59,7 +64,8 @@ impl Recipe {
 
     /// The same for a dog that will have trained for so many `steps`.
     pub fn with_length(mut self, steps: u64) -> Self {
-        let way = |end: f64| ((steps as f64 / LENGTHS[1]).ln() / (end / LENGTHS[1]).ln()).clamp(0.0, 1.0);
+        let way =
+            |end: f64| ((steps as f64 / LENGTHS[1]).ln() / (end / LENGTHS[1]).ln()).clamp(0.0, 1.0);
         self.0.extend([("short", way(LENGTHS[0])), ("long", way(LENGTHS[2]))]);
         self
     }
@@ -82,7 +88,11 @@ impl Recipe {
                 }
             }
             let short = || format!("{value:.3e}").parse().unwrap_or(value);
-            Setting { key, value: rule.step.map_or_else(short, |step| (value / step).round().max(1.0) * step), origin }
+            Setting {
+                key,
+                value: rule.step.map_or_else(short, |step| (value / step).round().max(1.0) * step),
+                origin,
+            }
         };
         RULES.iter().map(setting).collect()
     }
@@ -90,10 +100,12 @@ impl Recipe {
 
 fn measures_of(world: &World) -> [(&'static str, f64); 10] {
     let instance = world.typical();
-    let ([least, most], flight, ticks) = (instance.geometry.bounds, instance.flight, instance.decision_ticks());
+    let ([least, most], flight, ticks) =
+        (instance.geometry.bounds, instance.flight, instance.decision_ticks());
     let half_at = |amount: f64, half: f64| amount.powi(2) / (amount.powi(2) + half * half);
     let restless = half_at(instance.model.restlessness() / flight.speed, RESTLESS);
-    let (centre, across) = (f64::from(instance.rules.goal.rule == GoalRule::Centre), least.distance(most));
+    let (centre, across) =
+        (f64::from(instance.rules.goal.rule == GoalRule::Centre), least.distance(most));
     [
         ("slow", (SLOW_PUSH * flight.unit / (flight.speed * ticks)).max(1.0).log2()),
         ("span", (across / flight.unit / SPAN).log2()),

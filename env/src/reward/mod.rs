@@ -121,7 +121,8 @@ impl TreeReward {
     /// The weights that training uses in `world`.
     pub fn for_world(world: &World) -> Self {
         let settings = Recipe::new(&[world]).settings().into_iter();
-        let weights = settings.filter_map(|it| Some((it.key.strip_prefix("reward.")?.to_owned(), it.value.into())));
+        let weights = settings
+            .filter_map(|it| Some((it.key.strip_prefix("reward.")?.to_owned(), it.value.into())));
         toml::Table::from_iter(weights).try_into().expect("the recipe is tested")
     }
 

@@ -8,8 +8,8 @@ use sheepdog_runtime::survey::Survey;
 use super::cloud::Cloud;
 use super::outline::Outline;
 use super::released::plain::Flock;
-use super::site::{Metric, Site};
 use super::released::team::Team;
+use super::site::{Metric, Site};
 use super::tree::Tree;
 use super::work::{Credit, Standing, Work, soft_maximum};
 use crate::game::field::Field;
@@ -45,7 +45,11 @@ impl Scale {
     /// The scale of the settings `env.unit` and `env.action_repeat` in `world`, where 0 means the world's own.
     pub fn new(world: &World, unit: f64, action_repeat: u32) -> Self {
         let unit_factor = if unit > 0.0 { unit / world.typical().geometry.unit } else { 1.0 };
-        Self { unit_factor, action_repeat: Some(action_repeat).filter(|&ticks| ticks > 0), is_briefed: false }
+        Self {
+            unit_factor,
+            action_repeat: Some(action_repeat).filter(|&ticks| ticks > 0),
+            is_briefed: false,
+        }
     }
 
     /// Those two settings again.
@@ -61,7 +65,13 @@ impl Scale {
 
     /// The same in any game of `instance`.
     pub fn repeat_in(self, instance: &Instance) -> u32 {
-        let own = || if self.is_briefed { instance.typical().decision_ticks().round() as u32 } else { instance.action_repeat() };
+        let own = || {
+            if self.is_briefed {
+                instance.typical().decision_ticks().round() as u32
+            } else {
+                instance.action_repeat()
+            }
+        };
         self.action_repeat.unwrap_or_else(own).max(1)
     }
 

@@ -19,7 +19,8 @@ const LONGEST: [f64; 2] = [0.75, 4.0];
 impl Instance {
     /// From 0 for points to 1: how far its dogs are hindered by their size, their lag or their wheels.
     pub fn clumsiness(&self) -> f64 {
-        let size = |body: &Body| (body.radius + self.rules.sheep.radius) / (CLUMSY * self.geometry.unit);
+        let size =
+            |body: &Body| (body.radius + self.rules.sheep.radius) / (CLUMSY * self.geometry.unit);
         let each = self.bodies.iter().map(|body| size(body).max(body.lag()).max(body.turn.recip()));
         each.fold(0.0, f64::max).min(1.0)
     }
@@ -30,16 +31,19 @@ impl Instance {
     pub fn decision_ticks(&self) -> f64 {
         let (Flight { unit, speed, .. }, clumsiness) = (self.flight, self.clumsiness());
         let per_unit = unit / self.bodies[0].speed.max(speed);
-        let (least, most) = (per_unit / (1.0 + clumsiness), (LONGEST[0] * unit / speed).min(LONGEST[1] * per_unit));
+        let (least, most) =
+            (per_unit / (1.0 + clumsiness), (LONGEST[0] * unit / speed).min(LONGEST[1] * per_unit));
         let freedom = if self.bodies[0].flies { 1.0 } else { 1.0 - clumsiness };
-        (least + freedom * sheepdog_runtime::dev("FREE", 1.0) * (most - least).max(0.0)).clamp(1.0, MOST_REPEAT)
+        (least + freedom * sheepdog_runtime::dev("FREE", 1.0) * (most - least).max(0.0))
+            .clamp(1.0, MOST_REPEAT)
     }
 
     /// For games of at most `max_ticks`.
     pub(crate) fn briefing(&self, max_ticks: u32) -> &Arc<Briefing> {
         self.briefing.get_or_init(|| {
             let typical = self.typical();
-            let (flight, rules) = (Flight { radius: self.flight.radius, ..typical.flight }, &typical.rules.minds);
+            let (flight, rules) =
+                (Flight { radius: self.flight.radius, ..typical.flight }, &typical.rules.minds);
             let (goal, mut maps) = self.told_ground();
             let pasture = maps.pop().expect("the sheep's map is the last");
             let kind = |((body, usual), map): ((&Body, &Body), _)| Kind {
@@ -48,7 +52,12 @@ impl Instance {
                 fierceness: usual.fear / typical.bodies[0].fear,
                 search: self.search_area(body, typical, max_ticks),
             };
-            let minds = Minds { pace: rules.pace, reach: rules.reach, sight: rules.sight, hearing: rules.hearing };
+            let minds = Minds {
+                pace: rules.pace,
+                reach: rules.reach,
+                sight: rules.sight,
+                hearing: rules.hearing,
+            };
             Arc::new(Briefing {
                 flight,
                 pushes: typical.pushes().to_vec(),
@@ -68,13 +77,29 @@ impl Instance {
     /// The goal and each kind's map, with the margins that typical sheep need.
     fn told_ground(&self) -> (Goal, Vec<Arc<Map>>) {
         let (typical, kinds) = (self.typical(), 0..=self.bodies.len());
-        let (ground, unit) = (if self.has_typical_ground { typical } else { self }, typical.geometry.unit);
+        let (ground, unit) =
+            (if self.has_typical_ground { typical } else { self }, typical.geometry.unit);
         if (ground.geometry.unit, ground.margin) == (unit, typical.margin) {
-            return (ground.geometry.goal.clone(), kinds.map(|kind| Arc::clone(ground.map(kind))).collect());
+            return (
+                ground.geometry.goal.clone(),
+                kinds.map(|kind| Arc::clone(ground.map(kind))).collect(),
+            );
         }
-        let (goal, mut maps) = (Goal::new(self.rules.goal.region.clone(), &self.geometry.barriers, unit, typical.margin), Vec::new());
+        let (goal, mut maps) = (
+            Goal::new(
+                self.rules.goal.region.clone(),
+                &self.geometry.barriers,
+                unit,
+                typical.margin,
+            ),
+            Vec::new(),
+        );
         for kind in kinds {
-            maps.push(maps.get(self.first_like(kind)).cloned().unwrap_or_else(|| self.new_map(kind, &goal, unit)));
+            maps.push(
+                maps.get(self.first_like(kind))
+                    .cloned()
+                    .unwrap_or_else(|| self.new_map(kind, &goal, unit)),
+            );
         }
         (goal, maps)
     }

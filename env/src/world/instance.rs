@@ -127,10 +127,10 @@ impl Instance {
             let [own, other] = [&rules, &it.rules].map(|it| {
                 (&it.field, &it.goal.region, &it.sheep.start, it.sheep.radius, it.sheep.clearance)
             });
-            own == other
-                && bodies.iter().zip(&it.bodies).all(is_alike)
+            own == other && bodies.iter().zip(&it.bodies).all(is_alike)
         });
-        let like = typical.filter(|it| has_typical_ground && (unit, margin) == (it.geometry.unit, it.margin));
+        let like = typical
+            .filter(|it| has_typical_ground && (unit, margin) == (it.geometry.unit, it.margin));
         let is_intricate = barriers.is_intricate();
         let barriers = like.map_or_else(|| barriers.ready(), |it| it.barriers.clone());
         let ground = || {
@@ -169,7 +169,13 @@ impl Instance {
             shelter: rules.goal.region.cut_to([least, most]).scaled(SHELTER),
         };
         let (level, pastures) = (Level::new(), Arc::default());
-        let manner = Manner::new(&rules, &bodies, [unit, sheep_speed], is_intricate, known.map(|it| it.manner));
+        let manner = Manner::new(
+            &rules,
+            &bodies,
+            [unit, sheep_speed],
+            is_intricate,
+            known.map(|it| it.manner),
+        );
         let instance = Self {
             sky: like.map_or_else(
                 || bodies.iter().any(|it| it.flies).then(|| barriers.sky()),

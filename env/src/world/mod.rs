@@ -1,6 +1,7 @@
 //! Everything about a game but its numbers of dogs and sheep: the file, the presets, and the values drawn for one game.
 
 pub mod body;
+mod briefing;
 pub mod configuration;
 pub mod draft;
 mod fingerprint;
@@ -10,10 +11,9 @@ pub mod instance;
 pub mod keys;
 mod presets;
 mod print;
+mod released;
 pub mod rules;
 mod scatter;
-mod briefing;
-mod released;
 pub mod search;
 pub mod starts;
 
@@ -184,7 +184,13 @@ impl World {
             return Ok(self.clone());
         }
         let cautious = |body: &mut Value| {
-            for (key, part) in [("speed", 0.0), ("turn", 0.0), ("acceleration", 0.0), ("battery", 0.0), ("radius", 1.0)] {
+            for (key, part) in [
+                ("speed", 0.0),
+                ("turn", 0.0),
+                ("acceleration", 0.0),
+                ("battery", 0.0),
+                ("radius", 1.0),
+            ] {
                 body.get_mut(key).into_iter().for_each(|value| fix(value, &mut || part));
             }
         };

@@ -184,7 +184,8 @@ impl Comparison {
             world: suite.world().label(),
             title: suite.world().title(),
             tick_seconds: suite.world().tick_seconds(),
-            shows_conduct: suite.world().typical().has_bodies || suite.world().typical().hold() > 0
+            shows_conduct: suite.world().typical().has_bodies
+                || suite.world().typical().hold() > 0
                 || suite.world().tick_seconds().is_some(),
             rival: match baselines[..] {
                 [] => methods[0].name.clone(),

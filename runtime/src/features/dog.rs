@@ -93,11 +93,14 @@ pub fn describe(outlook: Outlook<'_>, first: Option<&Candidate>, out: &mut [f32]
     let (briefing, kind, here) = (&*setup.briefing, setup.kind(dog), survey.dog_sites[dog]);
     let (flight, body, repeat) = (&briefing.flight, &kind.body, f64::from(setup.repeat));
     let units = |length: f64| (length / setup.unit) as f32;
-    let (dogs, at_work, sheep) = (tracker.dogs.len() as f32, survey.at_work.max(1) as f32, tracker.sheep.len());
-    let (strays, call) = (survey.strays.len() as f32, survey.duties[dog].call.map(|it| survey.strays.site(it)));
+    let (dogs, at_work, sheep) =
+        (tracker.dogs.len() as f32, survey.at_work.max(1) as f32, tracker.sheep.len());
+    let (strays, call) =
+        (survey.strays.len() as f32, survey.duties[dog].call.map(|it| survey.strays.site(it)));
     let (lore, [home, doubt]) = (&tracker.lore, survey.home);
     let [inertia, cohesion, alignment] = lore.social().map(|it| it as f32);
-    let (nearest, forward) = first.map_or(Default::default(), |it| (it.known.at - tracker.dogs[dog], it.forward));
+    let (nearest, forward) =
+        first.map_or(Default::default(), |it| (it.known.at - tracker.dogs[dog], it.forward));
     let is_seen = tracker.status[dog] != Status::Unseen;
     let features = Features {
         team: Team {
@@ -138,7 +141,9 @@ pub fn describe(outlook: Outlook<'_>, first: Option<&Candidate>, out: &mut [f32]
             doubt_at_home: many(doubt / home.max(1.0), 2.0),
         },
         lore: Lore {
-            push: bytemuck::cast::<[f32; 5], _>(std::array::from_fn(|at| lore.push(briefing, KNOTS[at] * flight.unit) as f32 / 2.0)),
+            push: bytemuck::cast::<[f32; 5], _>(std::array::from_fn(|at| {
+                lore.push(briefing, KNOTS[at] * flight.unit) as f32 / 2.0
+            })),
             inertia,
             cohesion: squash(Point::new(cohesion.into(), 0.0), 0.5)[0],
             alignment,

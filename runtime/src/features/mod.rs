@@ -32,7 +32,12 @@ fn names_of<T: Named>(prefix: &str) -> Vec<String> {
 impl Outlook<'_> {
     /// Writes the dog's numbers into `row`, and then a 1 and its numbers for each candidate. Returns how many slots it filled,
     /// which is at least one.
-    pub(crate) fn describe(self, candidates: &[Candidate], with_minds: bool, row: &mut [f32]) -> usize {
+    pub(crate) fn describe(
+        self,
+        candidates: &[Candidate],
+        with_minds: bool,
+        row: &mut [f32],
+    ) -> usize {
         let [of_dog, of_sheep] = sizes(with_minds);
         let (own, slots) = row.split_at_mut(of_dog);
         dog::describe(self, candidates.first(), &mut own[..dog::SIZE]);
@@ -43,7 +48,9 @@ impl Outlook<'_> {
             return 1;
         }
         let around = Around::of(self.survey, self.dog, candidates);
-        for (slot, (candidate, out)) in candidates.iter().zip(slots.chunks_exact_mut(1 + of_sheep)).enumerate() {
+        for (slot, (candidate, out)) in
+            candidates.iter().zip(slots.chunks_exact_mut(1 + of_sheep)).enumerate()
+        {
             out[0] = 1.0;
             let (usual, more) = out[1..].split_at_mut(sheep::SIZE);
             sheep::describe(self, candidate, (&around, slot), usual);
@@ -57,5 +64,9 @@ impl Outlook<'_> {
 
 static MASK: std::sync::LazyLock<[Vec<usize>; 2]> = std::sync::LazyLock::new(|| {
     let off = std::env::var("OFF").unwrap_or_default();
-    names(false).map(|names| (0..names.len()).filter(|&at| off.split(',').any(|it| !it.is_empty() && names[at].starts_with(it))).collect())
+    names(false).map(|names| {
+        (0..names.len())
+            .filter(|&at| off.split(',').any(|it| !it.is_empty() && names[at].starts_with(it)))
+            .collect()
+    })
 });

@@ -120,21 +120,35 @@ pub fn names() -> Vec<String> {
     super::names_of::<Features>("")
 }
 
-pub fn describe(outlook: Outlook<'_>, candidate: &Candidate, (around, slot): (&Around, usize), out: &mut [f32]) {
-    let subject = Subject { outlook, candidate, around, slot, per_length: outlook.setup.unit.recip() };
+pub fn describe(
+    outlook: Outlook<'_>,
+    candidate: &Candidate,
+    (around, slot): (&Around, usize),
+    out: &mut [f32],
+) {
+    let subject =
+        Subject { outlook, candidate, around, slot, per_length: outlook.setup.unit.recip() };
     let centre = &outlook.survey.centre;
     let features = Features {
-        offered_as: bytemuck::cast::<[f32; REASONS], _>(std::array::from_fn(|bit| flag(candidate.reasons >> bit & 1 == 1))),
+        offered_as: bytemuck::cast::<[f32; REASONS], _>(std::array::from_fn(|bit| {
+            flag(candidate.reasons >> bit & 1 == 1)
+        })),
         own: subject.own(),
         way: subject.way(),
         dogs: subject.dogs(),
         neighbours: subject.neighbours(),
         tree: candidate.stray.map_or(Tree::zeroed(), |index| subject.tree(index)),
         bystanders: Bystanders {
-            nearest: subject.beacon(around.bystander.of(slot).map(|it| outlook.survey.bystanders.position(it)), 3.0),
+            nearest: subject.beacon(
+                around.bystander.of(slot).map(|it| outlook.survey.bystanders.position(it)),
+                3.0,
+            ),
             near: subject.gathering(&around.bystanders, GROUP),
         },
-        flock: Flock { centre: squash(subject.locate(centre.at), 3.0), forward: pair(candidate.turn(centre.way.forward)) },
+        flock: Flock {
+            centre: squash(subject.locate(centre.at), 3.0),
+            forward: pair(candidate.turn(centre.way.forward)),
+        },
     };
     out.copy_from_slice(bytemuck::cast_slice(&[features]));
 }
@@ -164,11 +178,15 @@ impl Subject<'_> {
             let worth = tracker.place.map_or(0.0, |place| many(place.worth.max(0.0).sqrt(), 0.5));
             return Own { is_place: 2.0, worth, ..Own::zeroed() };
         };
-        let (now, track, speed) = (tracker.sheep[sheep], tracker.tracks[sheep], setup.briefing.flight.speed);
+        let (now, track, speed) =
+            (tracker.sheep[sheep], tracker.tracks[sheep], setup.briefing.flight.speed);
         Own {
             white: flag(setup.black.is_some_and(|black| sheep >= black)),
             in_goal: flag(setup.briefing.goal.region.contains(candidate.known.at)),
-            velocity: squash(candidate.turn(now - tracker.earlier[sheep]), (speed + setup.body(dog).noise) as f32),
+            velocity: squash(
+                candidate.turn(now - tracker.earlier[sheep]),
+                (speed + setup.body(dog).noise) as f32,
+            ),
             push: squash(candidate.turn(candidate.known.at - now), speed as f32),
             age: many(track.age.unwrap_or(0) as f32 / setup.repeat as f32, 10.0),
             uncertainty: many((track.variance as f32).sqrt() * self.per_length as f32, 1.0),
@@ -177,7 +195,8 @@ impl Subject<'_> {
     }
 
     fn way(&self) -> Way {
-        let (Outlook { setup, survey, .. }, Known { at, way, site }) = (self.outlook, self.candidate.known);
+        let (Outlook { setup, survey, .. }, Known { at, way, site }) =
+            (self.outlook, self.candidate.known);
         let (reach, mut barrier) = (BARRIER * setup.unit, (Point::ZERO, BARRIER * setup.unit));
         setup.briefing.pasture.barriers.sides_near(at, reach, |normal, gap| {
             barrier = if gap < barrier.1 { (normal, gap) } else { barrier }
@@ -187,12 +206,15 @@ impl Subject<'_> {
             nearly_in: closeness(site.to_gate, 2.5),
             lead_on_farthest: closeness((survey.farthest - site.to_gate).max(0.0), 6.0),
             first_turn: squash(self.locate(at + way.forward * way.straight), 2.0),
-            barrier: pair(self.candidate.turn(barrier.0) * (2.0 * (1.0 - barrier.1.max(0.0) / reach).powi(2))),
+            barrier: pair(
+                self.candidate.turn(barrier.0) * (2.0 * (1.0 - barrier.1.max(0.0) / reach).powi(2)),
+            ),
         }
     }
 
     fn dogs(&self) -> Dogs {
-        let (Outlook { setup, tracker, survey, dog }, known) = (self.outlook, &self.candidate.known);
+        let (Outlook { setup, tracker, survey, dog }, known) =
+            (self.outlook, &self.candidate.known);
         let own = self.locate(tracker.dogs[dog]);
         Dogs {
             fine: squash(own, 2.0),
@@ -207,13 +229,16 @@ impl Subject<'_> {
 
     fn neighbours(&self) -> Neighbours {
         let (strays, around, slot) = (&self.outlook.survey.strays, self.around, self.slot);
-        let next = |way: usize| self.beacon(around.next[way].of(slot).map(|it| strays.position(it)), 10.0);
+        let next =
+            |way: usize| self.beacon(around.next[way].of(slot).map(|it| strays.position(it)), 10.0);
         let gathering = |size: usize| self.gathering(&around.strays[size], RADII[size]);
         Neighbours {
             huddle: gathering(0),
             group: gathering(1),
             surroundings: gathering(2),
-            extent: bytemuck::cast::<[f32; 4], _>(std::array::from_fn(|side| around.extent[side][slot] / 2.0)),
+            extent: bytemuck::cast::<[f32; 4], _>(std::array::from_fn(|side| {
+                around.extent[side][slot] / 2.0
+            })),
             next_inward: next(0),
             next_outward: next(1),
             behind: many(around.strays_behind[slot], 3.0),
@@ -221,10 +246,12 @@ impl Subject<'_> {
     }
 
     fn tree(&self, index: usize) -> Tree {
-        let (tree, strays, Known { at, way, .. }) = (&self.outlook.survey.tree, &self.outlook.survey.strays, self.candidate.known);
+        let (tree, strays, Known { at, way, .. }) =
+            (&self.outlook.survey.tree, &self.outlook.survey.strays, self.candidate.known);
         let base = tree.last_within(strays, index, index, GROUP);
         let exit = |base| {
-            let next = tree.parent(base).map_or(at + way.forward * way.straight, |it| strays.position(it));
+            let next =
+                tree.parent(base).map_or(at + way.forward * way.straight, |it| strays.position(it));
             squash(self.locate(next), 6.0)
         };
         Tree {
@@ -239,7 +266,10 @@ impl Subject<'_> {
     #[inline(always)]
     fn gathering(&self, crowds: &Crowds, radius: f32) -> Gathering {
         let crowd = crowds.of(self.slot, &self.outlook.survey.metric);
-        Gathering { count: many(crowd.count, 3.0 + radius), centre: squash(self.locate(crowd.centre), radius / 3.0) }
+        Gathering {
+            count: many(crowd.count, 3.0 + radius),
+            centre: squash(self.locate(crowd.centre), radius / 3.0),
+        }
     }
 
     /// The direction of `point`, fading with distance, so that far away is like not being there.

@@ -108,7 +108,11 @@ impl Map {
             Some(corner) if self.goals[usize::from(leaving)].contains(point) == leaving => {
                 let offset = self.graph.nodes[usize::from(corner)].at - point;
                 let straight = offset.length();
-                Way { length: straight + self.rests(leaving)[usize::from(corner)], straight, forward: offset.direction() }
+                Way {
+                    length: straight + self.rests(leaving)[usize::from(corner)],
+                    straight,
+                    forward: offset.direction(),
+                }
             }
             _ => self.searched_way(point, leaving),
         }
@@ -128,14 +132,21 @@ impl Map {
         let (x, y) = (x as u32 as usize, y as u32 as usize);
         let post = |x: usize, y: usize| match posts[y * (GRID + 1) + x].load(Ordering::Relaxed) {
             UNKNOWN => {
-                let found = self.find_signpost(least + Point::new(x as f64 * size.x, y as f64 * size.y), leaving);
+                let found = self.find_signpost(
+                    least + Point::new(x as f64 * size.x, y as f64 * size.y),
+                    leaving,
+                );
                 posts[y * (GRID + 1) + x].store(found, Ordering::Relaxed);
                 found
             }
             known => known,
         };
         let first = post(x, y);
-        (first != BLOCKED && post(x + 1, y) == first && post(x, y + 1) == first && post(x + 1, y + 1) == first).then_some(first)
+        (first != BLOCKED
+            && post(x + 1, y) == first
+            && post(x, y + 1) == first
+            && post(x + 1, y + 1) == first)
+            .then_some(first)
     }
 
     #[cold]
@@ -146,7 +157,10 @@ impl Map {
         }
         match self.straight(at, leaving) {
             Some(_) => STRAIGHT,
-            None => self.best_corner(at, leaving).and_then(|it| it.0.try_into().ok()).map_or(BLOCKED, |it: u16| it.min(BLOCKED)),
+            None => self
+                .best_corner(at, leaving)
+                .and_then(|it| it.0.try_into().ok())
+                .map_or(BLOCKED, |it: u16| it.min(BLOCKED)),
         }
     }
 
@@ -231,7 +245,8 @@ impl Map {
             return (Way { length: 0.0, straight: 0.0, forward }, None);
         }
         let end = goal.nearest_on_edge(point);
-        let aim = if leaving { end } else { end + (self.centre - end).unit() * (BEYOND * self.unit) };
+        let aim =
+            if leaving { end } else { end + (self.centre - end).unit() * (BEYOND * self.unit) };
         let length = point.distance(end);
         (Way { length, straight: length, forward: (aim - point).direction() }, Some(end))
     }

@@ -75,7 +75,8 @@ impl<S: Simd> Axes<S> {
 
 impl Around {
     pub fn of(survey: &Survey, dog: usize, candidates: &[Candidate]) -> Self {
-        let (sites, mut around) = (Block::of(candidates.iter().map(|it| it.known.site)), Self::default());
+        let (sites, mut around) =
+            (Block::of(candidates.iter().map(|it| it.known.site)), Self::default());
         let mut axes = [[0.0; LANES]; 4];
         for (slot, Candidate { forward, sideways, .. }) in candidates.iter().enumerate() {
             (axes[0][slot], axes[1][slot]) = (forward.x as f32, forward.y as f32);
@@ -94,7 +95,8 @@ impl Around {
     #[inline(always)]
     fn find_strays<S: Simd>(&mut self, simd: S, survey: &Survey, sites: &Block, axes: &Axes<S>) {
         let zero = f32x16::splat(simd, 0.0);
-        let (mut huddle, mut group, mut wider) = (Sums::new(simd), Sums::new(simd), Sums::new(simd));
+        let (mut huddle, mut group, mut wider) =
+            (Sums::new(simd), Sums::new(simd), Sums::new(simd));
         let (mut back, mut front, mut far, mut near, mut behind) = (zero, zero, zero, zero, zero);
         let (mut inward, mut outward) = (Nearest::new(simd), Nearest::new(simd));
         for (index, stray) in survey.strays.sites().enumerate() {
@@ -104,7 +106,8 @@ impl Around {
             wider.add(&sight, RADII[2]);
             let (is_near, [rearward, aside]) = (sight.within(GROUP), axes.turn(&sight));
             let (rearward, aside) = (is_near.select(rearward, zero), is_near.select(aside, zero));
-            (back, front, far, near) = (back.max(rearward), front.min(rearward), far.max(aside), near.min(aside));
+            (back, front, far, near) =
+                (back.max(rearward), front.min(rearward), far.max(aside), near.min(aside));
             inward.offer(index, &sight, !is_near & sight.to_gate.simd_gt(stray.to_gate));
             outward.offer(index, &sight, !is_near & sight.to_gate.simd_lt(stray.to_gate));
             behind = axes.is_behind(&sight).select(behind + 1.0, behind);
@@ -115,16 +118,27 @@ impl Around {
     }
 
     #[inline(always)]
-    fn find_dogs<S: Simd>(&mut self, simd: S, survey: &Survey, sites: &Block, axes: &Axes<S>, dog: usize) {
+    fn find_dogs<S: Simd>(
+        &mut self,
+        simd: S,
+        survey: &Survey,
+        sites: &Block,
+        axes: &Axes<S>,
+        dog: usize,
+    ) {
         let own = sites.seen_from(simd, &survey.metric, survey.dog_sites[dog]).path_squared;
-        let (mut rival, mut closer, mut behind) = (Nearest::new(simd), f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
-        for (index, mate) in survey.dogs.sites().enumerate().filter(|(index, it)| it.to_gate < FAR && *index != dog) {
+        let (mut rival, mut closer, mut behind) =
+            (Nearest::new(simd), f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+        for (index, mate) in
+            survey.dogs.sites().enumerate().filter(|(index, it)| it.to_gate < FAR && *index != dog)
+        {
             let sight = sites.seen_from(simd, &survey.metric, mate);
             rival.offer(index, &sight, mask32x16::splat(simd, true));
             closer = sight.path_squared.simd_lt(own * 0.998).select(closer + 1.0, closer);
             behind = axes.is_behind(&sight).select(behind + 1.0, behind);
         }
-        (self.rival, self.closer_dogs, self.dogs_behind) = (rival.indices(), closer.into(), behind.into());
+        (self.rival, self.closer_dogs, self.dogs_behind) =
+            (rival.indices(), closer.into(), behind.into());
     }
 
     #[inline(always)]

@@ -99,7 +99,11 @@ impl Survey {
     #[inline]
     pub fn known(&self, setup: &Setup, at: Point, is_inside: bool) -> Known {
         let way = setup.briefing.pasture.way(at, is_inside);
-        Known { at, way, site: self.metric.site(at, || (way.length, if is_inside { -1.0 } else { 1.0 })) }
+        Known {
+            at,
+            way,
+            site: self.metric.site(at, || (way.length, if is_inside { -1.0 } else { 1.0 })),
+        }
     }
 
     /// The work left, as a dog judges its progress.
@@ -121,7 +125,9 @@ impl Survey {
             let (at, is_black) = (tracker.forecast(setup, sheep), sheep < objective.to_move);
             let is_stray = objective.is_stray(sheep, at);
             self.sheep[sheep] = match is_black && !is_stray {
-                true => Known { at, way: Way::default(), site: self.metric.site(at, || (0.0, -1.0)) },
+                true => {
+                    Known { at, way: Way::default(), site: self.metric.site(at, || (0.0, -1.0)) }
+                }
                 false => self.known(setup, at, is_stray && !is_black),
             };
             if is_black {
@@ -146,9 +152,14 @@ impl Survey {
         (self.total, self.farthest) = (0.0, 0.0);
         self.strays.clear(self.metric);
         self.bystanders.clear(self.metric);
-        for (sheep, &Known { site, .. }) in self.sheep.iter().enumerate().filter(|it| tracker.knows(it.0)) {
-            if (site.side > 0.0) == (sheep < objective.to_move) && self.spared.binary_search(&sheep).is_err() {
-                (self.total, self.farthest) = (self.total + site.to_gate, self.farthest.max(site.to_gate));
+        for (sheep, &Known { site, .. }) in
+            self.sheep.iter().enumerate().filter(|it| tracker.knows(it.0))
+        {
+            if (site.side > 0.0) == (sheep < objective.to_move)
+                && self.spared.binary_search(&sheep).is_err()
+            {
+                (self.total, self.farthest) =
+                    (self.total + site.to_gate, self.farthest.max(site.to_gate));
                 self.strays.push(sheep, site);
             } else {
                 self.bystanders.push(sheep, site);
@@ -164,7 +175,8 @@ impl Survey {
         }
         self.strays.closest_of(&self.dogs, Distance::Path, &mut self.keepers);
         for (index, &(dog, path)) in self.keepers.iter().enumerate() {
-            let (handy, worth) = (&mut self.duties[dog].handy, self.strays.site(index).to_gate - DETOUR * path);
+            let (handy, worth) =
+                (&mut self.duties[dog].handy, self.strays.site(index).to_gate - DETOUR * path);
             if handy.is_none_or(|(_, best)| worth > best) {
                 *handy = Some((index, worth));
             }

@@ -29,7 +29,13 @@ impl Track {
 
     /// Takes in a sighting, and gives where the sheep is now believed to be. It is put across a barrier only once its
     /// average sighting is `convincing` from its believed place.
-    pub fn correct(&mut self, [predicted, seen]: [Point; 2], noise: f64, barriers: &Barriers, convincing: f64) -> Point {
+    pub fn correct(
+        &mut self,
+        [predicted, seen]: [Point; 2],
+        noise: f64,
+        barriers: &Barriers,
+        convincing: f64,
+    ) -> Point {
         let (error, expected) = (seen - predicted, self.variance + noise * noise);
         if self.age.is_none() || error.dot(error) > GATE * expected {
             *self = Self::new(noise);

@@ -6,8 +6,15 @@ use crate::geometry::point::Point;
 
 impl Tracker {
     /// Compares a sheep's step with its forecast. One out of sight that knows its way is taken to walk on.
-    pub(super) fn notice_habit(&mut self, setup: &Setup, minds: &Minds, sheep: usize, percept: &Percept) {
-        let (at, mut habit, pasture) = (self.sheep[sheep], self.habits[sheep], &setup.briefing.pasture);
+    pub(super) fn notice_habit(
+        &mut self,
+        setup: &Setup,
+        minds: &Minds,
+        sheep: usize,
+        percept: &Percept,
+    ) {
+        let (at, mut habit, pasture) =
+            (self.sheep[sheep], self.habits[sheep], &setup.briefing.pasture);
         let objective = setup.objective(self.sheep.len());
         let way = || match objective.is_stray(sheep, at) {
             true => pasture.way(at, sheep >= objective.to_move).forward,

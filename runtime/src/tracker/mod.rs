@@ -145,7 +145,9 @@ impl Tracker {
     fn begin(&mut self, setup: &Setup, sheep: usize) {
         let (dogs, area) = (setup.kinds.len(), &setup.kind(self.owner).search);
         (self.dogs, self.status) = (vec![NOWHERE; dogs], vec![Status::Unseen; dogs]);
-        self.search = area.as_ref().map(|it| SearchMap::new(it, [self.owner, dogs], sheep, setup.black.is_some()));
+        self.search = area
+            .as_ref()
+            .map(|it| SearchMap::new(it, [self.owner, dogs], sheep, setup.black.is_some()));
     }
 
     fn learn(&mut self, setup: &Setup, percept: &Percept) {
@@ -153,16 +155,23 @@ impl Tracker {
         let first = (self.tick / setup.repeat) as usize % stride;
         for sheep in (first..self.sheep.len()).step_by(stride) {
             let is_free = !self.habits.get(sheep).is_some_and(|it| it.is_buried);
-            if let Some(seen) = percept.sheep[sheep].filter(|_| is_free && self.tracks[sheep].age == Some(0)) {
+            if let Some(seen) =
+                percept.sheep[sheep].filter(|_| is_free && self.tracks[sheep].age == Some(0))
+            {
                 let causes = self.causes(setup, sheep);
-                self.lore.notice(briefing, &causes, (seen - self.sheep[sheep]) / briefing.flight.speed);
+                self.lore.notice(
+                    briefing,
+                    &causes,
+                    (seen - self.sheep[sheep]) / briefing.flight.speed,
+                );
             }
         }
     }
 
     fn see_sheep(&mut self, setup: &Setup, percept: &Percept, is_in_doubt: bool) {
         let (briefing, noise) = (&*setup.briefing, setup.body(self.owner).noise);
-        let (flight, convincing) = (&briefing.flight, if is_in_doubt { 0.0 } else { CONVINCING * noise });
+        let (flight, convincing) =
+            (&briefing.flight, if is_in_doubt { 0.0 } else { CONVINCING * noise });
         let drift = flight.restlessness.max(CALM_ERROR * flight.speed).powi(2);
         for (sheep, &seen) in percept.sheep.iter().enumerate() {
             briefing.minds.iter().for_each(|minds| self.notice_habit(setup, minds, sheep, percept));
@@ -176,8 +185,11 @@ impl Tracker {
                 (Some(seen), _) => {
                     let causes = self.causes(setup, sheep);
                     let is_driven = causes.distance < DRIVING * flight.unit;
-                    track.variance += drift + f64::from(is_driven) * (crate::dev("DRIVEN", DRIVEN_ERROR) * flight.speed).powi(2);
-                    let predicted = if was_in_sight { self.forecast_by(setup, sheep, &causes) } else { before };
+                    track.variance += drift
+                        + f64::from(is_driven)
+                            * (crate::dev("DRIVEN", DRIVEN_ERROR) * flight.speed).powi(2);
+                    let predicted =
+                        if was_in_sight { self.forecast_by(setup, sheep, &causes) } else { before };
                     track.correct([predicted, seen], noise, &briefing.pasture.barriers, convincing)
                 }
                 (None, Some(age)) if self.is_lost(setup, sheep, age) => {
@@ -185,7 +197,8 @@ impl Tracker {
                     continue;
                 }
                 (None, Some(age)) => {
-                    (track.age, track.variance) = (Some(age.saturating_add(1)), track.variance + drift);
+                    (track.age, track.variance) =
+                        (Some(age.saturating_add(1)), track.variance + drift);
                     before
                 }
                 (None, None) => continue,
@@ -200,7 +213,9 @@ impl Tracker {
         let (body, offset) = (setup.body(self.owner), self.sheep[sheep] - self.dogs[self.owner]);
         match setup.briefing.minds.filter(|_| self.habits[sheep].is_buried) {
             Some(minds) => offset.length() < minds.reach,
-            None if body.is_short_sighted() => offset.dot(offset) < (LOST_WITHIN * body.sight).powi(2),
+            None if body.is_short_sighted() => {
+                offset.dot(offset) < (LOST_WITHIN * body.sight).powi(2)
+            }
             None => age >= LOST_AFTER,
         }
     }
@@ -224,7 +239,8 @@ impl Tracker {
                 Some(_) if has_landed || percept.stopped.contains(&dog) => Status::Stopped,
                 Some(_) => Status::Working,
             };
-            self.threats.extend(seen.filter(|_| !has_landed).map(|at| (at, kind.fierceness.powi(-2))));
+            self.threats
+                .extend(seen.filter(|_| !has_landed).map(|at| (at, kind.fierceness.powi(-2))));
         }
     }
 
@@ -238,9 +254,13 @@ impl Tracker {
         }
         self.flock = sums.map(|sum| sum / in_sight.max(1) as f64);
         let (count, is_exact) = (self.sheep.len(), setup.body(self.owner).noise == 0.0);
-        let holds = known == count && !(is_exact && in_sight == count) && setup.objective(count).holds(&self.sheep);
+        let holds = known == count
+            && !(is_exact && in_sight == count)
+            && setup.objective(count).holds(&self.sheep);
         self.held = if holds { self.held.saturating_add(1) } else { 0 };
-        if let Some(map) = self.search.as_mut().filter(|_| self.status[self.owner] != Status::Unseen) {
+        if let Some(map) =
+            self.search.as_mut().filter(|_| self.status[self.owner] != Status::Unseen)
+        {
             self.place = map.update(self.dogs[self.owner], self.tick, known < count);
         }
     }
@@ -253,7 +273,11 @@ impl Tracker {
             let own = (at - dog).dot(at - dog) * factor;
             (squared, from) = if own < squared { (own, at - dog) } else { (squared, from) };
         }
-        let social = [(at - self.earlier[sheep]) * per_step, (self.flock[0] - at).unit(), self.flock[1] * per_step];
+        let social = [
+            (at - self.earlier[sheep]) * per_step,
+            (self.flock[0] - at).unit(),
+            self.flock[1] * per_step,
+        ];
         Causes { away: from.unit(), distance: squared.sqrt(), social }
     }
 

@@ -12,9 +12,14 @@ pub fn explained(config: &str, origins: &Origins) -> String {
         } else if let Some(name) = line.strip_prefix('[') {
             table = name.trim_end_matches(']').to_owned();
         }
-        let key = line.split_once(" = ").filter(|_| !table.starts_with("world")).map(|it| joined(&table, it.0));
+        let key = line
+            .split_once(" = ")
+            .filter(|_| !table.starts_with("world"))
+            .map(|it| joined(&table, it.0));
         let origin = key.map(|key| origins.of(&key).unwrap_or("the default"));
-        text += &origin.map_or(format!("{line}\n"), |it| format!("{line:<27} # {}\n", printable(it).replace('\n', " ")));
+        text += &origin.map_or(format!("{line}\n"), |it| {
+            format!("{line:<27} # {}\n", printable(it).replace('\n', " "))
+        });
     }
     text
 }

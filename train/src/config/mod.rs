@@ -12,7 +12,9 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 use sheepdog_agents::network::Sizes;
-use sheepdog_env::{ActionKind, Configuration, Draft, Observation, Scale, Task, TreeReward, World, observation_for};
+use sheepdog_env::{
+    ActionKind, Configuration, Draft, Observation, Scale, Task, TreeReward, World, observation_for,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -142,7 +144,8 @@ impl Config {
     /// The built-in observation that it names, as the sheep of its games need it.
     pub fn observation(&self) -> anyhow::Result<Arc<dyn Observation>> {
         let has_minds = self.worlds()?.iter().any(|world| world.typical().has_minds);
-        observation_for(&self.env.observation, has_minds).context("`env.observation` is not built in")
+        observation_for(&self.env.observation, has_minds)
+            .context("`env.observation` is not built in")
     }
 
     /// The configuration of all games of the mix, if they have but one.

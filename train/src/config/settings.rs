@@ -9,10 +9,10 @@ use sheepdog_env::{Configuration, Draft, Task, World};
 use toml::de::DeValue;
 use toml::{Table, Value};
 
-use super::check::check;
-use super::layer::{WORLD, lay};
 use super::Config;
+use super::check::check;
 use super::explain::explained;
+use super::layer::{WORLD, lay};
 use super::recipe::{self, Piece};
 
 const FILE_LIMIT_MB: u64 = 1;
@@ -167,7 +167,8 @@ impl Settings {
         let world = self.resolved_world()?;
         baseline_of(&world)?;
         let mut pieces = [recipe::mix(&world), recipe::steps(&world)].concat();
-        let (usual, asked) = (Self::new().over(&pieces, world.clone())?.0, self.over(&pieces, world)?.0);
+        let (usual, asked) =
+            (Self::new().over(&pieces, world.clone())?.0, self.over(&pieces, world)?.0);
         pieces.extend(recipe::rest(&asked, &usual.mix, self.earlier_steps)?);
         self.over(&pieces, asked.world)
     }
@@ -201,7 +202,9 @@ impl Change {
     fn read(&self, read: impl FnOnce(Source<'_>, &Path) -> Result<()>) -> Result<()> {
         match self {
             Self::File { name, text, folder } => read(Source { name, is_file: true, text }, folder),
-            Self::Derived((text, name)) => read(Source { name, is_file: false, text }, Path::new("")),
+            Self::Derived((text, name)) => {
+                read(Source { name, is_file: false, text }, Path::new(""))
+            }
             Self::Assignment(given) => {
                 let (name, text) = (&format!("setting {given:?}"), &assignment(given)?);
                 read(Source { name, is_file: false, text }, Path::new(""))

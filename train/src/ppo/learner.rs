@@ -68,7 +68,9 @@ impl<A: Architecture> Learner<A> {
             (self.architecture.hidden_matrices(), (ppo.learning_rate * annealing) as f32);
         let (mut all, mut norms) = (Totals::default(), 0.0);
         for _ in 0..ppo.epochs {
-            self.shards.iter_mut().for_each(|shard| shard.shuffle(ppo.keep as f32, rollout.advantages));
+            self.shards
+                .iter_mut()
+                .for_each(|shard| shard.shuffle(ppo.keep as f32, rollout.advantages));
             for minibatch in 0..minibatches {
                 let (mut gradient, totals) =
                     self.gradient(&optimizer.weights, &loss, (minibatch, minibatches))?;

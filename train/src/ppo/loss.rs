@@ -49,7 +49,13 @@ impl AddAssign for Totals {
 impl Loss {
     /// The gradient of one sample's loss with respect to what the network says of it `now`, times its `weight`. The loss's
     /// terms are added to `totals`.
-    pub fn gradient(&self, sample: &Sample, weight: f32, now: Prediction, totals: &mut Totals) -> Prediction {
+    pub fn gradient(
+        &self,
+        sample: &Sample,
+        weight: f32,
+        now: Prediction,
+        totals: &mut Totals,
+    ) -> Prediction {
         let log_ratio = now.log_probability - sample.decision.log_probability;
         let ratio = log_ratio.exp();
         let acts = f32::from(!sample.is_stopped);

@@ -110,7 +110,8 @@ impl Shard {
         let mean = self.samples.iter().map(size).sum::<f32>() / self.samples.len() as f32;
         self.order.clear();
         for (at, sample) in self.samples.iter().enumerate() {
-            let chance = if keep < 1.0 { keep * (size(sample) / mean + FLOOR) / (1.0 + FLOOR) } else { 1.0 };
+            let chance =
+                if keep < 1.0 { keep * (size(sample) / mean + FLOOR) / (1.0 + FLOOR) } else { 1.0 };
             // Where all advantages are equal it is NaN, and every sample stays.
             let chance = chance.min(1.0);
             if chance == 1.0 || self.random.random::<f32>() < chance {
@@ -137,7 +138,8 @@ impl Shard {
                 self.env.shape(),
                 pass.iter().map(|&(at, _)| self.observations.parts(at)),
             );
-            let actions: Vec<_> = pass.iter().map(|&(at, _)| self.samples[at].decision.action).collect();
+            let actions: Vec<_> =
+                pass.iter().map(|&(at, _)| self.samples[at].decision.action).collect();
             policy.gradient(&batch, &actions, |row, now| {
                 loss.gradient(&self.samples[pass[row].0], pass[row].1, now, &mut totals)
             })

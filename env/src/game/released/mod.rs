@@ -32,7 +32,8 @@ impl Field {
     /// The pilot with that much `care`, from 0 to 1.
     pub(crate) fn released_pilot(&self, dog: usize, care: f64) -> Pilot<'_, Around<'_>> {
         let mut pilot = self.pilot(dog);
-        (pilot.detour, pilot.care) = (if self.speed(dog) < self.unit() / 2.0 { care } else { 0.0 }, care);
+        (pilot.detour, pilot.care) =
+            (if self.speed(dog) < self.unit() / 2.0 { care } else { 0.0 }, care);
         pilot
     }
 

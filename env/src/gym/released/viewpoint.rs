@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use crate::gym::action::Action;
 use crate::game::field::Field;
 use crate::geometry::point::Point;
+use crate::gym::action::Action;
 use crate::minds::message::Place;
 use crate::observation::released::Found;
 use crate::observation::{Observation, View};
@@ -87,7 +87,14 @@ impl Viewpoint {
         let dog = self.dog;
         self.find_candidates(field, scene, observation.extras());
         self.candidates.truncate(observation.most_candidates().max(1));
-        let view = View { field, scene, dog, candidates: &self.candidates, found: &Found::default(), row: &[] };
+        let view = View {
+            field,
+            scene,
+            dog,
+            candidates: &self.candidates,
+            found: &Found::default(),
+            row: &[],
+        };
         view.describe(observation, row);
     }
 
@@ -115,7 +122,8 @@ impl Viewpoint {
     pub fn carry_on(&self, field: &Field) -> Point {
         let (dog, here, is_plain) = (self.dog, field.dogs()[self.dog], self.extras.plain);
         let care = if is_plain { 1.0 } else { field.instance().manner.physicality };
-        let (pilot, mover) = (|| field.released_pilot(dog, care), (care == 0.0).then(|| field.mover(dog)));
+        let (pilot, mover) =
+            (|| field.released_pilot(dog, care), (care == 0.0).then(|| field.mover(dog)));
         let stand_clear = || field.released_pilot(dog, 1.0).stand_clear(field.fierceness(dog));
         match self.plan {
             Plan::StandClear => stand_clear(),
@@ -128,7 +136,10 @@ impl Viewpoint {
             Plan::Follow { sheep, .. } if field.is_missing(sheep) => here,
             Plan::Follow { sheep, offset } => {
                 let at = if is_plain { field.pushed(sheep).0 } else { field.next_sheep()[sheep] };
-                mover.map_or_else(|| pilot().run_to_spot(at, at + offset), |it| it.run_to_spot(at, at + offset))
+                mover.map_or_else(
+                    || pilot().run_to_spot(at, at + offset),
+                    |it| it.run_to_spot(at, at + offset),
+                )
             }
             Plan::Step(step) => mover.map_or_else(|| pilot().step(step), |it| it.step(step)),
         }
@@ -138,7 +149,9 @@ impl Viewpoint {
     pub(crate) fn is_idle(&self, field: &Field) -> bool {
         let has_none = self.candidates.first().is_some_and(|it| it.stray.is_none() && !it.is_place);
         has_none
-            && (self.extras.plain || field.instance().manner.is_physical() || field.needs_no_herding())
+            && (self.extras.plain
+                || field.instance().manner.is_physical()
+                || field.needs_no_herding())
     }
 
     /// The point a unit behind the nearest stray, when it last looked.

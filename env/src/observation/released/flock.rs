@@ -1,8 +1,8 @@
 //! What differs from world to world: speeds, the whole flock and the nearest barrier. `v2` adds these.
 
-use crate::observation::View;
 use super::group::{Group, Offset, closeness, features, flag, group, log, squash};
 use crate::geometry::point::Point;
+use crate::observation::View;
 use crate::survey::released::candidates::Candidate;
 use crate::world::rules::GoalRule;
 

@@ -5,13 +5,13 @@
 
 use bytemuck::Zeroable;
 
-use crate::observation::View;
 use super::group::{Group, Offset, closeness, features, flag, group, log, many, squash};
 use crate::geometry::point::Point;
 use crate::geometry::route::Leg;
+use crate::observation::View;
+use crate::survey::frame::Frame;
 use crate::survey::released::around::{Around, Crowds, RADII};
 use crate::survey::released::candidates::{Candidate, GROUP, REASONS};
-use crate::survey::frame::Frame;
 use crate::survey::site::Site;
 use crate::world::configuration::Task;
 

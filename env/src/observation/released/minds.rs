@@ -2,8 +2,8 @@
 
 use bytemuck::Zeroable;
 
-use crate::observation::View;
 use super::group::{Group, Offset, closeness, features, flag, group, many, squash};
+use crate::observation::View;
 use crate::survey::released::candidates::Candidate;
 
 pub const FEATURES: Group = group!();

@@ -47,7 +47,13 @@ const GROUPS: [Group; 4] = [herding::FEATURES, flock::FEATURES, senses::FEATURES
 
 /// One with the first `count` groups, each of which also brings a kind of candidate.
 const fn first_groups(name: &'static str, count: usize) -> Listed {
-    let extras = Extras { handy: count > 1, place: count > 2, requests: count > 3, plain: false, briefed: false };
+    let extras = Extras {
+        handy: count > 1,
+        place: count > 2,
+        requests: count > 3,
+        plain: false,
+        briefed: false,
+    };
     Listed { name, groups: GROUPS.split_at(count).0, extras }
 }
 
@@ -108,4 +114,3 @@ impl Observation for Listed {
         }
     }
 }
-

@@ -2,9 +2,9 @@
 
 use bytemuck::Zeroable;
 
-use crate::observation::View;
 use super::group::{Group, Offset, closeness, features, flag, group, log, many, squash};
 use crate::geometry::point::Point;
+use crate::observation::View;
 use crate::survey::released::candidates::Candidate;
 use crate::survey::released::plain::{Company, Known, NEAR, WIDE};
 use crate::world::rules::GoalRule;

@@ -1,7 +1,7 @@
 //! What a robot must allow for: its kind, its senses, the age of what it knows, and a place to search. `v3` adds these.
 
-use crate::observation::View;
 use super::group::{Group, closeness, features, flag, group, many};
+use crate::observation::View;
 use crate::survey::released::candidates::Candidate;
 
 pub const FEATURES: Group = group!();

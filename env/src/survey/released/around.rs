@@ -5,10 +5,10 @@ pub use sheepdog_runtime::survey::around::Crowds;
 use sheepdog_runtime::survey::around::{BySlot, Indices, Nearest, Sums};
 
 use super::candidates::{Candidate, GROUP};
+use crate::game::field::Field;
 use crate::survey::cloud::{Block, Cloud, FAR, LANES};
 use crate::survey::scene::Scene;
 use crate::survey::site::{Metric, Site};
-use crate::game::field::Field;
 
 /// The radii of a sheep's huddle, group and surroundings.
 pub const RADII: [f32; 3] = [1.5, GROUP, 12.0];

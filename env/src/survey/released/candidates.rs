@@ -2,14 +2,14 @@
 
 use arrayvec::ArrayVec;
 
-use crate::survey::cloud::ANYWHERE;
-use crate::survey::frame::Frame;
-use crate::survey::scene::Scene;
-use crate::survey::site::Site;
 use super::team::DETOUR;
 use crate::game::field::Field;
 use crate::geometry::point::Point;
 use crate::geometry::route::Leg;
+use crate::survey::cloud::ANYWHERE;
+use crate::survey::frame::Frame;
+use crate::survey::scene::Scene;
+use crate::survey::site::Site;
 
 pub use sheepdog_runtime::action::MAX_CANDIDATES;
 
@@ -298,7 +298,8 @@ impl Offers<'_> {
                 Some(index) => self.heading(position, &leg, index),
                 None => Frame::facing(position, leg.direction(position) * -1.0, &leg, metric.unit),
             };
-            let site = crate::survey::site_of(metric, self.field, position, || leg.length(position));
+            let site =
+                crate::survey::site_of(metric, self.field, position, || leg.length(position));
             self.list.push(Candidate {
                 slot: self.list.len(),
                 sheep,

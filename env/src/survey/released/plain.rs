@@ -4,12 +4,12 @@ use arrayvec::ArrayVec;
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use super::candidates::{Candidate, Candidates, MAX_CANDIDATES};
-use crate::survey::frame::Frame;
-use crate::survey::scene::Scene;
 use crate::game::field::Field;
 use crate::geometry::map::Way;
 use crate::geometry::point::Point;
 use crate::sheep::lanes::{LANES, Lanes};
+use crate::survey::frame::Frame;
+use crate::survey::scene::Scene;
 
 /// A dog is offered this many of the nearest strays, and of those farthest from the goal.
 const NEAREST: usize = 6;
@@ -69,7 +69,15 @@ impl Flock {
         let (strays, total, longest) =
             (ways.clone().count(), ways.clone().sum(), ways.fold(0.0, f64::max));
         let farthest = least(&sheep, |it| Some(-it.way.length));
-        Self { sheep, strays, total, longest, centre, centre_way: map.searched_way(centre, false), farthest }
+        Self {
+            sheep,
+            strays,
+            total,
+            longest,
+            centre,
+            centre_way: map.searched_way(centre, false),
+            farthest,
+        }
     }
 
     /// The sheep of this number, unless it is missing.

@@ -1,10 +1,10 @@
 //! Ways to divide the strays among the dogs. Each dog could work them out alone, from positions.
 
+use crate::game::field::Field;
+use crate::geometry::point::Point;
 use crate::survey::cloud::{ANYWHERE, Cloud, Distance};
 use crate::survey::outline::Outline;
 use crate::survey::site::Site;
-use crate::game::field::Field;
-use crate::geometry::point::Point;
 
 /// Strays this close together are driven by one dog.
 const HANDFUL: f32 = 1.5;

@@ -16,8 +16,15 @@ pub struct Manner {
 
 impl Manner {
     /// It keeps the action repeat that is `known`.
-    pub fn new(rules: &Rules, bodies: &[Body], [unit, sheep_speed]: [f64; 2], is_intricate: bool, known: Option<Self>) -> Self {
-        let (fastest, sheep_margin) = (bodies[0].speed.max(sheep_speed), rules.sheep.radius + rules.sheep.clearance);
+    pub fn new(
+        rules: &Rules,
+        bodies: &[Body],
+        [unit, sheep_speed]: [f64; 2],
+        is_intricate: bool,
+        known: Option<Self>,
+    ) -> Self {
+        let (fastest, sheep_margin) =
+            (bodies[0].speed.max(sheep_speed), rules.sheep.radius + rules.sheep.clearance);
         let clumsiness = |body: &Body| {
             let size = (body.radius + sheep_margin) / (BULKY * unit);
             size.max(body.lag()).max(f64::from(body.has_wheels())).min(1.0)

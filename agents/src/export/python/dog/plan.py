@@ -13,15 +13,15 @@ from .plane import direction
 class Plan:
     """With no sheep picked and no step, a dog stands clear."""
 
-    def __init__(self) -> None:
+    def __init__(self, waits: bool = False) -> None:
         self.picked = -1
         # A spot as an offset from the picked sheep, or a raw step.
         self.offset: complex | None = None
         self.step: complex | None = None
-        self.waits = False
+        self.waits, self.searches = waits, False
 
     def clear(self) -> None:
-        self.offset, self.step, self.waits = None, None, False
+        self.offset, self.step, self.waits, self.searches = None, None, False, False
 
     def take(self, body: dict[str, Any], ahead: complex, forward: complex, turn: complex, last: int) -> None:
         """For a sheep that is `ahead` of the dog and has to go `forward`."""

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::export::{Dense, policy};
 use crate::LearnedDog;
+use crate::export::{Dense, policy};
 
 const SOURCES: [(&str, &str); 11] = [
     ("Player", include_str!("Player.java")),
