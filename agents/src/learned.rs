@@ -232,7 +232,7 @@ impl LearnedDog {
             return Ok(Vec::new());
         }
         let (network, batch) = (self.network(), Batch::of_rows(shape, rows.into_iter()));
-        let encoding = network.encode(&batch);
+        let mut encoding = network.encode(&batch);
         let (actions, _): (Vec<_>, Vec<_>) =
             encoding.decide(&mut Choice::Greedy).into_iter().unzip();
         let logits = encoding.logits(&actions).into_iter().map(|[mut slots, rest]| {

@@ -135,7 +135,7 @@ fn a_rows_result_does_not_depend_on_the_rest_of_its_batch() {
         let (all, width) = (env.observations().to_slice().unwrap(), env.shape().width());
         let batch =
             Batch::of_rows(env.shape(), all[rows.start * width..rows.end * width].chunks(width));
-        let encoding = network.encode(&batch);
+        let mut encoding = network.encode(&batch);
         encoding.decide(&mut Choice::Greedy).into_iter().zip(encoding.values()).collect::<Vec<_>>()
     };
     let alone: Vec<_> = (0..11).flat_map(|row| decide(row..row + 1)).collect();

@@ -48,7 +48,7 @@ fn logits(dog: &LearnedDog, row: &[f32], action: Action) -> Vec<f32> {
     let spec = &dog.header().network;
     let network = Network::new(spec, dog.weights(), &Device::flex());
     let batch = Batch::of_rows(spec.row, [row].into_iter());
-    let encoding = network.encode(&batch);
+    let mut encoding = network.encode(&batch);
     [encoding.logits(&[action])[0].concat(), encoding.values()].concat()
 }
 

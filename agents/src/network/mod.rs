@@ -6,7 +6,7 @@ pub(crate) mod distribution;
 mod fused;
 pub mod kernel;
 pub(crate) mod model;
-mod operations;
+mod plain;
 pub(crate) mod spec;
 
 pub use batch::Batch;

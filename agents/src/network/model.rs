@@ -1,21 +1,22 @@
 //! The network as a Burn module: a pointer head picks a candidate sheep, and given that pick a second
 //! head says where to stand.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use burn::backend::Flex;
-use burn::backend::flex::FlexTensor;
 use burn::module::{Module, Param};
-use burn::tensor::{Device, Gradients, Tensor, TensorData};
+use burn::tensor::{Device, Tensor, TensorData};
 use fearless_simd::{Level, Simd, dispatch};
-use sheepdog_env::{Action, ActionKind};
+use sheepdog_env::Action;
 
 use super::batch::Batch;
 use super::categorical::Categorical;
 use super::distribution::{Choice, Distribution};
 use super::fused::Fused;
-use super::operations::{Affine, Pointer, Pool, WeightedSum};
-use super::spec::{Layer, NetworkSpec, Role};
+use super::plain::PlainPass;
+use super::spec::NetworkSpec;
+
+/// The rows that go forward and backward together on the CPU.
+const BLOCK: usize = 64;
 
 /// Mixes each angle's logit with those of the angles near it, so that what is learned about one
 /// carries over to its neighbours. It favours no action, and passes the distances' logits through.
@@ -36,34 +37,44 @@ fn blend(with_requests: bool) -> Vec<f32> {
     (0..outputs * outputs).map(|at| weight(at / outputs, at % outputs) as f32).collect()
 }
 
-/// `[inputs, outputs]`, with one more row for the bias if there is one.
-type Weights = Param<Tensor<2>>;
-
-/// Policy and critic for any number of dogs and sheep. Fields are in the order of the weights.
+/// Policy and critic for any number of dogs and sheep.
 #[derive(Module, Debug)]
 pub struct Network {
-    sheep: Vec<Weights>,
-    context: Vec<Weights>,
-    /// Absent with raw moves, which pick no sheep.
-    query: Option<Weights>,
-    head: Vec<Weights>,
-    action: Weights,
-    /// A constant, and absent with raw moves.
-    angle_blend: Option<Tensor<2>>,
-    critic: Vec<Weights>,
-    value: Weights,
+    /// As [`NetworkSpec::layers`] lays them out.
+    weights: Param<Tensor<1>>,
     #[module(skip)]
-    kind: ActionKind,
+    spec: NetworkSpec,
+    /// The same weights, if they are on the CPU.
+    #[module(skip)]
+    fused: Option<Arc<Fused>>,
+}
+
+/// One form of the network at work on a batch, which it must encode first. Results are row after row.
+pub(super) trait Pass {
+    /// Runs the layers that the policy and the critic share. Each row's candidates start at one of the `starts`.
+    fn encode(&mut self, batch: &Batch<'_>, starts: &[usize]);
+
+    /// How well each candidate answers its row's query.
+    fn scores(&mut self) -> Vec<f32>;
+
+    /// The rest of the action, given the slot picked in each row.
+    fn outputs(&mut self, batch: &Batch<'_>, slots: &[usize]) -> Vec<f32>;
+
+    fn values(&mut self) -> Vec<f32>;
+
+    /// Takes a loss's gradient with respect to those three back to the weights.
+    fn backward(&mut self, slopes: [Vec<f32>; 3]);
+
+    /// What that has given.
+    fn gradient(&mut self) -> Vec<f32>;
 }
 
 /// What the network made of a batch, before any sheep is picked.
 pub struct Encoding<'a> {
-    network: &'a Network,
-    batch: &'a Batch,
-    /// `[candidates, sheep width]`
-    sheep: Tensor<2>,
-    /// `[rows, context width]`
-    context: Tensor<2>,
+    spec: &'a NetworkSpec,
+    batch: &'a Batch<'a>,
+    starts: Vec<usize>,
+    pass: Box<dyn Pass + 'a>,
 }
 
 /// What the network thinks of an action in a state, or a loss's gradient with respect to that.
@@ -80,40 +91,27 @@ pub struct Prediction {
 impl Network {
     /// The network with `weights`, laid out as [`NetworkSpec::layers`] says.
     pub fn new(spec: &NetworkSpec, weights: &[f32], device: &Device) -> Self {
-        let matrix = |numbers: &[f32], columns: usize| {
-            let shape = [numbers.len() / columns, columns];
-            Tensor::from_data(TensorData::new(numbers.to_vec(), shape), device)
-        };
-        let parameter = |layer: &Layer| {
-            let own = matrix(&weights[layer.weight.start..layer.bias.end], layer.outputs);
-            Param::initialized((layer.weight.start as u64).into(), own).set_require_grad(true)
-        };
-        let layers = spec.layers();
-        let stack = |role| -> Vec<_> {
-            layers.iter().filter(|layer| layer.role == role).map(parameter).collect()
-        };
+        let tensor = Tensor::from_data(TensorData::new(weights.to_vec(), [weights.len()]), device);
+        let fused = (*device == Device::flex()).then(|| Arc::new(Fused::new(spec, weights)));
         Self {
-            sheep: stack(Role::Sheep),
-            context: stack(Role::Context),
-            query: stack(Role::Query).pop(),
-            head: stack(Role::Head),
-            action: stack(Role::Action).remove(0),
-            angle_blend: spec
-                .action
-                .picks()
-                .then(|| matrix(angle_blend(spec.requests), spec.action_outputs())),
-            critic: stack(Role::Critic),
-            value: stack(Role::Value).remove(0),
-            kind: spec.action,
+            weights: Param::initialized(0.into(), tensor).set_require_grad(true),
+            spec: spec.clone(),
+            fused,
+        }
+    }
+
+    fn pass(&self, weights: impl FnOnce() -> Tensor<1>) -> Box<dyn Pass + '_> {
+        match &self.fused {
+            Some(fused) => Box::new(fused.pass()),
+            None => Box::new(PlainPass::new(&self.spec, weights())),
         }
     }
 
     /// Runs the layers that the policy and the critic share.
-    pub fn encode<'a>(&'a self, batch: &'a Batch) -> Encoding<'a> {
-        let sheep = hidden(&self.sheep, self.input(&batch.sheep), None);
-        let summary = Pool(batch.starts.clone()).apply([sheep.clone()]);
-        let context = hidden(&self.context, self.input(&batch.dogs), Some(summary));
-        Encoding { network: self, batch, sheep, context }
+    pub fn encode<'a>(&'a self, batch: &'a Batch<'a>) -> Encoding<'a> {
+        let (mut pass, starts) = (self.pass(|| self.weights.val()), batch.starts());
+        pass.encode(batch, &starts);
+        Encoding { spec: &self.spec, batch, starts, pass }
     }
 
     /// The gradient, with respect to the weights, of a loss that is a sum over rows whose actions are
@@ -122,74 +120,60 @@ impl Network {
     /// Softmax, clipping and the like are cheap per row in plain Rust, and slow as tensor operations.
     pub fn gradient(
         &self,
-        batch: &Batch,
+        batch: &Batch<'_>,
         actions: &[Action],
         mut loss_gradient: impl FnMut(usize, Prediction) -> Prediction,
     ) -> Vec<f32> {
         // Threads that shared one autodiff graph would block each other.
-        let learning = self.clone().train();
-        let encoding = learning.encode(batch);
-        let tensors = [
-            encoding.score_tensor(),
-            Some(encoding.action_tensor(|row| slot_of(actions[row]))),
-            Some(encoding.value_tensor()),
-        ];
-        let [scores, outputs, values] = tensors.clone().map(|it| it.map_or(Vec::new(), numbers));
-        let mut gradients = [&scores, &outputs, &values].map(|it| vec![0.0; it.len()]);
-        let ([of_scores, of_outputs, of_values], width) =
-            (&mut gradients, outputs.len() / batch.rows());
-        dispatch!(Level::new(), simd => for (row, &action) in actions.iter().enumerate() {
-            let (candidates, own) = (encoding.scores_of(row), row * width);
-            let pick = Categorical::new(simd, &scores[candidates.start..], candidates.len());
-            let distribution = Distribution::new(simd, self.kind, pick, &outputs[own..], width);
-            let (log_probability, entropy) = (distribution.log_probability(action), distribution.entropy());
-            let of = loss_gradient(row, Prediction { log_probability, entropy, value: values[row] });
-            let (of_scores, of_outputs) = (&mut of_scores[candidates.start..], &mut of_outputs[own..]);
-            distribution.gradient(action, [of.log_probability, of.entropy], of_scores, of_outputs);
-            of_values[row] = of.value;
-        });
-        let terms = tensors.into_iter().zip(gradients);
-        let terms =
-            terms.filter_map(|(tensor, gradient)| Some(WeightedSum(gradient).apply([tensor?])));
-        learning.flatten(terms.reduce(Tensor::add).expect("there is a value").backward())
-    }
-
-    /// `numbers` where the weights are. On the CPU nothing is copied.
-    fn input(&self, numbers: &FlexTensor) -> Tensor<2> {
-        let (tensor, device) =
-            (Tensor::from_primitive::<Flex>(numbers.clone()), self.value.val().device());
-        let is_learning = device.is_autodiff();
-        let tensor = tensor.to_device(&device.without_autodiff());
-        if is_learning { Tensor::from_inner(tensor) } else { tensor }
-    }
-
-    fn flatten(&self, mut gradients: Gradients) -> Vec<f32> {
-        let policy = self.sheep.iter().chain(&self.context).chain(&self.query).chain(&self.head);
-        let layers = policy.chain([&self.action]).chain(&self.critic).chain([&self.value]);
-        let of = |layer: &Weights| {
-            layer.grad_remove(&mut gradients).expect("every layer feeds the loss")
-        };
-        layers.map(of).map(numbers).collect::<Vec<_>>().concat()
+        let (mut pass, kind) = (self.pass(|| self.clone().train().weights.val()), self.spec.action);
+        let blocks = if self.fused.is_some() { actions.len().div_ceil(BLOCK) } else { 1 };
+        let size = actions.len().div_ceil(blocks).next_multiple_of(8);
+        for ((first, rows), actions) in
+            (0..).step_by(size).zip(batch.rows.chunks(size)).zip(actions.chunks(size))
+        {
+            let block = Batch::of_parts(batch.shape, rows.iter().copied());
+            let starts = block.starts();
+            pass.encode(&block, &starts);
+            let scores = if kind.picks() { pass.scores() } else { Vec::new() };
+            let (outputs, values) = (pass.outputs(&block, &slots_of(actions)), pass.values());
+            let (mut slopes, width) = (
+                [&scores, &outputs, &values].map(|it| vec![0.0; it.len()]),
+                self.spec.action_outputs(),
+            );
+            let [of_scores, of_outputs, of_values] = &mut slopes;
+            dispatch!(Level::new(), simd => for (row, &action) in actions.iter().enumerate() {
+                let (candidates, own) = (if kind.picks() { starts[row]..starts[row + 1] } else { 0..0 }, row * width);
+                let pick = Categorical::new(simd, &scores[candidates.start..], candidates.len());
+                let distribution = Distribution::new(simd, kind, pick, &outputs[own..], width);
+                let (log_probability, entropy) = (distribution.log_probability(action), distribution.entropy());
+                let of = loss_gradient(first + row, Prediction { log_probability, entropy, value: values[row] });
+                let (of_scores, of_outputs) = (&mut of_scores[candidates.start..], &mut of_outputs[own..]);
+                distribution.gradient(action, [of.log_probability, of.entropy], of_scores, of_outputs);
+                of_values[row] = of.value;
+            });
+            pass.backward(slopes);
+        }
+        pass.gradient()
     }
 }
 
 impl Encoding<'_> {
     /// An action for each row, with the log of its probability.
-    pub fn decide(&self, choice: &mut Choice<'_>) -> Vec<(Action, f32)> {
+    pub fn decide(&mut self, choice: &mut Choice<'_>) -> Vec<(Action, f32)> {
         dispatch!(Level::new(), simd => self.decide_with(simd, choice))
     }
 
     #[inline(always)]
-    fn decide_with<S: Simd>(&self, simd: S, choice: &mut Choice<'_>) -> Vec<(Action, f32)> {
-        let (rows, scores) = (self.batch.rows(), self.score_tensor().map_or(Vec::new(), numbers));
+    fn decide_with<S: Simd>(&mut self, simd: S, choice: &mut Choice<'_>) -> Vec<(Action, f32)> {
+        let (rows, scores) = (self.batch.rows.len(), self.scores());
         let (mut picks, mut decisions) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
         for row in 0..rows {
             let own = self.scores_of(row);
             let candidates = Categorical::new(simd, &scores[own.start..], own.len());
             picks.push((candidates.choose(choice.of(row)), candidates));
         }
-        let outputs = self.outputs(&Vec::from_iter(picks.iter().map(|it| it.0)));
-        let (kind, width) = (self.network.kind, outputs.len() / rows);
+        let outputs = self.pass.outputs(self.batch, &Vec::from_iter(picks.iter().map(|it| it.0)));
+        let (kind, width) = (self.spec.action, outputs.len() / rows);
         for (row, &(pick, candidates)) in picks.iter().enumerate() {
             let distribution =
                 Distribution::new(simd, kind, candidates, &outputs[row * width..], width);
@@ -199,65 +183,95 @@ impl Encoding<'_> {
         decisions
     }
 
-    fn outputs(&self, slots: &[usize]) -> Vec<f32> {
-        numbers(self.action_tensor(|row| slots[row]))
-    }
-
     /// The critic's value of each row.
-    pub fn values(&self) -> Vec<f32> {
-        numbers(self.value_tensor())
+    pub fn values(&mut self) -> Vec<f32> {
+        self.pass.values()
     }
 
     /// For each row, its candidates' logits, and the other outputs given the candidate of its action.
-    pub fn logits(&self, actions: &[Action]) -> Vec<[Vec<f32>; 2]> {
-        let scores = self.score_tensor().map_or(Vec::new(), numbers);
-        let outputs = numbers(self.action_tensor(|row| slot_of(actions[row])));
-        let rows = outputs.chunks(outputs.len() / actions.len()).enumerate();
+    pub fn logits(&mut self, actions: &[Action]) -> Vec<[Vec<f32>; 2]> {
+        let (scores, outputs) = (self.scores(), self.pass.outputs(self.batch, &slots_of(actions)));
+        let rows = outputs.chunks(self.spec.action_outputs()).enumerate();
         rows.map(|(row, outputs)| [scores[self.scores_of(row)].to_vec(), outputs.to_vec()])
             .collect()
     }
 
+    /// Raw moves pick no sheep, and so have none.
+    fn scores(&mut self) -> Vec<f32> {
+        if self.spec.action.picks() { self.pass.scores() } else { Vec::new() }
+    }
+
     fn scores_of(&self, row: usize) -> std::ops::Range<usize> {
-        if self.network.query.is_some() { self.batch.starts.of(row) } else { 0..0 }
-    }
-
-    /// `[candidates, 1]`: how well each candidate answers its row's query.
-    fn score_tensor(&self) -> Option<Tensor<2>> {
-        let query = linear(self.network.query.as_ref()?.val(), self.context.clone());
-        Some(Pointer(self.batch.starts.clone()).apply([query, self.sheep.clone()]))
-    }
-
-    /// `[rows, action outputs]`, given the slot picked in each row.
-    fn action_tensor(&self, slot_of: impl Fn(usize) -> usize) -> Tensor<2> {
-        let Network { head, action, angle_blend, .. } = self.network;
-        let picked = self.network.input(&self.batch.picked(slot_of));
-        let outputs = linear(action.val(), hidden(head, picked, Some(self.context.clone())));
-        angle_blend.iter().cloned().fold(outputs, |outputs, blend| linear(blend, outputs))
-    }
-
-    /// `[rows, 1]`
-    fn value_tensor(&self) -> Tensor<2> {
-        let states = self.batch.states.as_ref().map(|states| self.network.input(states));
-        linear(self.network.value.val(), hidden(&self.network.critic, self.context.clone(), states))
+        if self.spec.action.picks() { self.starts[row]..self.starts[row + 1] } else { 0..0 }
     }
 }
 
-fn slot_of(action: Action) -> usize {
-    action.choices().map_or(0, |[candidate, ..]| candidate.into())
+fn slots_of(actions: &[Action]) -> Vec<usize> {
+    actions
+        .iter()
+        .map(|action| action.choices().map_or(0, |[candidate, ..]| candidate.into()))
+        .collect()
 }
 
-fn linear(weights: Tensor<2>, input: Tensor<2>) -> Tensor<2> {
-    Affine { relu: false }.apply([weights, input])
-}
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+    use sheepdog_env::{ActionKind, Generator, Purpose, RowShape, built_in_observation, generator};
 
-/// Layers with a ReLU after each. The first takes `input` and `more` side by side.
-fn hidden(layers: &[Weights], input: Tensor<2>, mut more: Option<Tensor<2>>) -> Tensor<2> {
-    layers.iter().fold(input, |input, layer| match more.take() {
-        Some(more) => Affine { relu: true }.apply([layer.val(), input, more]),
-        None => Affine { relu: true }.apply([layer.val(), input]),
-    })
-}
+    use super::super::spec::Sizes;
+    use super::*;
 
-fn numbers(tensor: Tensor<2>) -> Vec<f32> {
-    tensor.try_into_vec_as().expect("the network's tensors are floats")
+    fn draw(count: usize, random: &mut Generator) -> Vec<f32> {
+        (0..count).map(|_| random.random_range(-0.4..0.4)).collect()
+    }
+
+    #[test]
+    fn the_fused_form_has_the_outputs_and_the_gradient_of_the_plain_one_at_any_size() {
+        for seed in 0..24 {
+            let random = &mut generator(seed, Purpose::Weights, &[]);
+            let mut widths = || {
+                Vec::from_iter((0..random.random_range(1..3)).map(|_| random.random_range(1..70)))
+            };
+            let sizes =
+                Sizes { sheep: widths(), context: widths()[0], head: widths(), critic: widths() };
+            let mut row = RowShape::new(&*built_in_observation("v5").unwrap(), false);
+            (row.dog, row.slot, row.state) =
+                (random.random_range(1..40), random.random_range(1..40), seed as usize % 2 * 7);
+            let action =
+                [ActionKind::Spot, ActionKind::Move, ActionKind::Velocity][seed as usize % 3];
+            let spec = NetworkSpec { row, action, sizes, requests: seed % 6 == 0 };
+            let parts = |_| {
+                [row.dog, random.random_range(1..=12) * row.slot, row.state]
+                    .map(|count| draw(count, random))
+            };
+            let rows = Vec::from_iter((0..1 + 7 * seed).map(parts));
+            let batch =
+                Batch::of_parts(row, rows.iter().map(|it| it.each_ref().map(Vec::as_slice)));
+            let fused = Network::new(&spec, &draw(spec.weight_count(), random), &Device::flex());
+            let plain = Network { fused: None, ..fused.clone() };
+            let (actions, _): (Vec<_>, Vec<_>) =
+                fused.encode(&batch).decide(&mut Choice::Sampled(random)).into_iter().unzip();
+            let [fused, plain] = [fused, plain].map(|network| {
+                let slopes = |row, now: Prediction| Prediction {
+                    log_probability: row as f32 % 3.0 - 1.0,
+                    entropy: 0.3,
+                    ..now
+                };
+                let mut encoding = network.encode(&batch);
+                [
+                    encoding.logits(&actions).concat().concat(),
+                    encoding.values(),
+                    network.gradient(&batch, &actions, slopes),
+                ]
+            });
+            for (fused, plain) in fused.iter().zip(plain) {
+                let largest = plain.iter().fold(0.0, |most, it| it.abs().max(most));
+                assert!(fused.len() == plain.len() && largest > 0.0);
+                assert!(
+                    fused.iter().zip(plain).all(|(a, b)| (a - b).abs() < 1e-4 * largest),
+                    "{spec:?}"
+                );
+            }
+        }
+    }
 }

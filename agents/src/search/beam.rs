@@ -131,6 +131,6 @@ pub fn children(ranked: &[Line], width: usize) -> Vec<Line> {
     (0..width).map(child).collect()
 }
 
-fn batch(lines: &[Line], shape: RowShape) -> Batch {
+fn batch(lines: &[Line], shape: RowShape) -> Batch<'_> {
     Batch::of_rows(shape, lines.iter().flat_map(|line| line.rows.chunks(shape.width())))
 }

@@ -57,7 +57,7 @@ impl Architecture for NetworkSpec {
 
 impl ActorCritic for Network {
     fn act(&self, batch: &Batch, random: &mut Generator) -> Vec<Decision> {
-        let encoding = self.encode(batch);
+        let mut encoding = self.encode(batch);
         let actions = encoding.decide(&mut Choice::Sampled(random)).into_iter();
         let decision =
             |((action, log_probability), value)| Decision { action, log_probability, value };

@@ -97,7 +97,7 @@ impl Shard {
         rows.chunks(self.pass_rows).flat_map(|pass| policy.values(&self.batch(all, pass))).collect()
     }
 
-    fn batch(&self, all: ArrayView2<'_, f32>, rows: &[usize]) -> Batch {
+    fn batch<'a>(&self, all: ArrayView2<'a, f32>, rows: &[usize]) -> Batch<'a> {
         let row = |&row: &usize| {
             all.index_axis_move(Axis(0), row).to_slice().expect("rows are contiguous")
         };

@@ -23,8 +23,8 @@ impl Store {
     }
 
     pub fn push(&mut self, batch: &Batch) {
-        for row in 0..batch.rows() {
-            batch.parts(row).into_iter().for_each(|part| self.numbers.extend_from_slice(part));
+        for row in &batch.rows {
+            row.iter().for_each(|part| self.numbers.extend_from_slice(part));
             self.starts.push(self.numbers.len());
         }
     }

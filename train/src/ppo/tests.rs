@@ -122,7 +122,7 @@ impl Coin {
 
 impl ActorCritic for Coin {
     fn act(&self, batch: &Batch, random: &mut Generator) -> Vec<Decision> {
-        let actions = (0..batch.rows())
+        let actions = (0..batch.rows.len())
             .map(|_| if random.random_bool(self.0.into()) { Self::WAIT } else { Self::PUSH });
         actions
             .map(|action| Decision {
@@ -134,7 +134,7 @@ impl ActorCritic for Coin {
     }
 
     fn values(&self, batch: &Batch) -> Vec<f32> {
-        vec![0.0; batch.rows()]
+        vec![0.0; batch.rows.len()]
     }
 
     fn gradient(
