@@ -5,7 +5,6 @@
 pub mod brownian;
 mod crowding;
 pub mod forces;
-pub mod lanes;
 pub mod strombom;
 mod tiles;
 pub mod trials;
@@ -14,6 +13,7 @@ use std::cell::RefCell;
 use std::fmt::Debug;
 
 use fearless_simd::Level;
+pub use sheepdog_runtime::geometry::lanes;
 
 use self::crowding::Crowding;
 use self::forces::Forces;

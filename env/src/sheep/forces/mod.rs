@@ -1,5 +1,7 @@
 //! Sheep as a sum of forces that fade with distance, which covers most published models with no expression language.
 
+mod kernel;
+
 use std::sync::OnceLock;
 
 use fearless_simd::dispatch;
@@ -7,7 +9,6 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use super::lanes::LANES;
 use super::{Herd, SheepModel};
 use crate::geometry::point::Point;
 use crate::io::{Fault, require};
@@ -84,18 +85,17 @@ enum Combine {
 }
 
 impl Force {
-    /// The weights of sources at distances `d`. Each factor is a pass of its own, so that it runs on vector lanes.
-    #[inline(always)]
-    fn fading<const N: usize>(&self, d: [f64; N], inverse: [f64; N]) -> [f64; N] {
-        let mut weights = powers(if self.power < 0.0 { d } else { inverse }, self.power.abs());
+    /// The weight of a source at that `distance`.
+    fn fading(&self, distance: f64) -> f64 {
+        let mut weight =
+            power(if self.power < 0.0 { distance } else { distance.recip() }, self.power.abs());
         if self.decay < NO_LIMIT {
-            (0..N).for_each(|it| weights[it] *= (-d[it] / self.decay).exp());
+            weight *= (-distance / self.decay).exp();
         }
         if self.taper > 0.0 {
-            let tapers = powers(d.map(|d| (1.0 - d / self.within).max(0.0)), self.taper);
-            (0..N).for_each(|it| weights[it] *= tapers[it]);
+            weight *= power((1.0 - distance / self.within).max(0.0), self.taper);
         }
-        weights
+        weight
     }
 
     #[inline(always)]
@@ -105,12 +105,6 @@ impl Force {
             Combine::Mean => sum / count.max(1.0),
             Combine::Unit => sum.unit(),
         }) * self.strength
-    }
-
-    /// Whether the kernel takes it: it is between sheep, and needs no sorting.
-    fn is_dense(&self) -> bool {
-        matches!(self.from, Source::Sheep | Source::Steps | Source::Headings)
-            && self.nearest >= NO_LIMIT
     }
 
     /// On one sheep, written for reading. `sources` is room for each one's distance and direction.
@@ -150,19 +144,16 @@ impl Force {
             sources.select_nth_unstable_by(nearest, |a, b| a.0.total_cmp(&b.0));
             sources.truncate(nearest);
         }
-        let sum = sources
-            .iter()
-            .fold(Point::ZERO, |sum, &(d, vector)| sum + vector * self.fading([d], [d.recip()])[0]);
+        let sum =
+            sources.iter().fold(Point::ZERO, |sum, &(d, vector)| sum + vector * self.fading(d));
         self.combined(sum, sources.len() as f64)
     }
 }
 
-#[inline(always)]
-fn powers<const N: usize>(bases: [f64; N], power: f64) -> [f64; N] {
+fn power(base: f64, power: f64) -> f64 {
     match power as u8 {
-        whole if f64::from(whole) == power => (0..whole)
-            .fold([1.0; N], |product, _| std::array::from_fn(|it| product[it] * bases[it])),
-        _ => bases.map(|base| base.powf(power)),
+        whole if f64::from(whole) == power => (0..whole).fold(1.0, |product, _| product * base),
+        _ => base.powf(power),
     }
 }
 
@@ -183,81 +174,13 @@ impl Forces {
         Self { noise, fear_scale: 1.0, forces: vec![force], ..Self::default() }
     }
 
-    /// Eight sheep at a time, with each distance worked out once for all forces. The arithmetic is the plain rule's.
-    #[inline(always)]
-    fn kernel(&self, herd: Herd<'_>, drifts: &mut [Point]) {
-        type Lanes = [f64; LANES];
-        let (dense, mut sources) =
-            (Vec::from_iter(self.forces.iter().filter(|it| it.is_dense())), Vec::new());
-        let steps = Vec::from_iter(
-            herd.sheep
-                .iter()
-                .zip(herd.earlier)
-                .map(|(&now, &before)| (now - before, (now - before).unit())),
-        );
-        for (first, drifts) in (0..).step_by(LANES).zip(drifts.chunks_mut(LANES)) {
-            let number = |lane: usize| (first + lane).min(steps.len() - 1);
-            let load = |of: &dyn Fn(usize) -> Point| -> [Lanes; 2] {
-                [
-                    std::array::from_fn(|it| of(number(it)).x),
-                    std::array::from_fn(|it| of(number(it)).y),
-                ]
-            };
-            let ([x, y], [step_x, step_y]) = (load(&|it| herd.sheep[it]), load(&|it| steps[it].0));
-            let mut sums = [[[0.0; LANES]; 3]; MOST_FORCES];
-            for (other, &(step, heading)) in
-                herd.sheep.iter().zip(&steps).filter(|_| !dense.is_empty())
-            {
-                let (dx, dy) = (x.map(|x| x - other.x), y.map(|y| y - other.y));
-                let d: Lanes = std::array::from_fn(|it| (dx[it] * dx[it] + dy[it] * dy[it]).sqrt());
-                let inverse = d.map(f64::recip);
-                for (force, [sum_x, sum_y, count]) in dense.iter().zip(&mut sums) {
-                    let (along_x, along_y): (Lanes, Lanes) = match force.from {
-                        Source::Steps => {
-                            (step_x.map(|own| step.x - own), step_y.map(|own| step.y - own))
-                        }
-                        Source::Headings if heading == Point::ZERO => continue,
-                        Source::Headings => ([heading.x; LANES], [heading.y; LANES]),
-                        _ => (
-                            std::array::from_fn(|it| dx[it] * inverse[it]),
-                            std::array::from_fn(|it| dy[it] * inverse[it]),
-                        ),
-                    };
-                    let weights = force.fading(d, inverse);
-                    for it in 0..LANES {
-                        let counts = (d[it] > 0.0) & (d[it] < force.within);
-                        sum_x[it] += if counts { along_x[it] * weights[it] } else { 0.0 };
-                        sum_y[it] += if counts { along_y[it] * weights[it] } else { 0.0 };
-                        count[it] += if counts { 1.0 } else { 0.0 };
-                    }
-                }
-            }
-            for (lane, drift) in drifts.iter_mut().enumerate() {
-                let mut sums = sums.iter();
-                *drift = self.forces.iter().fold(
-                    steps[first + lane].0 * self.inertia,
-                    |drift, force| {
-                        drift
-                            + match force.is_dense().then(|| sums.next()).flatten() {
-                                Some([x, y, count]) => {
-                                    force.combined(Point::new(x[lane], y[lane]), count[lane])
-                                }
-                                None => force.on(first + lane, herd, self.fear_scale, &mut sources),
-                            }
-                    },
-                );
-            }
-        }
-    }
-
     /// The unit, a driven sheep's speed and the range of fear, from the speed at which a lone sheep ends up fleeing one dog.
     fn probed(&self) -> [f64; 3] {
         let flight = |distance: f64| {
             let d = distance / self.fear_scale;
             let forces = self.forces.iter().filter(|it| it.from == Source::Dogs && d < it.within);
-            let push = forces
-                .map(|it| it.combined(Point::new(it.fading([d], [d.recip()])[0], 0.0), 1.0).x)
-                .sum::<f64>();
+            let push =
+                forces.map(|it| it.combined(Point::new(it.fading(d), 0.0), 1.0).x).sum::<f64>();
             (push / (1.0 - self.inertia)).min(self.max_speed).min(self.dog_speed)
         };
         *self.probed.get_or_init(|| {
@@ -282,7 +205,7 @@ impl Forces {
 
 impl SheepModel for Forces {
     fn keys() -> &'static str {
-        include_str!("forces.toml")
+        include_str!("../forces.toml")
     }
 
     fn check(&self) -> Result<(), Fault> {
@@ -306,7 +229,7 @@ impl SheepModel for Forces {
     }
 
     fn drifts(&self, herd: Herd<'_>, drifts: &mut [Point]) {
-        dispatch!(herd.level, _simd => self.kernel(herd, drifts));
+        dispatch!(herd.level, simd => self.kernel(simd, herd, drifts));
     }
 
     fn plain_drifts(&self, herd: Herd<'_>, drifts: &mut [Point]) {

@@ -1,11 +1,12 @@
-//! Eight sheep at once. Fast kernels do the plain rule's arithmetic, in its order, on lanes across sheep.
+//! Eight points at once. Each lane is rounded as a single point is, on every CPU.
 
-use std::ops::{Add, Sub};
+use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
-use crate::geometry::point::Point;
+use super::point::Point;
 
+/// How many.
 pub const LANES: usize = 8;
 
 /// The least square whose root is `radius` or more, so that squares can be compared in place of roots.
@@ -20,7 +21,9 @@ pub fn squared_limit(radius: f64) -> f64 {
 /// Eight points side by side.
 #[derive(Clone, Copy)]
 pub struct Lanes<S: Simd> {
+    /// By lane.
     pub x: f64x8<S>,
+    /// The same.
     pub y: f64x8<S>,
 }
 
@@ -39,11 +42,29 @@ impl<S: Simd> Lanes<S> {
         Self { x: x.simd_into(simd), y: y.simd_into(simd) }
     }
 
+    /// The point `of` each lane.
     #[inline(always)]
-    pub fn zero(simd: S) -> Self {
-        Self { x: f64x8::splat(simd, 0.0), y: f64x8::splat(simd, 0.0) }
+    pub fn from_fn(simd: S, mut of: impl FnMut(usize) -> Point) -> Self {
+        let (mut x, mut y) = ([0.0; LANES], [0.0; LANES]);
+        for lane in 0..LANES {
+            Point { x: x[lane], y: y[lane] } = of(lane);
+        }
+        Self { x: x.simd_into(simd), y: y.simd_into(simd) }
     }
 
+    /// `point` in each lane.
+    #[inline(always)]
+    pub fn splat(simd: S, point: Point) -> Self {
+        Self { x: f64x8::splat(simd, point.x), y: f64x8::splat(simd, point.y) }
+    }
+
+    /// Zero in each.
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self::splat(simd, Point::ZERO)
+    }
+
+    /// One of them.
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Point {
         Point::new(self.x[lane], self.y[lane])
@@ -79,9 +100,23 @@ impl<S: Simd> Lanes<S> {
         self.y = wanted.select(self.y + point.y, self.y);
     }
 
+    /// The dot products.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> f64x8<S> {
+        self.x * other.x + self.y * other.y
+    }
+
+    /// Each shortened to at most `longest`.
+    #[inline(always)]
+    pub fn cut(self, longest: f64) -> Self {
+        let is_long = self.length_squared().simd_gt(longest * longest);
+        if is_long.any_true() { self.scaled_to(longest).or(is_long, self) } else { self }
+    }
+
+    /// Of each.
     #[inline(always)]
     pub fn length_squared(self) -> f64x8<S> {
-        self.x * self.x + self.y * self.y
+        self.dot(self)
     }
 
     /// Each step at the given length; zero stays zero.
@@ -114,5 +149,16 @@ impl<S: Simd> Sub for Lanes<S> {
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
         Self { x: self.x - other.x, y: self.y - other.y }
+    }
+}
+
+impl<S: Simd, Factor: Copy> Mul<Factor> for Lanes<S>
+where
+    f64x8<S>: Mul<Factor, Output = f64x8<S>>,
+{
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: Factor) -> Self {
+        Self { x: self.x * factor, y: self.y * factor }
     }
 }
