@@ -17,6 +17,8 @@ pub struct Track {
     pub age: Option<u32>,
     /// Of its believed position, along each axis.
     pub variance: f64,
+    /// Whether a dog was near when it was last seen.
+    pub(super) is_driven: bool,
     /// The running average of its sightings, from its believed position.
     residual: Point,
 }
@@ -24,7 +26,7 @@ pub struct Track {
 impl Track {
     /// That of a sheep whose one sighting has this much `noise`.
     pub fn new(noise: f64) -> Self {
-        Self { age: Some(0), variance: noise * noise, residual: Point::ZERO }
+        Self { age: Some(0), variance: noise * noise, ..Self::default() }
     }
 
     /// Takes in a sighting, and gives where the sheep is now believed to be. It is put across a barrier only once its

@@ -22,10 +22,11 @@ impl Tracker {
         };
         match (percept.sheep[sheep], self.tracks[sheep].age) {
             (Some(seen), Some(0)) if !habit.is_buried => {
-                habit.notice(seen - self.forecast(setup, sheep), way(), minds.pace, self.tick)
+                habit.notice(seen - self.next[sheep], way(), minds.pace, self.tick)
             }
             (None, Some(_)) if habit.is_self_reliant => {
-                self.sheep[sheep] = pasture.barriers.bounce(at, way() * minds.pace)
+                (self.sheep[sheep], habit.drift) =
+                    (pasture.barriers.bounce(at, way() * minds.pace), Point::ZERO)
             }
             _ => habit.drift = Point::ZERO,
         }

@@ -1,6 +1,7 @@
 //! Where each animal is now, what is lost, and where to search. It has no sheep model but the briefing's and the lore.
 
 mod filter;
+mod forecast;
 mod minds;
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ pub use self::filter::Track;
 use crate::briefing::Setup;
 use crate::geometry::point::Point;
 use crate::habit::Habit;
-use crate::lore::{Causes, Lore};
+use crate::lore::Lore;
 use crate::search::{SearchMap, SearchPlace};
 
 /// A sheep is missing once the dog is within this part of its sight of where it should be.
@@ -19,12 +20,8 @@ pub const LOST_AFTER: u32 = 50;
 /// The unforeseen step of a sheep, as a part of a driven one's: left alone, and beside a dog.
 const CALM_ERROR: f64 = 0.03;
 const DRIVEN_ERROR: f64 = 0.4;
-/// A dog within this many units may be driving a sheep.
-const DRIVING: f64 = 3.0;
 /// How far beyond a fence a sheep's sightings must be on average, in standard deviations of one.
 const CONVINCING: f64 = 0.6;
-/// The lore learns from about this many sheep at each decision.
-const LESSONS: usize = 8;
 /// Where a dog is put that has never been seen.
 const NOWHERE: Point = Point::new(1e12, 1e12);
 
@@ -71,6 +68,8 @@ pub struct Tracker {
     pub sheep: Vec<Point>,
     /// The same a tick ago, if it was in sight on both ticks.
     pub earlier: Vec<Point>,
+    /// The same after this tick. One that is out of sight stays.
+    pub next: Vec<Point>,
     /// By sheep.
     pub tracks: Vec<Track>,
     /// By sheep, if they have minds.
@@ -85,7 +84,8 @@ pub struct Tracker {
     held: u32,
     /// The dogs that sheep flee from, each with the inverse square of its fierceness.
     threats: Vec<(Point, f64)>,
-    /// The mean position and step of the sheep in sight.
+    /// The numbers of the sheep in sight, and their mean position and step.
+    in_sight: Vec<usize>,
     flock: [Point; 2],
 }
 
@@ -110,12 +110,13 @@ impl Tracker {
         let count = percept.sheep.len();
         self.sheep.resize(count, Point::ZERO);
         self.earlier.resize(count, Point::ZERO);
+        self.next.resize(count, Point::ZERO);
         self.tracks.resize(count, Track::default());
         self.habits.resize(setup.briefing.minds.map_or(0, |_| count), Habit::default());
 
         // The game goes on, so something that the dog believes is wrong.
         let is_in_doubt = self.held > setup.briefing.hold;
-        let learns = self.tick.is_multiple_of(setup.repeat) && crate::dev("LORE", 1.0) > 0.0;
+        let learns = self.tick.is_multiple_of(setup.repeat);
         if learns {
             self.learn(setup, percept);
         }
@@ -150,29 +151,12 @@ impl Tracker {
             .map(|it| SearchMap::new(it, [self.owner, dogs], sheep, setup.black.is_some()));
     }
 
-    fn learn(&mut self, setup: &Setup, percept: &Percept) {
-        let (briefing, stride) = (&*setup.briefing, self.sheep.len().div_ceil(LESSONS).max(1));
-        let first = (self.tick / setup.repeat) as usize % stride;
-        for sheep in (first..self.sheep.len()).step_by(stride) {
-            let is_free = !self.habits.get(sheep).is_some_and(|it| it.is_buried);
-            if let Some(seen) =
-                percept.sheep[sheep].filter(|_| is_free && self.tracks[sheep].age == Some(0))
-            {
-                let causes = self.causes(setup, sheep);
-                self.lore.notice(
-                    briefing,
-                    &causes,
-                    (seen - self.sheep[sheep]) / briefing.flight.speed,
-                );
-            }
-        }
-    }
-
     fn see_sheep(&mut self, setup: &Setup, percept: &Percept, is_in_doubt: bool) {
         let (briefing, noise) = (&*setup.briefing, setup.body(self.owner).noise);
         let (flight, convincing) =
             (&briefing.flight, if is_in_doubt { 0.0 } else { CONVINCING * noise });
         let drift = flight.restlessness.max(CALM_ERROR * flight.speed).powi(2);
+        let driven = (crate::dev("DRIVEN", DRIVEN_ERROR) * flight.speed).powi(2);
         for (sheep, &seen) in percept.sheep.iter().enumerate() {
             briefing.minds.iter().for_each(|minds| self.notice_habit(setup, minds, sheep, percept));
             let (before, mut track) = (self.sheep[sheep], self.tracks[sheep]);
@@ -183,13 +167,8 @@ impl Tracker {
                     seen
                 }
                 (Some(seen), _) => {
-                    let causes = self.causes(setup, sheep);
-                    let is_driven = causes.distance < DRIVING * flight.unit;
-                    track.variance += drift
-                        + f64::from(is_driven)
-                            * (crate::dev("DRIVEN", DRIVEN_ERROR) * flight.speed).powi(2);
-                    let predicted =
-                        if was_in_sight { self.forecast_by(setup, sheep, &causes) } else { before };
+                    track.variance += drift + f64::from(was_in_sight && track.is_driven) * driven;
+                    let predicted = if was_in_sight { self.next[sheep] } else { before };
                     track.correct([predicted, seen], noise, &briefing.pasture.barriers, convincing)
                 }
                 (None, Some(age)) if self.is_lost(setup, sheep, age) => {
@@ -245,14 +224,12 @@ impl Tracker {
     }
 
     fn sum_up(&mut self, setup: &Setup) {
-        let (mut sums, mut in_sight, mut known) = ([Point::ZERO; 2], 0, 0);
-        for ((&at, &earlier), track) in self.sheep.iter().zip(&self.earlier).zip(&self.tracks) {
-            known += usize::from(track.age.is_some());
-            if track.age == Some(0) {
-                (sums, in_sight) = ([sums[0] + at, sums[1] + (at - earlier)], in_sight + 1);
-            }
-        }
-        self.flock = sums.map(|sum| sum / in_sight.max(1) as f64);
+        self.in_sight.clear();
+        self.in_sight
+            .extend((0..self.tracks.len()).filter(|&sheep| self.tracks[sheep].age == Some(0)));
+        self.foresee(setup);
+        let (in_sight, known) =
+            (self.in_sight.len(), self.tracks.iter().filter(|it| it.age.is_some()).count());
         let (count, is_exact) = (self.sheep.len(), setup.body(self.owner).noise == 0.0);
         let holds = known == count
             && !(is_exact && in_sight == count)
@@ -263,42 +240,5 @@ impl Tracker {
         {
             self.place = map.update(self.dogs[self.owner], self.tick, known < count);
         }
-    }
-
-    #[inline]
-    fn causes(&self, setup: &Setup, sheep: usize) -> Causes {
-        let (at, per_step) = (self.sheep[sheep], setup.briefing.flight.speed.recip());
-        let (mut squared, mut from) = (f64::MAX, Point::ZERO);
-        for &(dog, factor) in &self.threats {
-            let own = (at - dog).dot(at - dog) * factor;
-            (squared, from) = if own < squared { (own, at - dog) } else { (squared, from) };
-        }
-        let social = [
-            (at - self.earlier[sheep]) * per_step,
-            (self.flock[0] - at).unit(),
-            self.flock[1] * per_step,
-        ];
-        Causes { away: from.unit(), distance: squared.sqrt(), social }
-    }
-
-    /// Where a known sheep will be after this tick. One that is out of sight stays.
-    #[inline]
-    pub fn forecast(&self, setup: &Setup, sheep: usize) -> Point {
-        match self.tracks[sheep].age {
-            Some(0) => self.forecast_by(setup, sheep, &self.causes(setup, sheep)),
-            _ => self.sheep[sheep],
-        }
-    }
-
-    #[inline]
-    fn forecast_by(&self, setup: &Setup, sheep: usize, causes: &Causes) -> Point {
-        let briefing = &*setup.briefing;
-        let step = self.lore.step(briefing, causes) * briefing.flight.speed;
-        let step = match self.habits.get(sheep) {
-            Some(habit) if habit.is_buried => return self.sheep[sheep],
-            Some(habit) => step + habit.drift,
-            None => step,
-        };
-        briefing.pasture.barriers.bounce(self.sheep[sheep], step)
     }
 }
