@@ -127,7 +127,7 @@ impl Fields {
     #[new]
     fn new(py: Python<'_>, settings: Settings<'_>) -> PyResult<Self> {
         let (config, specs, reward) = settings.parts().map_err(python_error)?;
-        let (is_small, scale) = (settings.count * settings.dogs <= FEW_ROWS, config.scale);
+        let is_small = settings.count * settings.dogs <= FEW_ROWS;
         let scale = config.scale.for_observation(&*config.observation);
         let has_requests = config.observation.extras().requests;
         let build = || VecEnv::new(config, specs, 0);

@@ -74,33 +74,32 @@ impl Body {
         !self.is_short_sighted() && self.noise == 0.0
     }
 
-    /// The part of what its wheels can do that `step` asks for, and the heading after it.
+    /// The unit vector along `heading`. It means nothing without wheels.
     #[inline]
-    pub fn drive(&self, step: Point, heading: f64) -> (f64, f64) {
+    pub fn facing(&self, heading: f64) -> Point {
+        if self.has_wheels() { Point::at_angle(heading) } else { Point::ZERO }
+    }
+
+    /// The part of what its wheels can do that `step` asks for, and its turn, if it is [`facing`](Self::facing) that way.
+    #[inline]
+    pub fn drive(&self, step: Point, facing: Point) -> (f64, f64) {
         if !self.has_wheels() {
-            return (step.length() / self.speed, heading);
+            return (step.length() / self.speed, 0.0);
         }
-        let (ahead, turn) = self.wheel_speeds(step, heading);
-        (ahead.abs() / self.speed + turn.abs() / self.turn, heading + turn)
+        let (ahead, turn) = self.wheel_speeds(step, facing);
+        (ahead.abs() / self.speed + turn.abs() / self.turn, turn)
     }
 
     /// The axle's advance and the turn, both in one tick, that move a wheeled dog's position by `step`.
     #[inline]
-    pub fn wheel_speeds(&self, step: Point, heading: f64) -> (f64, f64) {
-        let ahead = Point::at_angle(heading);
-        (ahead.dot(step), ahead.cross(step) / self.lookahead)
-    }
-
-    /// `step`, shortened to what its wheels can do.
-    #[inline]
-    pub fn drivable(&self, step: Point, heading: f64) -> Point {
-        step / self.drive(step, heading).0.max(1.0)
+    pub fn wheel_speeds(&self, step: Point, facing: Point) -> (f64, f64) {
+        (facing.dot(step), facing.cross(step) / self.lookahead)
     }
 
     /// The step after `step`, if it brakes.
     #[inline]
     pub fn braked(&self, step: Point) -> Point {
-        if step.length() <= self.acceleration {
+        if self.acceleration >= Self::NO_LIMIT || step.length() <= self.acceleration {
             Point::ZERO
         } else {
             step - step.cut(self.acceleration)
@@ -109,12 +108,19 @@ impl Body {
 
     /// The ground that it covers by taking `step` and then braking, if its wheels can do that.
     #[inline]
-    pub fn sweep(&self, from: Point, mut step: Point, mut heading: f64) -> Option<Edge> {
+    pub fn sweep(
+        &self,
+        from: Point,
+        mut step: Point,
+        (mut heading, mut facing): (f64, Point),
+    ) -> Option<Edge> {
         let mut to = from;
         while step != Point::ZERO {
-            let (effort, turned) = self.drive(step, heading);
-            (to, step, heading) =
-                ((effort <= 1.0 + 1e-9).then_some(to + step)?, self.braked(step), turned);
+            let (effort, turn) = self.drive(step, facing);
+            (to, step) = ((effort <= 1.0 + 1e-9).then_some(to + step)?, self.braked(step));
+            if step != Point::ZERO {
+                (heading, facing) = (heading + turn, self.facing(heading + turn));
+            }
         }
         Some(Edge { from, to, radius: self.radius })
     }

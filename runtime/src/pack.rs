@@ -157,7 +157,7 @@ impl Pack {
         match *plan {
             _ if tracker.status[*number] != Status::Working => here,
             Plan::Follow { sheep, offset } if tracker.knows(sheep) => {
-                let at = tracker.forecast(setup, sheep);
+                let at = tracker.next[sheep];
                 pilot.run_to_spot(at, at + offset)
             }
             Plan::Wait | Plan::Follow { .. } => here,
@@ -180,7 +180,8 @@ impl Others for Pictured<'_> {
         let is_there = move |&mate: &usize| {
             mate != dog && (sees_far || tracker.status[mate] != Status::Unseen)
         };
-        (0..tracker.dogs.len())
+        let has_size = setup.briefing.kinds.iter().any(|it| it.body.radius > 0.0);
+        (0..if has_size { tracker.dogs.len() } else { 0 })
             .filter(is_there)
             .map(move |mate| (tracker.dogs[mate], setup.body(mate)))
     }

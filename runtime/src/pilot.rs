@@ -36,7 +36,7 @@ pub struct Limit {
 
 /// The animals that a dog knows of.
 pub trait Others {
-    /// Where each team-mate is, and its body.
+    /// Where each team-mate is, and its body. None need be given where no dog has a size.
     fn mates(&self) -> impl Iterator<Item = (Point, &Body)>;
 
     /// Where each sheep is, and where it was a tick ago.

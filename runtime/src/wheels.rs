@@ -52,7 +52,7 @@ impl Wheels {
             self.resting -= 1.0;
             return self.stop();
         }
-        let (ahead, turn) = body.wheel_speeds(step, heading);
+        let (ahead, turn) = body.wheel_speeds(step, Point::at_angle(heading));
         let effort = ((ahead.abs() / body.speed + turn.abs() / body.turn) / MOST).max(1.0);
         let change = MOST * body.acceleration;
         self.advance = (ahead / effort).clamp(self.advance - change, self.advance + change);

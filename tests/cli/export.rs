@@ -170,7 +170,9 @@ fn onnxruntime_moves_as_rust_does() {
 #[test]
 fn a_runs_dog_is_exported_as_it_is_and_bad_targets_are_refused() {
     let desk = Desk::new();
-    desk.run("train --config tiny.toml --set env.observation=v1 --steps 500 --out run --no-comparison");
+    desk.run(
+        "train --config tiny.toml --set env.observation=v1 --steps 500 --out run --no-comparison",
+    );
     desk.run("export run --format safetensors --out dog.safetensors");
     assert!(desk.bytes("dog.safetensors") == desk.bytes("run/best.safetensors"));
 

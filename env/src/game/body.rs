@@ -3,6 +3,7 @@
 //! A body never takes a step after which it could not brake in time, so no two ever overlap.
 
 use std::collections::VecDeque;
+use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 use sheepdog_runtime::pilot::{Limit, within};
@@ -76,7 +77,7 @@ impl Field {
         let near = |number: usize, claims: &[Edge], into: &mut Vec<(usize, Edge)>| {
             let own = claims[number];
             into.clear();
-            grid.near(own.from).for_each(|it| {
+            grid.for_each_near(own.from, |it| {
                 let offset = claims[it].from - own.from;
                 if offset.dot(offset) < reach * reach
                     && it != number
@@ -122,11 +123,10 @@ impl Field {
     /// The ground that dog number `dog` needs in order to stop.
     fn claim(&self, dog: usize) -> Edge {
         let (body, at, motion) = (self.body(dog), self.dogs[dog], &self.crew.motions[dog]);
-        body.sweep(at, body.braked(motion.step), motion.heading).unwrap_or(Edge {
-            from: at,
-            to: at,
-            radius: body.radius,
-        })
+        let step = Some(body.braked(motion.step)).filter(|&it| it != Point::ZERO);
+        let sweep =
+            step.and_then(|it| body.sweep(at, it, (motion.heading, body.facing(motion.heading))));
+        sweep.unwrap_or(Edge { from: at, to: at, radius: body.radius })
     }
 
     fn move_body(&mut self, dog: usize, others: &[(usize, Edge)]) {
@@ -139,10 +139,11 @@ impl Field {
         } else {
             Point::ZERO
         };
-        let possible =
-            |step: Point| *last + (body.drivable(step, *heading) - *last).cut(body.acceleration);
+        let facing = body.facing(*heading);
+        let drivable = |step: Point| step / body.drive(step, facing).0.max(1.0);
+        let possible = |step: Point| *last + (drivable(step) - *last).cut(body.acceleration);
         let is_safe = |step: &Point| {
-            body.sweep(at, *step, *heading).is_some_and(|sweep| {
+            body.sweep(at, *step, (*heading, facing)).is_some_and(|sweep| {
                 barriers.in_walls(sweep.to)
                     && barriers.is_clear(at, sweep.to)
                     && !others.iter().any(|(_, other)| other.blocks(&sweep))
@@ -161,10 +162,11 @@ impl Field {
                 .find(is_safe)
         });
         *last = step.unwrap_or(braked);
-        (self.dogs[dog], *heading) = (
-            barriers.confined(at + *last),
-            body.drive(*last, *heading).1.rem_euclid(std::f64::consts::TAU),
-        );
+        (self.dogs[dog], *heading) =
+            (barriers.confined(at + *last), *heading + body.drive(*last, facing).1);
+        if !(0.0..TAU).contains(heading) {
+            *heading = heading.rem_euclid(TAU);
+        }
     }
 }
 

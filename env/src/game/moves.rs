@@ -20,7 +20,9 @@ impl Others for Around<'_> {
                 && (!field.body(dog).is_short_sighted()
                     || field.crew.status(mate) != Status::Unseen)
         };
-        (0..field.dogs.len()).filter(is_there).map(move |mate| (field.dogs[mate], field.body(mate)))
+        (0..field.crew.motions.len())
+            .filter(is_there)
+            .map(move |mate| (field.dogs[mate], field.body(mate)))
     }
 
     #[inline]

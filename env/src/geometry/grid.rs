@@ -8,7 +8,8 @@ const FEW: usize = 12;
 /// Numbers, in the order in which they were added, by where they are.
 pub struct Grid {
     cell: f64,
-    /// Each bucket's linked list.
+    count: usize,
+    /// Each bucket's linked list. There are none for a few points.
     first: Vec<Option<u32>>,
     following: Vec<Option<u32>>,
 }
@@ -16,36 +17,44 @@ pub struct Grid {
 impl Grid {
     /// For about `count` points, of which those within `reach` are wanted.
     pub fn new(count: usize, reach: f64) -> Self {
-        let buckets = if count <= FEW { 1 } else { (4 * count).next_power_of_two() };
+        let buckets = if count <= FEW { 0 } else { (4 * count).next_power_of_two() };
         Self {
             cell: reach,
-            first: vec![None; buckets * count.min(1)],
-            following: Vec::with_capacity(count),
+            count: 0,
+            first: vec![None; buckets],
+            following: Vec::with_capacity(buckets / 4),
         }
-    }
-
-    pub fn add(&mut self, point: Point) {
-        let bucket = self.bucket(point, 0, 0);
-        self.following.push(self.first[bucket].replace(self.following.len() as u32));
-    }
-
-    /// All that are within reach of `point`, and some others. One may come twice.
-    pub fn near(&self, point: Point) -> impl Iterator<Item = usize> {
-        let cells = if self.first.len() == 1 { 1 } else { 9 };
-        let firsts =
-            (0..cells).map(move |cell| self.first[self.bucket(point, cell % 3 - 1, cell / 3 - 1)]);
-        firsts
-            .flat_map(|first| std::iter::successors(first, |&it| self.following[it as usize]))
-            .map(|it| it as usize)
     }
 
     #[inline]
-    fn bucket(&self, point: Point, dx: i64, dy: i64) -> usize {
-        if self.first.len() == 1 {
-            return 0;
+    pub fn add(&mut self, point: Point) {
+        if !self.first.is_empty() {
+            let bucket = self.bucket(self.cell_of(point));
+            self.following.push(self.first[bucket].replace(self.count as u32));
         }
-        let [x, y] = [(point.x, dx), (point.y, dy)]
-            .map(|(at, by)| ((at / self.cell).floor() as i64).wrapping_add(by));
+        self.count += 1;
+    }
+
+    /// Visits all that are within reach of `point`, and some others. One may come twice.
+    #[inline]
+    pub fn for_each_near(&self, point: Point, mut visit: impl FnMut(usize)) {
+        if self.first.is_empty() {
+            return (0..self.count).rev().for_each(visit);
+        }
+        let [x, y] = self.cell_of(point);
+        for cell in 0..9 {
+            let first = self.first
+                [self.bucket([x.wrapping_add(cell % 3 - 1), y.wrapping_add(cell / 3 - 1)])];
+            std::iter::successors(first, |&it| self.following[it as usize])
+                .for_each(|it| visit(it as usize));
+        }
+    }
+
+    fn cell_of(&self, point: Point) -> [i64; 2] {
+        [point.x, point.y].map(|at| (at / self.cell).floor() as i64)
+    }
+
+    fn bucket(&self, [x, y]: [i64; 2]) -> usize {
         (x.wrapping_mul(73_856_093) ^ y.wrapping_mul(19_349_663)) as usize & (self.first.len() - 1)
     }
 }

@@ -80,7 +80,7 @@ impl Dogs {
         }
     }
 
-    /// Writes a dog's features and slots into `row`. Gives the work that it sees left, and how many sheep it misses.
+    /// Writes a dog's features and slots over an earlier `row`, or one of zeros. Gives the work that it sees left, and how many sheep it misses.
     ///
     /// The dogs take their turns in order. If they see the same, `scene` must be the survey that the observation needs.
     pub fn observe(
@@ -97,7 +97,8 @@ impl Dogs {
         match &mut self.0 {
             Side::Briefed(pack) if observation.name() == V5 => {
                 let filled = pack.observe(index, &mut scene.seen, with_minds, row);
-                row[of_dog + filled * (1 + of_sheep)..width].fill(0.0);
+                let spare = row[of_dog..width].chunks_exact_mut(1 + of_sheep).skip(filled);
+                spare.filter(|slot| slot[0] != 0.0).for_each(|slot| slot.fill(0.0));
             }
             Side::Briefed(pack) => {
                 let mut own = vec![0.0; width];

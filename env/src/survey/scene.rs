@@ -67,7 +67,7 @@ impl Scale {
     pub fn repeat_in(self, instance: &Instance) -> u32 {
         let own = || {
             if self.is_briefed {
-                instance.typical().decision_ticks().round() as u32
+                instance.typical().briefed_repeat()
             } else {
                 instance.action_repeat()
             }

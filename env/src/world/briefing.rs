@@ -38,6 +38,11 @@ impl Instance {
             .clamp(1.0, MOST_REPEAT)
     }
 
+    /// The same, rounded.
+    pub(crate) fn briefed_repeat(&self) -> u32 {
+        *self.repeat.get_or_init(|| self.decision_ticks().round() as u32)
+    }
+
     /// For games of at most `max_ticks`.
     pub(crate) fn briefing(&self, max_ticks: u32) -> &Arc<Briefing> {
         self.briefing.get_or_init(|| {

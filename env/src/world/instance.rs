@@ -72,6 +72,7 @@ pub struct Instance {
     /// Whether its ground and its bodies are the typical one's.
     pub(super) has_typical_ground: bool,
     pub(super) briefing: OnceLock<Arc<Briefing>>,
+    pub(super) repeat: OnceLock<u32>,
     pub(crate) manner: Manner,
 }
 
@@ -208,6 +209,7 @@ impl Instance {
             typical: typical.cloned(),
             has_typical_ground,
             briefing: OnceLock::new(),
+            repeat: OnceLock::new(),
         };
         let pastures = like.map_or_else(
             || instance.find_pastures(random).map(Arc::from),

@@ -71,10 +71,11 @@ impl Crowd {
     }
 
     pub fn has_room(&self, at: Point, radius: f64) -> bool {
-        self.bodies.is_empty()
-            || self.grid.near(at).all(|it| {
-                self.bodies[it].0.distance(at) >= (radius + self.bodies[it].1) * (1.0 - 1e-4)
-            })
+        let mut is_free = true;
+        self.grid.for_each_near(at, |it| {
+            is_free &= self.bodies[it].0.distance(at) >= (radius + self.bodies[it].1) * (1.0 - 1e-4)
+        });
+        is_free
     }
 
     pub fn add(&mut self, at: Point, radius: f64) {

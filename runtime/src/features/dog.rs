@@ -4,7 +4,6 @@ use super::numbers::{Offset, closeness, flag, log, many, squash};
 use crate::candidates::{Candidate, Outlook};
 use crate::features;
 use crate::geometry::point::Point;
-use crate::lore::KNOTS;
 use crate::objective::GoalRule;
 use crate::tracker::Status;
 
@@ -141,9 +140,7 @@ pub fn describe(outlook: Outlook<'_>, first: Option<&Candidate>, out: &mut [f32]
             doubt_at_home: many(doubt / home.max(1.0), 2.0),
         },
         lore: Lore {
-            push: bytemuck::cast::<[f32; 5], _>(std::array::from_fn(|at| {
-                lore.push(briefing, KNOTS[at] * flight.unit) as f32 / 2.0
-            })),
+            push: bytemuck::cast(lore.pushes(briefing).map(|it| it as f32 / 2.0)),
             inertia,
             cohesion: squash(Point::new(cohesion.into(), 0.0), 0.5)[0],
             alignment,

@@ -3,7 +3,7 @@
 use super::edges::{Edge, Edges};
 use super::fence::Fence;
 use super::gaps::Piece;
-use super::index::Index;
+use super::index::{INDEXED, Index};
 use super::point::Point;
 use super::shape::{SIDES, Shape};
 
@@ -12,8 +12,6 @@ const SKIN: f64 = 1e-3;
 /// So few are quicker to try than to look up.
 const FEW_OBSTACLES: usize = 6;
 const FEW_FENCES: usize = 32;
-/// The most obstacles that the index holds.
-const INDEXED: usize = 64;
 
 /// All that animals cannot pass.
 #[derive(Clone, Debug)]
@@ -143,7 +141,7 @@ impl Barriers {
     /// Adds to its obstacles.
     pub fn add_obstacles(&mut self, obstacles: impl IntoIterator<Item = Shape>) {
         self.obstacles.extend(obstacles);
-        self.index = Index::new(&self.obstacles[..self.obstacles.len().min(INDEXED)]);
+        self.index = Index::new(self.obstacles.iter().take(INDEXED).map(Shape::bounds));
     }
 
     /// The ends of each wall.
@@ -334,7 +332,11 @@ impl Barriers {
         for (step, &at) in steps.iter_mut().zip(sheep) {
             let to = at + *step;
             let is_inside = (to.x >= low.x) & (to.y >= low.y) & (to.x <= high.x) & (to.y <= high.y);
-            *step = if is_bare && is_inside { to } else { self.bounce(at, *step) };
+            *step = if (is_bare && is_inside) || (self.margin > 0.0 && to == at) {
+                to
+            } else {
+                self.bounce(at, *step)
+            };
         }
     }
 

@@ -1,10 +1,13 @@
 //! Barriers as segments with a thickness (capsules). One kind of piece serves polygons, the room that a body needs, and exports.
 
+use super::index::{INDEXED, Index};
 use super::point::Point;
 use super::shape::bounds_of;
 
 /// The most edges in a leaf of the tree of boxes.
 const LEAF: usize = 4;
+/// So few are quicker to try than to find in the tree.
+const FEW: u32 = 10;
 /// Cells along each side of the grid of clearances.
 const CELLS: usize = 96;
 
@@ -79,13 +82,18 @@ pub(super) struct Edges {
     boxes: Vec<[Point; 2]>,
     /// For each cell of a grid over the first box: how far any of its points is from every edge, at least. It may be empty.
     clearances: Vec<f32>,
+    /// If there are few enough.
+    index: Option<Box<Index>>,
 }
 
 impl Edges {
     pub fn new(mut list: Vec<Edge>) -> Self {
         let mut boxes = vec![[Point::ZERO; 2]; 2 * list.len().div_ceil(LEAF).next_power_of_two()];
         divide(&mut list, 0, &mut boxes);
-        Self { list, boxes, clearances: Vec::new() }
+        let index = (1..=INDEXED)
+            .contains(&list.len())
+            .then(|| Box::new(Index::new(list.iter().map(Edge::bounds))));
+        Self { list, boxes, clearances: Vec::new(), index }
     }
 
     /// With a grid that answers at once for most short paths.
@@ -159,17 +167,36 @@ impl Edges {
         self.any_near(point, point, 0.0, &mut |edge| edge.distance(point) < edge.radius)
     }
 
+    #[inline]
     pub fn block(&self, from: Point, to: Point) -> bool {
         let path = Edge { from, to, radius: 0.0 };
         self.any_near(from, to, 0.0, &mut |edge| edge.blocks(&path))
     }
 
-    /// Whether `holds` is true for any edge whose box is within `reach` of the straight path.
+    /// Whether `holds` is true for any edge within `reach` of the straight path. It may be asked of others too.
     #[inline]
     pub fn any_near(
         &self,
         from: Point,
         to: Point,
+        reach: f64,
+        holds: &mut impl FnMut(&Edge) -> bool,
+    ) -> bool {
+        let out = Point::new(reach, reach);
+        match self.index.as_ref().map(|it| it.overlapping(from.min(to) - out, from.max(to) + out)) {
+            Some(mut near) if near.count_ones() <= FEW => {
+                while near != 0 && !holds(&self.list[near.trailing_zeros() as usize]) {
+                    near &= near - 1;
+                }
+                near != 0
+            }
+            _ => !self.is_empty() && self.any_in_tree([from, to], reach, holds),
+        }
+    }
+
+    fn any_in_tree(
+        &self,
+        [from, to]: [Point; 2],
         reach: f64,
         holds: &mut impl FnMut(&Edge) -> bool,
     ) -> bool {
@@ -181,7 +208,7 @@ impl Edges {
                 && half.cross(offset).abs() <= x * half.y.abs() + y * half.x.abs()
         };
         let room = || self.clearance(middle) - reach;
-        !(self.is_empty() || (room() > 0.0 && room() * room() > half.dot(half)))
+        !(room() > 0.0 && room() * room() > half.dot(half))
             && self.any_below(0, &self.list, &meets, holds)
     }
 

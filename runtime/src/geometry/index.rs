@@ -1,13 +1,15 @@
-//! Which obstacles a straight path may meet, without looking at each.
+//! Which of a few boxes a straight path may meet, without looking at each.
 
 use super::point::Point;
-use super::shape::{Shape, bounds_of};
+use super::shape::bounds_of;
 
+/// The most that it holds.
+pub const INDEXED: usize = 64;
 const STRIPS: usize = 32;
 /// A long path is looked up in pieces of at most about this many strips, whose boxes hug it.
 const PIECE: f64 = 4.0;
 
-/// For each strip along x and along y, bit sets of the obstacles that start by it and that end from it.
+/// For each strip along x and along y, bit sets of the boxes that start by it and that end from it.
 #[derive(Clone, Debug, Default)]
 pub struct Index {
     origin: Point,
@@ -17,14 +19,16 @@ pub struct Index {
 }
 
 impl Index {
-    /// There may be 64 obstacles.
-    pub fn new(obstacles: &[Shape]) -> Self {
-        let [origin, far] = bounds_of(obstacles.iter().flat_map(Shape::bounds));
-        let per_length = STRIPS as f64 / (far.x - origin.x).max(far.y - origin.y);
+    /// Of boxes given by their least and greatest corners.
+    pub fn new(boxes: impl Iterator<Item = [Point; 2]> + Clone) -> Self {
+        let [least, most] = bounds_of(boxes.clone().flatten());
+        // The outer strips stay empty, and stand for all that is beyond them.
+        let per_length = (STRIPS - 3) as f64 / (most.x - least.x).max(most.y - least.y);
+        let origin = least - Point::new(1.5, 1.5) / per_length;
         let mut index = Self { origin, per_length, ..Self::default() };
-        // Each box is a little too large, so that rounding cannot hide an obstacle.
+        // Each box is a little too large, so that rounding cannot hide one.
         let slack = Point::new(0.01, 0.01) / per_length;
-        for (bit, [least, most]) in obstacles.iter().map(Shape::bounds).enumerate() {
+        for (bit, [least, most]) in boxes.enumerate() {
             let (first, last) = (index.strips(least - slack), index.strips(most + slack));
             for axis in 0..2 {
                 index.started[axis][first[axis]..].iter_mut().for_each(|set| *set |= 1 << bit);
@@ -34,7 +38,17 @@ impl Index {
         index
     }
 
-    /// Whether `meets` holds for the number of any obstacle near the path, nearest the start first.
+    /// A bit for each box that may overlap the one from `least` to `most`.
+    #[inline]
+    pub fn overlapping(&self, least: Point, most: Point) -> u64 {
+        let ([left, bottom], [right, top]) = (self.strips(least), self.strips(most));
+        self.started[0][right]
+            & self.unended[0][left]
+            & self.started[1][top]
+            & self.unended[1][bottom]
+    }
+
+    /// Whether `meets` holds for the number of any box near the path, nearest the start first.
     #[inline]
     pub fn any_along(&self, from: Point, to: Point, meets: impl Fn(usize) -> bool) -> bool {
         let step = to - from;
@@ -59,6 +73,6 @@ impl Index {
     #[inline]
     fn strips(&self, point: Point) -> [usize; 2] {
         let at = (point - self.origin) * self.per_length;
-        [at.x, at.y].map(|along| (along as usize).min(STRIPS - 1))
+        [at.x, at.y].map(|along| (along as i32).clamp(0, STRIPS as i32 - 1) as usize)
     }
 }

@@ -33,7 +33,7 @@ pub struct Map {
     /// By corner: what is left of the way in, and of the way out.
     rests: [OnceLock<Vec<f64>>; 2],
     bounds: [Point; 2],
-    /// The same by point of a grid: the corner to head for. It is empty if there are hardly any.
+    /// The same by point of a grid: the corner to head for. It is empty if there are few.
     hints: [Vec<OnceLock<Option<u32>>>; 2],
     /// By the same points: how the way from there starts. Any thread that fills one finds the same.
     signposts: [OnceLock<Vec<AtomicU16>>; 2],
@@ -62,7 +62,10 @@ impl Map {
         let (goals, graph) =
             ([&goal.core, &goal.region].map(finite), Graph::around(&barriers, goal, unit));
         let hints = [(); 2].map(|()| {
-            vec![OnceLock::new(); if graph.nodes.len() > 12 { (GRID + 1).pow(2) } else { 0 }]
+            vec![
+                OnceLock::new();
+                if graph.nodes.len() > FEW_CORNERS { (GRID + 1).pow(2) } else { 0 }
+            ]
         });
         Self {
             barriers,

@@ -7,6 +7,7 @@ mod gaps;
 pub mod goal;
 pub mod graph;
 mod index;
+pub mod lanes;
 pub mod map;
 pub mod point;
 pub mod polygon;

@@ -73,11 +73,13 @@ impl Point {
     }
 
     /// The lesser of each coordinate.
+    #[inline]
     pub fn min(self, other: Self) -> Self {
         Self::new(self.x.min(other.x), self.y.min(other.y))
     }
 
     /// The greater of each.
+    #[inline]
     pub fn max(self, other: Self) -> Self {
         Self::new(self.x.max(other.x), self.y.max(other.y))
     }

@@ -122,7 +122,7 @@ impl Survey {
                 self.missing += 1;
                 continue;
             }
-            let (at, is_black) = (tracker.forecast(setup, sheep), sheep < objective.to_move);
+            let (at, is_black) = (tracker.next[sheep], sheep < objective.to_move);
             let is_stray = objective.is_stray(sheep, at);
             self.sheep[sheep] = match is_black && !is_stray {
                 true => {
