@@ -42,6 +42,45 @@ fn each_layer_uses_only_those_below_it() {
     }
 }
 
+fn sources(path: &Path, all: &mut Vec<(String, String)>) {
+    for entry in std::fs::read_dir(path).into_iter().flatten() {
+        sources(&entry.unwrap().path(), all);
+    }
+    if path.extension().is_some_and(|it| it == "rs") {
+        let name = path.to_str().unwrap().replace('\\', "/");
+        all.push((name, std::fs::read_to_string(path).unwrap()));
+    }
+}
+
+#[test]
+fn released_dogs_are_reached_only_through_a_few_doors() {
+    let doors = [
+        "env/src/lib.rs",
+        "env/src/gym/dogs.rs",
+        "env/src/observation/mod.rs",
+        "env/src/survey/scene.rs",
+        "env/src/world/instance.rs",
+        "agents/src/learned.rs",
+        "agents/src/export/mod.rs",
+    ];
+    let (root, mut all) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Vec::new());
+    for folder in ["runtime/src", "env/src", "agents/src", "eval/src", "train/src", "src", "python/src"] {
+        sources(&root.join(folder), &mut all);
+    }
+    for (name, text) in all.iter().filter(|it| !it.0.contains("/released/")) {
+        assert_eq!(text.contains("released::"), doors.iter().any(|it| name.ends_with(it)), "{name}");
+        assert!(!text.contains("is_physical"), "{name}");
+    }
+}
+
+#[test]
+fn the_runtime_cannot_see_the_simulator() {
+    let manifest: toml::Table = include_str!("../../runtime/Cargo.toml").parse().unwrap();
+    for name in manifest["dependencies"].as_table().unwrap().keys() {
+        assert!(!["sheepdog", "burn", "rayon", "toml"].iter().any(|it| name.starts_with(it)), "{name}");
+    }
+}
+
 /// Each sheep counts the ticks, and steps by that.
 #[derive(Debug, serde::Deserialize)]
 struct Counting {

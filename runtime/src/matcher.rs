@@ -136,3 +136,45 @@ fn pairs(
     });
     all.into_iter().map(|(_, row, gate)| (row, gate)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::SliceRandom;
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64Mcg;
+
+    use super::*;
+
+    fn matcher(sheep: usize, is_counted: bool) -> Matcher {
+        Matcher { sheep: vec![None; sheep], newcomers: Vec::new(), is_counted, black: None, stride: 0.2, unit: 1.0 }
+    }
+
+    #[test]
+    fn sheep_keep_their_numbers_among_shuffled_missing_and_false_detections() {
+        for seed in 0..20 {
+            let (mut random, mut matcher) = (Pcg64Mcg::seed_from_u64(seed), matcher(6, true));
+            let mut sheep = Vec::from_iter((0..6).map(|it| Point::new(4.0 * f64::from(it), 0.0)));
+            matcher.number(&Vec::from_iter(sheep.iter().copied().map(Some)));
+            for frame in 0..100 {
+                sheep.iter_mut().for_each(|at| *at += Point::at_angle(random.random_range(0.0..6.3)) * 0.05);
+                let mut truth = Vec::from_iter(sheep.iter().copied().map(Some));
+                let mut rows = truth.clone();
+                match frame % 10 {
+                    3 => rows.push(Some(Point::new(random.random_range(0.0..20.0), 9.0))),
+                    6 => truth[frame % 6] = rows.remove(frame % 6).and(None),
+                    _ => {}
+                }
+                rows.shuffle(&mut random);
+                assert_eq!(matcher.number(&rows), truth);
+            }
+        }
+    }
+
+    #[test]
+    fn a_new_sheep_is_believed_once_it_has_stayed() {
+        let (mut matcher, rows) = (matcher(1, false), [Some(Point::ZERO), Some(Point::new(9.0, 0.0))]);
+        matcher.number(&rows[..1]);
+        let counts = [(); 6].map(|()| matcher.number(&rows).len());
+        assert_eq!(counts, [1, 1, 1, 1, 2, 2]);
+    }
+}

@@ -114,27 +114,35 @@ impl<'a> Driver<'a> {
 
     /// Looks for missing sheep, or else keeps clear of the gate, or out of an open goal, where an idle dog would turn sheep back.
     pub fn stand_by(self) -> Intent {
-        let (field, unit, dog) = (self.field, self.field.unit(), self.field.dogs()[self.dog]);
+        let (field, dog) = (self.field, self.dog);
         if let Some(place) = field.place_to_search() {
-            return field.run_towards(self.dog, place).into();
+            return field.run_towards(dog, place).into();
         }
-        if field.needs_no_herding() || field.instance().has_bodies {
-            return field.stand_clear(self.dog).into();
-        }
+        // A body is in the way wherever it waits near sheep.
+        let position = match if field.needs_no_herding() { 1.0 } else { field.instance().clumsiness() } {
+            0.0 => self.off_the_way_in(),
+            1.0 => field.stand_clear(dog),
+            part => field.run_along(dog, field.stand_clear(dog) * part + self.off_the_way_in() * (1.0 - part) - field.dogs()[dog]),
+        };
+        position.into()
+    }
+
+    fn off_the_way_in(&self) -> Point {
+        let (field, unit, dog) = (self.field, self.field.unit(), self.field.dogs()[self.dog]);
         let geometry = field.geometry();
         if geometry.goal.is_open() && geometry.goal.region.encloses(dog) {
-            return field.run_towards(self.dog, geometry.leg(dog, true).aim).into();
+            return field.run_towards(self.dog, geometry.leg(dog, true).aim);
         }
         let leg = geometry.leg_over_edge(dog);
         let is_gate = leg.aim != leg.end && leg.away != Point::ZERO;
         if !is_gate || dog.distance(leg.end) >= GATE_CLEARANCE * unit {
-            return dog.into();
+            return dog;
         }
         let along = leg.away.perpendicular();
         let along = if (along.y, along.x) < (0.0, 0.0) { along * -1.0 } else { along };
         let side = if (dog - leg.end).dot(along) < 0.0 { -1.0 } else { 1.0 };
         let aside = leg.away * BY_THE_FENCE + along * (side * (GATE_CLEARANCE + 0.1));
-        field.run_towards(self.dog, leg.end + aside * unit).into()
+        field.run_towards(self.dog, leg.end + aside * unit)
     }
 
     /// A stray driven dead on could end on the very point of the other sheep, and never part from it.

@@ -55,18 +55,7 @@ impl Outlook<'_> {
             let (usual, more) = out[1..].split_at_mut(sheep::SIZE);
             sheep::describe(self, candidate, (&around, slot), usual);
             minds::describe_sheep(self, candidate, more);
-            MASK[1].iter().for_each(|&at| usual[at] = 0.0);
         }
-        MASK[0].iter().for_each(|&at| own[at] = 0.0);
         candidates.len()
     }
 }
-
-static MASK: std::sync::LazyLock<[Vec<usize>; 2]> = std::sync::LazyLock::new(|| {
-    let off = std::env::var("OFF").unwrap_or_default();
-    names(false).map(|names| {
-        (0..names.len())
-            .filter(|&at| off.split(',').any(|it| !it.is_empty() && names[at].starts_with(it)))
-            .collect()
-    })
-});

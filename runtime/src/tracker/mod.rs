@@ -19,7 +19,7 @@ const LOST_WITHIN: f64 = 0.6;
 pub const LOST_AFTER: u32 = 50;
 /// The unforeseen step of a sheep, as a part of a driven one's: left alone, and beside a dog.
 const CALM_ERROR: f64 = 0.03;
-const DRIVEN_ERROR: f64 = 0.4;
+const DRIVEN_ERROR: f64 = 0.2;
 /// How far beyond a fence a sheep's sightings must be on average, in standard deviations of one.
 const CONVINCING: f64 = 0.6;
 /// Where a dog is put that has never been seen.
@@ -156,7 +156,7 @@ impl Tracker {
         let (flight, convincing) =
             (&briefing.flight, if is_in_doubt { 0.0 } else { CONVINCING * noise });
         let drift = flight.restlessness.max(CALM_ERROR * flight.speed).powi(2);
-        let driven = (crate::dev("DRIVEN", DRIVEN_ERROR) * flight.speed).powi(2);
+        let driven = (DRIVEN_ERROR * flight.speed).powi(2);
         for (sheep, &seen) in percept.sheep.iter().enumerate() {
             briefing.minds.iter().for_each(|minds| self.notice_habit(setup, minds, sheep, percept));
             let (before, mut track) = (self.sheep[sheep], self.tracks[sheep]);

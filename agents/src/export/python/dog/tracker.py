@@ -83,7 +83,7 @@ class Tracker:
     def correct(self, sheep: Array, seen: Array, is_in_doubt: bool) -> None:
         """A Kalman filter. A sheep is put across a barrier only once its average sighting is there."""
         noise, is_driven = self.body["noise"], self.causes(sheep)[0] < 3 * WORLD["ground_unit"]
-        variances = self.variances[sheep] + is_driven * (self.ages[sheep] == 0) * (0.4 * WORLD["sheep_speed"]) ** 2
+        variances = self.variances[sheep] + is_driven * (self.ages[sheep] == 0) * (0.2 * WORLD["sheep_speed"]) ** 2
         predicted, residuals = self.forecast(sheep), self.residuals[sheep]
         errors, gains = seen - predicted, variances / (variances + noise**2)
         is_new = (self.ages[sheep] < 0) | (abs(errors) ** 2 > 16 * (variances + noise**2))
