@@ -120,12 +120,10 @@ fn a_dog_of_a_later_format_or_another_observation_is_refused() {
 
 #[test]
 fn a_rows_result_does_not_depend_on_the_rest_of_its_batch() {
-    let env = VecEnv::new(
-        EnvConfig::for_world(&World::default()),
-        vec![FieldSpec::new(&World::default(), 11, 60..=60).unwrap()],
-        0,
-    )
-    .unwrap();
+    let mut config = EnvConfig::for_world(&World::default());
+    config.observation = built_in_observation("v1").unwrap();
+    let env = VecEnv::new(config, vec![FieldSpec::new(&World::default(), 11, 60..=60).unwrap()], 0)
+        .unwrap();
     let network = Network::new(
         &spec(ActionKind::Spot),
         untrained(ActionKind::Spot).weights(),

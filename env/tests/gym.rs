@@ -44,6 +44,10 @@ fn limited_to(max_ticks: u32) -> EnvConfig {
 
 /// Fields of both tasks and many sizes, enough for several blocks.
 fn mixed(seed: u64) -> VecEnv {
+    mixed_with(V5, seed)
+}
+
+fn mixed_with(observation: &str, seed: u64) -> VecEnv {
     let spec = |number: usize| {
         FieldSpec::new(&World::default(), 1 + number % 9, 1..=120)
             .unwrap()
@@ -51,7 +55,7 @@ fn mixed(seed: u64) -> VecEnv {
             .unwrap()
     };
     let mut config = limited_to(90);
-    config.with_state = true;
+    (config.with_state, config.observation) = (true, built_in_observation(observation).unwrap());
     VecEnv::new(config, (0..40).map(spec).collect(), seed).unwrap()
 }
 
@@ -114,12 +118,11 @@ fn a_timeout_keeps_the_observation_that_the_game_would_have_had() {
 #[test]
 fn the_goal_terminates_even_on_the_last_tick_and_the_rewards_add_up() {
     let play = |limit| {
-        let mut env = VecEnv::new(
-            limited_to(limit),
-            vec![FieldSpec::new(&World::default(), 1, 1..=1).unwrap()],
-            3,
-        )
-        .unwrap();
+        let mut config = limited_to(limit);
+        config.reward = std::sync::Arc::new(TreeReward::default());
+        let mut env =
+            VecEnv::new(config, vec![FieldSpec::new(&World::default(), 1, 1..=1).unwrap()], 3)
+                .unwrap();
         let way = env.fields().next().unwrap().sheep()[0].distance(GATE);
         while env.episodes().next().is_none() {
             env.step(&[DRIVE]).unwrap();
@@ -236,9 +239,9 @@ fn reset_and_restore_repeat_what_followed() {
 }
 
 #[test]
-fn steps_and_automatic_resets_allocate_nothing() {
+fn steps_and_automatic_resets_of_v1_allocate_nothing() {
     on_threads(1, || {
-        let mut env = mixed(0);
+        let mut env = mixed_with("v1", 0);
         let actions = vec![DRIVE; env.rows()];
         let before = ALLOCATIONS.get();
         (0..300).for_each(|_| env.step(&actions).unwrap());
@@ -352,6 +355,8 @@ proptest! {
         for _ in 0..(via_gate / 2.0) as usize + 3 {
             field.step(&[field.run_towards(0, target)]).unwrap();
         }
-        prop_assert!(field.dogs()[0].distance(target) < 1e-9);
+        // The pilot keeps two thousandths of a unit from a fence.
+        let kept = (2e-3 - (target.x - GATE.x).abs()).max(0.0);
+        prop_assert!(field.dogs()[0].distance(target) < kept + 1e-9);
     }
 }

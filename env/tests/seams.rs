@@ -64,11 +64,17 @@ fn released_dogs_are_reached_only_through_a_few_doors() {
         "agents/src/export/mod.rs",
     ];
     let (root, mut all) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Vec::new());
-    for folder in ["runtime/src", "env/src", "agents/src", "eval/src", "train/src", "src", "python/src"] {
+    for folder in
+        ["runtime/src", "env/src", "agents/src", "eval/src", "train/src", "src", "python/src"]
+    {
         sources(&root.join(folder), &mut all);
     }
     for (name, text) in all.iter().filter(|it| !it.0.contains("/released/")) {
-        assert_eq!(text.contains("released::"), doors.iter().any(|it| name.ends_with(it)), "{name}");
+        assert_eq!(
+            text.contains("released::"),
+            doors.iter().any(|it| name.ends_with(it)),
+            "{name}"
+        );
         assert!(!text.contains("is_physical"), "{name}");
     }
 }
@@ -77,7 +83,10 @@ fn released_dogs_are_reached_only_through_a_few_doors() {
 fn the_runtime_cannot_see_the_simulator() {
     let manifest: toml::Table = include_str!("../../runtime/Cargo.toml").parse().unwrap();
     for name in manifest["dependencies"].as_table().unwrap().keys() {
-        assert!(!["sheepdog", "burn", "rayon", "toml"].iter().any(|it| name.starts_with(it)), "{name}");
+        assert!(
+            !["sheepdog", "burn", "rayon", "toml"].iter().any(|it| name.starts_with(it)),
+            "{name}"
+        );
     }
 }
 

@@ -208,8 +208,7 @@ impl Outlook<'_> {
             strays.len() as f64 / (*at_work).max(1) as f64,
             f64::from(tree.branches[base].link).powi(4),
         );
-        let lean = MOST_LEAN * load / (load + HALF_LEAN_LOAD) * gap
-            / (gap + HALF_LEAN_GAP.powi(4));
+        let lean = MOST_LEAN * load / (load + HALF_LEAN_LOAD) * gap / (gap + HALF_LEAN_GAP.powi(4));
         (known.way.forward + (next - known.at).unit() * lean).direction()
     }
 }

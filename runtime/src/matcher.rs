@@ -146,7 +146,14 @@ mod tests {
     use super::*;
 
     fn matcher(sheep: usize, is_counted: bool) -> Matcher {
-        Matcher { sheep: vec![None; sheep], newcomers: Vec::new(), is_counted, black: None, stride: 0.2, unit: 1.0 }
+        Matcher {
+            sheep: vec![None; sheep],
+            newcomers: Vec::new(),
+            is_counted,
+            black: None,
+            stride: 0.2,
+            unit: 1.0,
+        }
     }
 
     #[test]
@@ -156,7 +163,9 @@ mod tests {
             let mut sheep = Vec::from_iter((0..6).map(|it| Point::new(4.0 * f64::from(it), 0.0)));
             matcher.number(&Vec::from_iter(sheep.iter().copied().map(Some)));
             for frame in 0..100 {
-                sheep.iter_mut().for_each(|at| *at += Point::at_angle(random.random_range(0.0..6.3)) * 0.05);
+                sheep
+                    .iter_mut()
+                    .for_each(|at| *at += Point::at_angle(random.random_range(0.0..6.3)) * 0.05);
                 let mut truth = Vec::from_iter(sheep.iter().copied().map(Some));
                 let mut rows = truth.clone();
                 match frame % 10 {
@@ -172,7 +181,8 @@ mod tests {
 
     #[test]
     fn a_new_sheep_is_believed_once_it_has_stayed() {
-        let (mut matcher, rows) = (matcher(1, false), [Some(Point::ZERO), Some(Point::new(9.0, 0.0))]);
+        let (mut matcher, rows) =
+            (matcher(1, false), [Some(Point::ZERO), Some(Point::new(9.0, 0.0))]);
         matcher.number(&rows[..1]);
         let counts = [(); 6].map(|()| matcher.number(&rows).len());
         assert_eq!(counts, [1, 1, 1, 1, 2, 2]);

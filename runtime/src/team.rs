@@ -16,7 +16,7 @@ use crate::wheels::Wheels;
 const OUTSIDE: f64 = 0.1;
 const DEVIATIONS: f64 = 10.0;
 /// In an open field, they may be this many units from the goal.
-const RANGE: f64 = 1e7;
+const RANGE: f64 = 9.9e6;
 /// Dogs stop when they have seen no sheep for so many seconds, or for so many ticks if those have no length.
 const BLIND: [f64; 2] = [0.5, 5.0];
 /// A heading of more radians than this is taken for degrees.
@@ -44,7 +44,7 @@ impl<B: Brain + ?Sized> Brain for Box<B> {
 impl Briefing {
     /// The least and the greatest corner of where anybody can be.
     pub fn limits(&self) -> [Point; 2] {
-        let range = Point::new(RANGE, RANGE) * (self.flight.unit / 2.0);
+        let range = Point::new(RANGE, RANGE) * self.flight.unit;
         self.walls.unwrap_or([self.goal.centre - range, self.goal.centre + range])
     }
 
@@ -68,8 +68,9 @@ impl Briefing {
             let Some(at) = position.take().filter(|it| it.x.is_finite() && it.y.is_finite()) else {
                 continue;
             };
-            *position =
-                Some(at.max(low).min(high)).filter(|it| it.distance(at) <= self.tolerance());
+            let is_in_range = at.distance(self.goal.centre) <= RANGE * self.flight.unit;
+            *position = Some(at.max(low).min(high))
+                .filter(|it| is_in_range && it.distance(at) <= self.tolerance());
             ensure!(
                 position.is_some() || !is_first,
                 "{animal} {number} at ({:?}, {:?}) is far outside the field; x must be from {} to {} and y from {} to {}",

@@ -50,7 +50,7 @@ fn a_run_ends_with_commands_that_keep_its_sizes_and_with_advice() {
     let said = desk.run(&format!("{TRAIN} --out $it's --steps 256 --dogs 2 --sheep 9 --black 4"));
     let name = if cfg!(windows) { r#""$it's""# } else { r"'$it'\''s'" };
     let watch = format!("sheepdog watch {name} snowball --dogs 2 --sheep 9 --black 4\n");
-    assert!(said.contains(&watch) && said.contains("finished no game"), "{said}");
+    assert!(said.contains(&watch) && said.contains("Train for longer"), "{said}");
 
     let again = desk.run("train --out $it's --resume --no-comparison");
     assert!(again.contains(&format!("--resume --out {name} --steps 512\n")), "{again}");

@@ -153,7 +153,10 @@ fn a_fine_tune_resumes_by_the_same_command_and_its_config_repeats_it() {
     desk.run("train --config tuned/config.toml --out again --no-comparison");
     assert!(desk.bytes("again/latest.safetensors") == desk.bytes("tuned/latest.safetensors"));
     assert!(desk.warnings(&format!("{tune} first --steps 2000")).contains("from step 1024"));
-    desk.refuses(&format!("{tune} again --steps 3000"), "did not start from this dog");
+    desk.refuses(
+        &format!("{tune} again/latest.safetensors --steps 3000"),
+        "did not start from this dog",
+    );
 }
 
 #[test]

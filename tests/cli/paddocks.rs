@@ -98,11 +98,8 @@ fn a_map_that_cannot_be_used_says_which_feature_and_what_to_do() {
 fn a_dog_that_cannot_leave_is_told_how_to_train_one_and_no_name_or_file_is_at_risk() {
     let desk = Desk::new();
     let export = |words: &str| format!("export {words} --format python --out dog.py");
-    desk.refuses(
-        &export("champion-lama"),
-        "sheepdog train --world lama --set env.observation=plain",
-    );
-    desk.refuses(&export("champion-farm"), "short sight");
+    desk.refuses(&export("champion-lama"), "`sheepdog train --world lama` trains one");
+    desk.refuses(&export("champion-robotarium --set world.dogs.sight=1"), "short sight");
     desk.refuses(&export("champion-evacuation"), "minds");
     desk.refuses(
         &export("champion-kubo --set world.field.scattered_obstacles.count=1"),

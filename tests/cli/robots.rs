@@ -64,9 +64,9 @@ fn play_takes_a_trackers_lines_and_outlives_bad_ones() {
         view(dog.clone(), json!([])),
         json!({ "type": "start", "protocol": 1, "id": 1, "dogs": 1, "sheep": 2, "task": "basic" })
             .to_string(),
-        view(dog.clone(), json!([far, near])),
-        "woof".to_owned(),
         view(dog.clone(), json!([far, [900, 19]])),
+        "woof".to_owned(),
+        view(dog.clone(), json!([far, near])),
         view(Value::Null, json!([far, near])),
         view(dog.clone(), json!([far, near, near])),
         view(dog.clone(), json!([null, near])),
@@ -86,17 +86,16 @@ fn play_takes_a_trackers_lines_and_outlives_bad_ones() {
     let replies: Vec<Value> =
         String::from_utf8(output.stdout).unwrap().lines().map(|it| it.parse().unwrap()).collect();
     assert!(output.status.success() && replies.len() == lines.len());
-    for (at, cause) in [
-        (0, "before any start"),
-        (3, "JSON"),
-        (4, "far outside"),
-        (5, "own position"),
-        (6, "3 sheep"),
-    ] {
+    for (at, cause) in
+        [(0, "before any start"), (2, "far outside"), (3, "JSON"), (5, "own position")]
+    {
         assert!(replies[at]["error"].as_str().unwrap().contains(cause), "{}", replies[at]);
     }
     // A short list is matched to the sheep by position, as if it had its null.
     assert!(
-        replies[2]["move"].is_array() && replies[7] == replies[8] && replies[9]["move"].is_array()
+        replies[4]["move"].is_array()
+            && replies[6]["move"].is_array()
+            && replies[7] == replies[8]
+            && replies[9]["move"].is_array()
     );
 }

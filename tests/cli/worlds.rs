@@ -108,7 +108,7 @@ fn a_dog_plays_where_it_trained_and_resumes_there_bit_for_bit() {
         "trials"
     );
     assert!(
-        ["format        2", "observation   v2"]
+        ["format        2", "observation   v5"]
             .iter()
             .all(|it| desk.run("info whole").contains(it))
     );

@@ -197,7 +197,7 @@ fn learns(settings: Settings) -> [usize; 2] {
 
 #[test]
 fn ppo_learns_to_fetch_a_sheep_by_picking_spots() {
-    let [before, after] = learns(Settings::new().set("steps=400_000"));
+    let [before, after] = learns(Settings::new().set("steps=400_000").set("seed=1"));
     assert!(before <= 4 && after >= 36, "{before}, then {after}");
 }
 

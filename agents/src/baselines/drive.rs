@@ -119,11 +119,16 @@ impl<'a> Driver<'a> {
             return field.run_towards(dog, place).into();
         }
         // A body is in the way wherever it waits near sheep.
-        let position = match if field.needs_no_herding() { 1.0 } else { field.instance().clumsiness() } {
-            0.0 => self.off_the_way_in(),
-            1.0 => field.stand_clear(dog),
-            part => field.run_along(dog, field.stand_clear(dog) * part + self.off_the_way_in() * (1.0 - part) - field.dogs()[dog]),
-        };
+        let position =
+            match if field.needs_no_herding() { 1.0 } else { field.instance().clumsiness() } {
+                0.0 => self.off_the_way_in(),
+                1.0 => field.stand_clear(dog),
+                part => field.run_along(
+                    dog,
+                    field.stand_clear(dog) * part + self.off_the_way_in() * (1.0 - part)
+                        - field.dogs()[dog],
+                ),
+            };
         position.into()
     }
 

@@ -78,8 +78,12 @@ impl Tracked {
             "`kinds` are not those that the world allows"
         );
         let (mut sighting, setup) = (sighting(view, &rules)?, rules.setup(Scale::default()));
-        setup.briefing.admit("dog", &mut sighting.dogs, is_first)?;
-        setup.briefing.admit("sheep", &mut sighting.sheep, is_first)?;
+        for (animal, all) in [("dog", &mut sighting.dogs), ("sheep", &mut sighting.sheep)] {
+            let mut admitted = all.clone();
+            setup.briefing.admit(animal, &mut admitted, is_first)?;
+            // A belief's filter takes a noisy sighting as it is, even beyond a wall.
+            all.iter_mut().zip(admitted).for_each(|(at, admitted)| *at = admitted.and(*at));
+        }
         ensure!(
             sighting.dogs[self.dog].is_some(),
             "dog {} must be given its own position",

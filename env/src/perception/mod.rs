@@ -142,6 +142,10 @@ impl<'a> Seen<'a> {
         };
         dogs.clone_from(&sighting.dogs);
         sheep.clone_from(&sighting.sheep);
+        dogs.iter_mut()
+            .chain(sheep)
+            .flatten()
+            .for_each(|at| *at = game.instance.barriers.confined(*at));
         stopped.extend(&sighting.stopped);
         buried.extend(&sighting.buried);
         for &message in sighting.heard.iter().filter(|_| game.instance.has_minds) {

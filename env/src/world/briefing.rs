@@ -34,8 +34,7 @@ impl Instance {
         let (least, most) =
             (per_unit / (1.0 + clumsiness), (LONGEST[0] * unit / speed).min(LONGEST[1] * per_unit));
         let freedom = if self.bodies[0].flies { 1.0 } else { 1.0 - clumsiness };
-        (least + freedom * (most - least).max(0.0))
-            .clamp(1.0, MOST_REPEAT)
+        (least + freedom * (most - least).max(0.0)).clamp(1.0, MOST_REPEAT)
     }
 
     /// The same, rounded.

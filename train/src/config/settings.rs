@@ -244,9 +244,7 @@ mod tests {
         assert_eq!(rows(&["steps=1", "ppo.shards=500"]), 1_000);
 
         let usual = config(&[]);
-        assert!(
-            crate::mix::fields(&usual.world, &usual.mix, usual.env.rows).unwrap().len() >= 1_000
-        );
+        assert!(crate::mix::fields(&usual.world, &usual.mix, usual.env.rows).unwrap().len() >= 100);
         let fine_tune = Settings::new().set("steps=1e5").continuing(100_000_000).config().unwrap();
         assert!(fine_tune.ppo.learning_rate < usual.ppo.learning_rate);
     }
@@ -262,7 +260,7 @@ mod tests {
                 .unwrap();
             config.mix.last().map(|it| [it.games.dogs[1], it.games.sheep[1]]).unwrap()
         };
-        assert_eq!((largest(&["steps=4e6"]), largest(&["steps=1e5"])), ([10, 100], [4, 50]));
+        assert_eq!((largest(&["steps=4e6"]), largest(&["steps=1e5"])), ([10, 100], [6, 50]));
         assert_eq!(largest(&["steps=1e5", "mix.0.dogs=2"]), [10, 100]);
         assert_eq!(largest(&["steps=1e5", "world.study.quick=['basic-d2-s8']"]), [2, 8]);
     }

@@ -25,7 +25,7 @@ fn played(settings: Settings, max_ticks: u32) -> (Shard, Config, NetworkSpec, Ve
         .set("network={sheep=[6,5],context=7,head=[8],critic=[4]}")
         .config()
         .unwrap();
-    let spec = network_spec(&config, &*built_in_observation("v1").unwrap());
+    let spec = network_spec(&config, &*built_in_observation("v5").unwrap());
     let mut weights = spec.random_weights(0);
     for layer in spec.layers().into_iter().filter(|layer| !layer.is_hidden()) {
         weights[layer.weight].iter_mut().for_each(|weight| *weight *= 40.0);
