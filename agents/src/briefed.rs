@@ -63,6 +63,7 @@ impl Controller for Playing {
             )
         };
         let learned = self.dogs.get_or_insert_with(first);
+        learned.brief(seen.game.briefing());
         learned.see(|dog, percept| seen.perceive(dog, percept));
         for (index, dog) in learned.pack.dogs.iter().enumerate() {
             let (position, request) =

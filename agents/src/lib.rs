@@ -51,4 +51,5 @@ pub use learned::LearnedDog;
 pub use observing::Turn;
 pub use outside::{OutsideDog, Robots, serve, stop_outside_dogs};
 pub use player::{Player, Team};
+pub use sheepdog_runtime::frame::Frame as RobotFrame;
 pub use sheepdog_runtime::learned::Play;

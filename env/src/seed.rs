@@ -33,6 +33,12 @@ pub enum Purpose {
     Minds = 11,
     /// The moves and the noise that a search tries.
     Search = 12,
+    /// How bold each sheep is.
+    Nerves = 13,
+    /// Where people walk.
+    Walkers = 14,
+    /// A world of a family.
+    Family = 15,
 }
 
 /// The stream for `purpose` and `path` (a field's number, say) under `seed`.

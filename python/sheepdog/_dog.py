@@ -155,10 +155,14 @@ class Dog:
         seed: int = 0,
         *,
         sheep: int | None = None,
+        log: str | os.PathLike[str] | None = None,
     ) -> Team:
-        """The world is the dog's own unless one is given, and `sheep` the most that `act` has got."""
+        """The world is the dog's own unless one is given, and `sheep` as many as it has seen.
+
+        Each game is added to the file `log`, as tracks.
+        """
         counts = sheep and whole("sheep", sheep), black and whole("black", black)
-        return Team(self, place_of([self], world), *counts, whole("seed", seed, 64))
+        return Team(self, place_of([self], world), *counts, whole("seed", seed, 64), log)
 
     def export(
         self,

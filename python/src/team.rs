@@ -1,11 +1,11 @@
 //! Dogs that play outside an evaluation: from a tracker's positions, and as teachers in an environment.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use numpy::PyArray2;
 use pyo3::prelude::*;
-use sheepdog_agents::{Player, Robots};
+use sheepdog_agents::{Player, RobotFrame, Robots};
 use sheepdog_env::{Action, Point};
 
 use crate::actions::{stride, to_row};
@@ -23,15 +23,27 @@ fn points(rows: Vec<[f64; 2]>) -> Vec<Option<Point>> {
 #[pyclass(frozen, module = "sheepdog._native")]
 pub struct Team(Mutex<Robots>);
 
+/// The sheep, the rows of stopped dogs, the things to avoid, and the time.
+type Given = (Vec<[f64; 2]>, Vec<usize>, Vec<[f64; 3]>, Option<f64>);
+
 impl Team {
+    fn robots(&self) -> MutexGuard<'_, Robots> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn play<'py>(
         &self,
         py: Python<'py>,
-        play: impl FnOnce(&mut Robots) -> Result<Vec<Point>> + Send,
+        (sheep, stopped, avoid, time): Given,
+        play: impl FnOnce(&mut Robots, RobotFrame<'_>) -> Result<Vec<Point>> + Send,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let rows = py.detach(|| play(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)));
-        Ok(array(py, &rows.map_err(python_error)?))
+        let frame = RobotFrame { sheep: &points(sheep), stopped: &stopped, avoid: &avoid, time };
+        Ok(array(py, &py.detach(|| play(&mut self.robots(), frame)).map_err(python_error)?))
     }
+}
+
+fn or_nan(at: Option<Point>) -> Point {
+    at.unwrap_or(Point::new(f64::NAN, f64::NAN))
 }
 
 #[pymethods]
@@ -54,12 +66,10 @@ impl Team {
         &self,
         py: Python<'py>,
         dogs: Vec<[f64; 2]>,
-        sheep: Vec<[f64; 2]>,
-        stopped: Vec<usize>,
+        given: Given,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let or_nan = |at: Option<Point>| at.unwrap_or(Point::new(f64::NAN, f64::NAN));
-        self.play(py, |team| {
-            Ok(team.act(&points(dogs), &points(sheep), &stopped)?.into_iter().map(or_nan).collect())
+        self.play(py, given, |team, frame| {
+            Ok(team.act(&points(dogs), frame)?.into_iter().map(or_nan).collect())
         })
     }
 
@@ -67,13 +77,34 @@ impl Team {
         &self,
         py: Python<'py>,
         poses: Vec<[f64; 3]>,
-        sheep: Vec<[f64; 2]>,
-        stopped: Vec<usize>,
+        given: Given,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let poses = Vec::from_iter(poses.into_iter().map(Some));
-        self.play(py, |team| {
-            Ok(team.drive(&poses, &points(sheep), &stopped)?.into_iter().map(Point::from).collect())
+        self.play(py, given, |team, frame| {
+            Ok(team.drive(&poses, frame)?.into_iter().map(Point::from).collect())
         })
+    }
+
+    /// It takes JSON.
+    fn set_goal(&self, shape: &str) -> PyResult<()> {
+        let usage = r#"the goal must be like {"circle": [x, y, radius]}, {"rectangle": [x0, y0, x1, y1]} or {"polygon": [[x, y], ...]}"#;
+        serde_json::from_str(shape)
+            .context(usage)
+            .and_then(|it| self.robots().set_goal(&it))
+            .map_err(python_error)
+    }
+
+    /// It gives JSON.
+    fn status(&self) -> PyResult<String> {
+        serde_json::to_string(&self.robots().report()).map_err(|error| python_error(error.into()))
+    }
+
+    /// The last tick's seconds from the first, and where it had the dogs and the sheep.
+    fn percept<'py>(&self, py: Python<'py>) -> (f64, [Bound<'py, PyArray2<f64>>; 2]) {
+        let robots = self.robots();
+        let rows =
+            |all: &[Option<Point>]| array(py, &Vec::from_iter(all.iter().copied().map(or_nan)));
+        (robots.seconds(), [rows(&robots.percept().dogs), rows(&robots.percept().sheep)])
     }
 }
 

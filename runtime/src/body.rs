@@ -32,6 +32,10 @@ pub struct Body {
     pub fear: f64,
     pub sight: f64,
     pub noise: f64,
+    pub anonymous: bool,
+    pub misses: f64,
+    pub ghosts: f64,
+    pub occluded: bool,
     pub failure: f64,
     pub hearing: f64,
     pub voice: f64,
@@ -65,13 +69,24 @@ impl Body {
             }
     }
 
+    /// Whether an animal can be out of its sight.
     pub fn is_short_sighted(&self) -> bool {
-        self.sight < Self::NO_LIMIT
+        self.sight < Self::NO_LIMIT || self.occluded
     }
 
     /// Whether it knows where everyone is.
     pub fn sees_all(&self) -> bool {
-        !self.is_short_sighted() && self.noise == 0.0
+        !self.is_short_sighted() && !self.is_unreliable()
+    }
+
+    /// Whether chance has a part in what it sees.
+    pub fn is_unreliable(&self) -> bool {
+        self.anonymous || self.noise + self.misses + self.ghosts > 0.0
+    }
+
+    /// The ticks for which it may well miss an animal in sight.
+    pub fn blink(&self) -> f64 {
+        (1e-3_f64.ln() / self.misses.ln()).floor()
     }
 
     /// The unit vector along `heading`. It means nothing without wheels.

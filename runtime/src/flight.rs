@@ -1,6 +1,6 @@
 //! What dogs are told of the sheep.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::body::Body;
 
@@ -8,7 +8,7 @@ use crate::body::Body;
 pub const BULKY: f64 = 0.02;
 
 /// The size of a sheep, and roughly how it flees.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Flight {
     /// The length in which dogs measure. A dog within about two of it drives a sheep hard.
     pub unit: f64,

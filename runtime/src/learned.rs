@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rand_pcg::Pcg64Mcg;
 
 use crate::action::MAX_CANDIDATES;
+use crate::briefing::Briefing;
 use crate::features;
 use crate::pack::Pack;
 use crate::policy::Policy;
@@ -82,6 +83,13 @@ impl Learned {
             samplers,
             survey: Survey::default(),
             row: vec![0.0; of_dog + MAX_CANDIDATES * (1 + of_sheep)],
+        }
+    }
+
+    /// As [`Pack::brief`].
+    pub fn brief(&mut self, briefing: &Arc<Briefing>) {
+        if self.pack.brief(briefing) {
+            self.samplers.iter_mut().for_each(|it| it.stall = Stall::default());
         }
     }
 

@@ -13,15 +13,18 @@ pub mod briefing;
 pub mod candidates;
 pub mod features;
 pub mod flight;
+pub mod frame;
 pub mod geometry;
 pub mod habit;
 pub mod learned;
 pub mod lore;
 pub mod matcher;
+pub mod notes;
 pub mod objective;
 pub mod pack;
 pub mod pilot;
 pub mod policy;
+pub mod report;
 pub mod search;
 pub mod stall;
 #[expect(missing_docs, reason = "it is public only for the simulator, whose reward reads it")]

@@ -53,6 +53,11 @@ impl Briefing {
         self.pushes.len() as f64 / self.flight.fear_radius
     }
 
+    /// A lone sheep's step away from a standard dog at that `distance`.
+    pub(crate) fn push(&self, distance: f64) -> f64 {
+        self.push_in(distance * self.parts_per_length())
+    }
+
     /// A distance on the border of two parts is in the outer one, however it was rounded.
     #[inline(always)]
     fn push_in(&self, part: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! Which detection is which sheep. A real tracker lists them in any order, leaves some out, and makes some up.
 
+use serde::{Deserialize, Serialize};
+
 use crate::body::Body;
 use crate::flight::Flight;
 use crate::geometry::point::Point;
@@ -11,7 +13,7 @@ const PROBATION: u32 = 5;
 const MOST_SHEEP: usize = 10_000;
 
 /// Gives each sheep a number that it keeps.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Matcher {
     /// By number: where that sheep was last seen and how many frames ago, if ever.
     sheep: Vec<Option<(Point, u32)>>,
@@ -20,8 +22,9 @@ pub struct Matcher {
     /// Whether the number of sheep was given.
     is_counted: bool,
     black: Option<usize>,
-    /// The longest that a sheep usually seems to go in a tick.
+    /// The longest that a sheep usually goes in a tick, and the most that noise usually adds.
     stride: f64,
+    blur: f64,
     unit: f64,
 }
 
@@ -33,14 +36,20 @@ impl Matcher {
             newcomers: Vec::new(),
             is_counted: sheep.is_some(),
             black,
-            stride: 2.0 * flight.speed + 7.0 * (flight.restlessness + body.noise),
+            stride: 2.0 * flight.speed + 7.0 * flight.restlessness,
+            blur: 7.0 * body.noise,
             unit: flight.unit,
         }
     }
 
     /// How far from where it was last seen, `age` frames before the last, a sheep is looked for.
     fn gate(&self, age: u32) -> f64 {
-        2.0 * self.stride * f64::from(age.min(LOST_AFTER) + 1).sqrt() + self.unit / 2.0
+        2.0 * self.stride * f64::from(age.min(LOST_AFTER) + 1).sqrt() + self.blur + self.unit / 2.0
+    }
+
+    /// By number, where each sheep was last seen, if ever.
+    pub fn last_seen(&self) -> impl Iterator<Item = Option<Point>> {
+        self.sheep.iter().map(|last| last.map(|it| it.0))
     }
 
     /// By number, where each sheep is seen in a frame of these `rows`. The list grows when a new sheep is believed.
@@ -51,7 +60,8 @@ impl Matcher {
         }
         let is_in_place = |(seen, last): (&Option<Point>, &Option<(Point, u32)>)| match (seen, last)
         {
-            (Some(seen), Some((at, 0))) => seen.distance(*at) <= self.stride,
+            (Some(seen), Some((at, 0))) => seen.distance(*at) <= self.stride + self.blur,
+            (Some(seen), Some((at, age))) => seen.distance(*at) <= self.gate(*age),
             _ => true,
         };
         let is_whole = rows.len() == self.sheep.len();
@@ -80,7 +90,9 @@ impl Matcher {
             colours.is_none_or(|black| (row < black) == (number < black))
         };
         let (mut left, mut numbered) = (rows.to_vec(), vec![None; self.sheep.len()]);
-        let gates = self.sheep.iter().map(|last| last.map(|(at, age)| (at, self.gate(age))));
+        // One that has been away for long must prove itself again, or any false detection would pass for it.
+        let recent = self.sheep.iter().map(|last| last.filter(|it| is_whole || it.1 < PROBATION));
+        let gates = recent.map(|last| last.map(|(at, age)| (at, self.gate(age))));
         for (row, number) in pairs(rows, &Vec::from_iter(gates), is_alike) {
             numbered[number] = left[row].take();
         }
@@ -93,7 +105,9 @@ impl Matcher {
         for (row, at) in left.into_iter().enumerate().filter_map(|(row, at)| Some((row, at?))) {
             // A list with a row for each sheep has no room for a false one.
             let is_believed = is_whole || is_first || frames[row] >= PROBATION;
-            let distance = |number: usize| self.sheep[number].map_or(0.0, |it| it.0.distance(at));
+            let distance = |number: usize| {
+                self.sheep[number].map_or(self.gate(LOST_AFTER), |it| it.0.distance(at))
+            };
             let free = (0..numbered.len().min(self.sheep.len()))
                 .filter(|&it| numbered[it].is_none() && is_alike(row, it));
             match free.min_by(|&a, &b| distance(a).total_cmp(&distance(b))) {
@@ -152,6 +166,7 @@ mod tests {
             is_counted,
             black: None,
             stride: 0.2,
+            blur: 0.0,
             unit: 1.0,
         }
     }

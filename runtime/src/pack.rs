@@ -2,12 +2,15 @@
 //!
 //! Training and play both go through this, so a dog plays exactly as it trained.
 
+use std::sync::Arc;
+
 use crate::action::Action;
 use crate::body::Body;
-use crate::briefing::Setup;
+use crate::briefing::{Briefing, Setup};
 use crate::candidates::{Candidate, Candidates, Outlook};
 use crate::geometry::point::Point;
 use crate::pilot::{Others, Pilot};
+use crate::report::Doing;
 use crate::survey::Survey;
 use crate::tracker::{Percept, Status, Tracker};
 
@@ -74,6 +77,26 @@ impl Pack {
     #[inline]
     pub fn tracker(&self, index: usize) -> &Tracker {
         &self.trackers[index.min(self.trackers.len() - 1)]
+    }
+
+    /// Takes on the goal of `briefing`, and keeps what it knows. Says whether that is another.
+    pub fn brief(&mut self, briefing: &Arc<Briefing>) -> bool {
+        let is_new = !Arc::ptr_eq(briefing, &self.setup.briefing);
+        if is_new {
+            self.setup.briefing = briefing.clone();
+            self.trackers.iter_mut().for_each(|it| it.take_goal(&self.setup, it.sheep.len()));
+        }
+        is_new
+    }
+
+    /// What a dog's last action means.
+    pub fn doing(&self, index: usize) -> Doing {
+        match self.dogs[index].plan {
+            Plan::Wait => Doing::Waiting,
+            Plan::Follow { .. } | Plan::Step(_) => Doing::Herding,
+            Plan::Search => Doing::Searching,
+            Plan::StandClear => Doing::StandingClear,
+        }
     }
 
     /// Takes in one tick. `perceive` writes what the dog of a number perceives.
@@ -147,13 +170,14 @@ impl Pack {
         let (setup, tracker, Dog { number, plan, .. }) =
             (&self.setup, self.tracker(index), &self.dogs[index]);
         let (here, kind) = (tracker.dogs[*number], setup.kind(*number));
-        let pilot = Pilot::new(
+        let mut pilot = Pilot::new(
             here,
             &kind.body,
             &kind.map,
             &setup.briefing.flight,
             Pictured(setup, tracker, *number),
         );
+        pilot.lag += tracker.lateness;
         match *plan {
             _ if tracker.status[*number] != Status::Working => here,
             Plan::Follow { sheep, offset } if tracker.knows(sheep) => {
@@ -184,6 +208,11 @@ impl Others for Pictured<'_> {
         (0..if has_size { tracker.dogs.len() } else { 0 })
             .filter(is_there)
             .map(move |mate| (tracker.dogs[mate], setup.body(mate)))
+    }
+
+    #[inline]
+    fn people(&self) -> impl Iterator<Item = (Point, f64)> {
+        self.1.avoid.iter().copied()
     }
 
     #[inline]

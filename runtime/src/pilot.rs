@@ -22,6 +22,8 @@ const ORBIT: f64 = 1.6;
 const FAST: [f64; 2] = [0.4, 0.6];
 /// A step that passes a body by this many times their contact is safe at any speed.
 const BERTH: f64 = 4.0;
+/// People are taken to be this many times as large as they are.
+pub const COURTESY: f64 = 1.2;
 /// A gap is taken to be smaller by this many times the noise.
 pub const DEVIATIONS: f64 = 3.0;
 
@@ -38,6 +40,9 @@ pub struct Limit {
 pub trait Others {
     /// Where each team-mate is, and its body. None need be given where no dog has a size.
     fn mates(&self) -> impl Iterator<Item = (Point, &Body)>;
+
+    /// Where each person is, and their radius.
+    fn people(&self) -> impl Iterator<Item = (Point, f64)>;
 
     /// Where each sheep is, and where it was a tick ago.
     fn sheep(&self) -> impl Iterator<Item = [Point; 2]>;
@@ -64,6 +69,8 @@ pub struct Pilot<'a, O> {
     pub detour: f64,
     /// From 0 to 1: how far it allows for noise beside barriers.
     pub care: f64,
+    /// The ticks at full speed for which it runs on after it asks to stop.
+    pub lag: f64,
 }
 
 impl<'a, O: Others> Pilot<'a, O> {
@@ -71,7 +78,7 @@ impl<'a, O: Others> Pilot<'a, O> {
     #[inline]
     pub fn new(at: Point, body: &'a Body, map: &'a Map, flight: &'a Flight, others: O) -> Self {
         let [detour, care] = manners(body, flight);
-        Self { at, body, map, flight, others, detour, care }
+        Self { at, body, map, flight, others, detour, care, lag: body.lag() }
     }
 
     /// Heads for a `spot` from which to push the sheep at `sheep`, without pushing it the wrong way first.
@@ -145,7 +152,7 @@ impl<'a, O: Others> Pilot<'a, O> {
 
     /// Takes a raw `step`, cut to its speed. It slides round bodies at full speed, and along barriers.
     pub fn step(&self, step: Point) -> Point {
-        let (barriers, lag) = (&self.map.barriers, self.body.lag());
+        let (barriers, lag) = (&self.map.barriers, self.lag);
         let stride = self.body.speed * (1.0 - 1e-9) - 1e-14 * (self.at.x.abs() + self.at.y.abs());
         let mut limits = self.bodies_near(step.length().min(stride));
         let mut step = within(slid(step.cut(stride), &limits), &limits, stride);
@@ -161,24 +168,27 @@ impl<'a, O: Others> Pilot<'a, O> {
 
     /// The part of the way to a point that it asks for in one tick, so that it does not overshoot.
     fn gain(&self) -> f64 {
-        (0.5 / self.body.lag()).min(1.0)
+        (0.5 / self.lag).min(1.0)
     }
 
     /// What the others leave of a step of that `length`.
     fn bodies_near(&self, length: f64) -> Vec<Limit> {
         let (flight, body) = (self.flight, self.body);
         // About the most with which a body that is so late does not overshoot.
-        let share = 0.36 / (body.lag() + 0.4);
+        let share = 0.36 / (self.lag + 0.4);
         // A mate closes its own half of the gap, and a sheep that runs away opens it.
         let mates = self
             .others
             .mates()
             .map(|(at, mate)| (at, Point::ZERO, body.contact(mate), share / 2.0));
+        let people = self.others.people().take_while(|_| !body.flies);
+        let people = people
+            .map(|(at, radius)| (at, Point::ZERO, body.radius + COURTESY * radius, share / 2.0));
         let (contact, pace) = (flight.contact(body), flight.speed);
         let sheep = self.others.sheep().take_while(|_| contact > 0.0);
         let sheep = sheep.map(|[at, earlier]| (at, (at - earlier).cut(pace), contact, share));
         let mut limits = Vec::new();
-        mates.chain(sheep).for_each(|(at, step, contact, share)| {
+        mates.chain(people).chain(sheep).for_each(|(at, step, contact, share)| {
             let (offset, least) =
                 (at - self.at, contact + DEVIATIONS * body.noise * flight.bulk(contact));
             let reach = (body.speed + pace) / share;

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use fearless_simd::{Level, dispatch};
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
+use serde::{Deserialize, Serialize};
 
 use crate::action::{Action, ActionKind};
 
@@ -12,7 +13,7 @@ use crate::action::{Action, ActionKind};
 pub const LOG_STD: std::ops::RangeInclusive<f32> = -4.0..=1.0;
 
 /// One linear layer.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Dense {
     /// Its width.
     pub outputs: usize,
@@ -40,7 +41,7 @@ fn hidden(layers: &[Dense], inputs: &[f32]) -> Vec<f32> {
 }
 
 /// A pointer head picks a candidate, and given that pick a second head says where to stand.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Policy {
     /// What it puts out.
     pub kind: ActionKind,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::Chart;
 use crate::geometry::point::Point;
+use crate::geometry::shape::Shape;
 
 /// What a sheep outside the dog's own sector counts for, and one in the goal of the advanced task.
 const ELSEWHERE: f32 = 0.3;
@@ -35,7 +36,7 @@ pub struct SearchPlace {
 }
 
 /// What a cell of the ground is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cell {
     /// No sheep there could be brought in.
     Closed,
@@ -46,7 +47,7 @@ pub enum Cell {
 }
 
 /// The ground as one kind of dog searches it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SearchArea {
     /// The least corner of its grid.
     pub corner: Point,
@@ -70,6 +71,24 @@ pub struct SearchArea {
     pub buildings: Vec<Point>,
     /// The part of the flock that is.
     pub buried: f64,
+}
+
+impl SearchArea {
+    /// The same ground with another `goal`, when sheep may be anywhere.
+    pub fn with_goal(&self, goal: &Shape) -> Self {
+        let cell = |(index, &(cell, _)): (usize, &(Cell, bool))| {
+            let place = Point::new(
+                (index % self.columns) as f64 + 0.5,
+                (index / self.columns) as f64 + 0.5,
+            );
+            match cell {
+                Cell::Closed => (cell, false),
+                _ if goal.contains(self.corner + place * self.cell) => (Cell::Goal, true),
+                _ => (Cell::Open, true),
+            }
+        };
+        Self { cells: self.cells.iter().enumerate().map(cell).collect(), ..self.clone() }
+    }
 }
 
 /// The expected number of unseen sheep in each cell of a grid: a probability hypothesis density (Mahler, 2003).

@@ -26,6 +26,11 @@ pub struct Wheels {
 }
 
 impl Wheels {
+    /// Whether it rests, having not moved as it was told.
+    pub fn is_stuck(&self) -> bool {
+        self.resting > 0.0
+    }
+
     /// For a tick in which it is told to stop.
     pub fn stop(&mut self) -> [f64; 2] {
         self.advance = 0.0;

@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde_json::{Value, json};
-use sheepdog_agents::{LearnedDog, Play, Player};
+use sheepdog_agents::{LearnedDog, Play, Player, RobotFrame};
 use sheepdog_env::*;
 use sheepdog_train::Settings;
 
@@ -140,6 +140,14 @@ fn trained(desk: &Desk, name: &str, options: &str) -> Player {
     LearnedDog::load(desk.path(name)).unwrap().player(name, Play::default()).unwrap()
 }
 
+fn people(seen: &Sighting) -> Vec<[f64; 3]> {
+    seen.avoid.iter().map(|(at, radius)| [at.x, at.y, *radius]).collect()
+}
+
+fn frame<'a>(seen: &'a Sighting, avoid: &'a [[f64; 3]]) -> RobotFrame<'a> {
+    RobotFrame { sheep: &seen.sheep, stopped: &seen.stopped, avoid, time: None }
+}
+
 /// What a tracker makes of the sheep.
 #[derive(Clone, Copy, PartialEq)]
 enum Tracker {
@@ -189,7 +197,7 @@ fn shuffled_and_false_detections_cost_robots_little_time() {
             let mut robots = player.robots(&world, 3, [None; 2], 0).unwrap();
             while !field.is_solved() {
                 let seen = tracker.frame(&field, 0, random);
-                let moves = robots.act(&seen.dogs, &seen.sheep, &[]).unwrap();
+                let moves = robots.act(&seen.dogs, frame(&seen, &people(&seen))).unwrap();
                 assert_eq!(field.step(&Vec::from_iter(moves.into_iter().flatten())).unwrap(), 0);
                 assert!(field.tick() < world.max_ticks());
             }
@@ -234,7 +242,7 @@ impl Exported {
         writeln!(
             self.0.stdin.as_mut().unwrap(),
             "{}",
-            json!([method, dogs, seen.sheep, seen.stopped])
+            json!([method, dogs, seen.sheep, seen.stopped, people(seen)])
         )
         .unwrap();
         let mut line = String::new();
@@ -278,14 +286,14 @@ fn compare(
                 seen.dogs[dog].zip(field.heading(dog)).map(|(at, heading)| [at.x, at.y, heading])
             };
             let poses = Vec::from_iter((0..dogs).map(pose));
-            let speeds = robots.drive(&poses, &seen.sheep, &seen.stopped).unwrap();
+            let speeds = robots.drive(&poses, frame(&seen, &people(&seen))).unwrap();
             (
                 speeds.into_iter().map(|it| Some(it.into())).collect(),
                 file.call("drive", json!(poses), &seen),
             )
         } else {
             (
-                robots.act(&seen.dogs, &seen.sheep, &seen.stopped).unwrap(),
+                robots.act(&seen.dogs, frame(&seen, &people(&seen))).unwrap(),
                 file.call("act", json!(seen.dogs), &seen),
             )
         };

@@ -127,7 +127,7 @@ fn describe(field: &Field) -> Result<serde_json::Value> {
 
 fn view(
     game: &Field,
-    Sighting { dogs, sheep, headings, stopped, buried, heard, .. }: Sighting,
+    Sighting { dogs, sheep, avoid, headings, stopped, buried, heard, .. }: Sighting,
 ) -> Result<Arc<[u8]>> {
     let with_kinds = 0..if game.instance().bodies.len() > 1 { dogs.len() } else { 0 };
     let kinds = with_kinds.map(|dog| game.kind(dog).to_owned()).collect();
@@ -139,6 +139,8 @@ fn view(
         dogs,
         sheep,
         headings,
+        avoid: avoid.into_iter().map(|(at, radius)| [at.x, at.y, radius]).collect(),
+        goal: Some(game.stage()).filter(|&it| it > 0),
         stopped,
         kinds,
         buried,

@@ -57,6 +57,12 @@ pub struct View {
     /// By dog, in radians from x towards y, if any has wheels. Null for one without, or out of sight.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub headings: Vec<Option<f64>>,
+    /// The x, y and radius of each walker in sight.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub avoid: Vec<[f64; 3]>,
+    /// How many goals have been reached and held, once any has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<usize>,
     /// The ids of the dogs in sight that have broken down.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stopped: Vec<usize>,

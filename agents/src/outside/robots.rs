@@ -1,7 +1,10 @@
 //! Any player as the brain of real robots.
 
+use std::sync::Arc;
+
 use anyhow::Result;
-use sheepdog_env::{Configuration, Point, Scale, Sighting, Task, World};
+use sheepdog_env::{Configuration, Point, Scale, Shape, Sighting, Task, World};
+use sheepdog_runtime::briefing::Briefing;
 use sheepdog_runtime::team::{Brain, Team};
 use sheepdog_runtime::tracker::Percept;
 
@@ -9,7 +12,7 @@ use super::tracker::{Believer, rules};
 use crate::Player;
 
 /// The dogs of a game that is seen through a real tracker.
-pub type Robots = Team<Box<dyn Brain + Send>>;
+pub type Robots = Team;
 
 impl Player {
     /// So many `dogs`, which look for so many `sheep` if that is given. Fails unless `world` can serve [as a map](World::as_map).
@@ -35,6 +38,7 @@ impl Player {
                 seed,
                 sheep: 0,
                 dogs: Vec::new(),
+                goal: None,
             }),
         };
         Ok(Team::new(game.setup(Scale::default()), brain, sheep))
@@ -49,6 +53,8 @@ struct Believers {
     seed: u64,
     sheep: usize,
     dogs: Vec<Believer>,
+    /// Unless it is still the world's.
+    goal: Option<Shape>,
 }
 
 impl Brain for Believers {
@@ -60,8 +66,10 @@ impl Brain for Believers {
                 sheep,
                 (0..dogs).map(|dog| Believer::new(&self.player, &game, dog, self.seed)).collect(),
             );
+            self.tell_goal();
         }
         let mut sighting = Sighting::default();
+        sighting.avoid.clone_from(&percept.avoid);
         (sighting.dogs, sighting.sheep, sighting.stopped) =
             (percept.dogs.clone(), percept.sheep.clone(), percept.stopped.clone());
         let each = self.dogs.iter_mut().zip(&percept.dogs);
@@ -69,5 +77,18 @@ impl Brain for Believers {
             seen.map_or(Ok(Point::ZERO), |_| Ok(dog.act(sighting.clone())?.position()))
         })
         .collect()
+    }
+
+    fn set_goal(&mut self, _: &Arc<Briefing>, region: &Shape) {
+        self.goal = Some(region.clone());
+        self.tell_goal();
+    }
+}
+
+impl Believers {
+    fn tell_goal(&mut self) {
+        if let Some(region) = &self.goal {
+            self.dogs.iter_mut().for_each(|dog| dog.belief.set_goal(region));
+        }
     }
 }

@@ -14,7 +14,7 @@ pub fn rules(world: &World, configuration: Configuration, seed: u64) -> Result<F
 
 /// One dog that moves by its belief.
 pub struct Believer {
-    belief: Belief,
+    pub belief: Belief,
     dog: usize,
     team: Team,
 }
@@ -105,7 +105,7 @@ impl Tracked {
 
 /// What a view of a game with the rules of `field` says.
 fn sighting(
-    View { dogs, sheep, stopped, buried, heard, .. }: View,
+    View { dogs, sheep, avoid, goal, stopped, buried, heard, .. }: View,
     field: &Field,
 ) -> Result<Sighting> {
     ensure!(
@@ -115,7 +115,9 @@ fn sighting(
         field.dogs().len()
     );
     let mut sighting = Sighting::default();
-    (sighting.dogs, sighting.sheep) = (dogs, sheep);
+    (sighting.dogs, sighting.sheep, sighting.stage) = (dogs, sheep, goal.unwrap_or(0));
+    sighting.avoid =
+        avoid.into_iter().map(|[x, y, radius]| ([x, y].into(), radius.abs())).collect();
     let ids = 1..=field.dogs().len();
     ensure!(
         stopped.iter().all(|id| ids.contains(id)),

@@ -107,7 +107,7 @@ impl Field {
                         return true;
                     }
                     let apart = at + squeezed(&path, &others, &mut limits);
-                    *to = if self.geometry().barriers.allows(at, apart) { apart } else { at };
+                    *to = if self.instance.sheep_barriers().allows(at, apart) { apart } else { at };
                 }
                 claims[count + sheep] = Edge { from: *to, to: *to, radius: sheep_radius };
                 false

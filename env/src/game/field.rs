@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::crew::Crew;
 use super::knowledge::Knowledge;
 use super::minds::Minds;
+use super::nerve::Nerve;
 use super::saved::SavedField;
+use super::walkers::Walker;
 use crate::geometry::Geometry;
 use crate::geometry::point::Point;
 use crate::seed::{Generator, Purpose, generator};
@@ -35,7 +37,12 @@ pub struct Field {
     pub(crate) tick: u32,
     /// With a hold: the tick since which the goal has held without a break.
     pub(crate) held_since: Option<u32>,
+    /// The goals that have been reached and held, before that of the instance.
+    pub(crate) stage: usize,
     pub(crate) instance: Arc<Instance>,
+    /// By sheep, if any is bold or gets used to dogs.
+    pub(crate) nerves: Vec<Nerve>,
+    pub(crate) walkers: Vec<Walker>,
     /// Kept only for sheep with noise or minds.
     pub(crate) drifts: Vec<Point>,
     pub(crate) next_sheep: Vec<Point>,
@@ -54,6 +61,8 @@ impl PartialEq for Field {
                 == (other.task, other.tick, &other.dogs, &other.sheep)
             && (&self.minds, &self.states, self.held_since)
                 == (&other.minds, &other.states, other.held_since)
+            && (self.stage, &self.nerves, &self.walkers)
+                == (other.stage, &other.nerves, &other.walkers)
             && (&self.next_sheep, &self.crew, &self.knowledge)
                 == (&other.next_sheep, &other.crew, &other.knowledge)
     }
@@ -83,6 +92,11 @@ impl Field {
         if self.instance.is_uncertain() {
             self.next_sheep.copy_from_slice(&self.drifts);
             self.instance.model.step(&mut self.next_sheep, &mut self.random);
+            self.next_sheep
+                .iter_mut()
+                .zip(&self.nerves)
+                .for_each(|(step, it)| *step -= it.withheld);
+            self.habituate();
             self.think();
             let mut steps = std::mem::take(&mut self.next_sheep);
             match self.instance.has_bodies {
@@ -98,6 +112,11 @@ impl Field {
         self.instance.model.update(self.herd(), &mut states);
         self.states = states;
         self.count_hold();
+        if !self.instance.rules.goal.then.is_empty() && self.is_held() {
+            self.next_goal();
+            self.count_hold();
+        }
+        self.walk();
         self.land();
         self.foresee();
         illegal
@@ -110,6 +129,7 @@ impl Field {
         if self.instance.is_uncertain() {
             self.drifts.clone_from(&steps);
         }
+        self.steel(&steps);
         self.next_sheep = self.forecast(steps);
     }
 
@@ -117,6 +137,7 @@ impl Field {
     #[inline]
     fn forecast(&self, mut steps: Vec<Point>) -> Vec<Point> {
         self.instance.model.forecast(&mut steps);
+        steps.iter_mut().zip(&self.nerves).for_each(|(step, it)| *step -= it.withheld);
         self.instance.sheep_moves(&self.sheep, &mut steps);
         for sheep in
             (0..steps.len()).take_while(|_| self.minds.is_some()).filter(|&it| self.is_buried(it))
@@ -191,13 +212,15 @@ impl Field {
 
     /// The part of the sheep that have a dog within their range of fear.
     pub fn share_afraid(&self) -> f64 {
+        self.sheep.iter().filter(|&&at| self.is_afraid(at)).count() as f64 / self.sheep.len() as f64
+    }
+
+    #[inline]
+    pub(super) fn is_afraid(&self, at: Point) -> bool {
         let fear = self.instance.model.fear_radii()[0];
-        let is_afraid = |&&at: &&Point| {
-            self.herd().threats().any(|(dog, inverse_fear)| {
-                (at - dog).dot(at - dog) * inverse_fear.powi(2) < fear * fear
-            })
-        };
-        self.sheep.iter().filter(is_afraid).count() as f64 / self.sheep.len() as f64
+        self.herd().threats().any(|(dog, inverse_fear)| {
+            (at - dog).dot(at - dog) * inverse_fear.powi(2) < fear * fear
+        })
     }
 
     /// The number of ticks played.

@@ -6,6 +6,7 @@ pub mod field;
 pub mod knowledge;
 pub mod minds;
 pub mod moves;
+mod nerve;
 pub mod objective;
 mod released;
 mod saved;
@@ -14,5 +15,6 @@ mod start;
 mod tests;
 pub mod track;
 mod trap;
+pub mod walkers;
 
 pub use sheepdog_runtime::habit;

@@ -26,6 +26,11 @@ impl Others for Around<'_> {
     }
 
     #[inline]
+    fn people(&self) -> impl Iterator<Item = (Point, f64)> {
+        self.0.walkers()
+    }
+
+    #[inline]
     fn sheep(&self) -> impl Iterator<Item = [Point; 2]> {
         self.0.known_sheep().map(|sheep| [self.0.sheep[sheep], self.0.earlier_sheep[sheep]])
     }

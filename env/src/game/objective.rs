@@ -1,10 +1,13 @@
 //! How a field stands with its objective.
 
+use std::sync::Arc;
+
 use sheepdog_runtime::objective::Objective;
 
 use super::field::Field;
 use crate::geometry::point::Point;
 use crate::geometry::route::Leg;
+use crate::geometry::shape::Shape;
 use crate::world::rules::GoalRule;
 
 impl Field {
@@ -14,8 +17,35 @@ impl Field {
         Objective { goal: &self.geometry().goal, rule: rules.rule, share: rules.share, to_move }
     }
 
-    /// Whether the goal holds, and has for as long as `goal.hold` asks.
+    /// Whether the last goal holds, and has for as long as `goal.hold` asks.
     pub fn is_solved(&self) -> bool {
+        self.instance.rules.goal.then.is_empty() && self.is_held()
+    }
+
+    /// The goals that have been reached and held, before the one that it has now.
+    pub fn stage(&self) -> usize {
+        self.stage
+    }
+
+    /// Moves on to the next goal, and says whether there was one.
+    pub(crate) fn next_goal(&mut self) -> bool {
+        let Some(next) = self.instance.next(self.world.max_ticks()) else { return false };
+        (self.instance, self.stage, self.held_since) = (next.clone(), self.stage + 1, None);
+        true
+    }
+
+    /// Replaces its goal and any later ones. It can then no longer be saved.
+    pub(crate) fn set_goal(&mut self, region: &Shape) {
+        (self.instance, self.held_since) =
+            (Arc::new(self.instance.with_goal(region, &[], self.world.max_ticks())), None);
+    }
+
+    /// What its dogs are told.
+    pub fn briefing(&self) -> &Arc<sheepdog_runtime::briefing::Briefing> {
+        self.instance.briefing(self.world.max_ticks())
+    }
+
+    pub(super) fn is_held(&self) -> bool {
         match self.instance.hold() {
             0 => self.is_gathered(),
             hold => self.held_ticks() >= hold,

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::crew::Crew;
 use super::field::Field;
 use super::minds::Minds;
+use super::nerve::Nerve;
+use super::walkers::Walker;
 use crate::geometry::point::Point;
 use crate::seed::Generator;
 use crate::world::World;
@@ -36,6 +38,12 @@ pub struct SavedField {
     states: Vec<f64>,
     #[serde(default)]
     held_since: Option<u32>,
+    #[serde(default)]
+    stage: usize,
+    #[serde(default)]
+    nerves: Vec<Nerve>,
+    #[serde(default)]
+    walkers: Vec<Walker>,
 }
 
 impl From<Field> for SavedField {
@@ -62,6 +70,9 @@ impl From<Field> for SavedField {
             tick,
             earlier_sheep: Some(field.earlier_sheep),
             held_since: field.held_since,
+            stage: field.stage,
+            nerves: field.nerves,
+            walkers: field.walkers,
             world,
             crew,
             minds,
@@ -81,6 +92,11 @@ impl TryFrom<SavedField> for Field {
             field = Self::empty(&parsed(text)?, seed);
             field.random = random;
         }
+        anyhow::ensure!(
+            (0..saved.stage).all(|_| field.next_goal()),
+            "the game is at a goal that its world lacks"
+        );
+        (field.nerves, field.walkers) = (saved.nerves, saved.walkers);
         (field.tick, field.crew, field.minds) = (tick, crew, minds);
         (field.noise_seed, field.states, field.held_since) =
             (saved.noise_seed, saved.states, saved.held_since);

@@ -82,7 +82,11 @@ impl Field {
         };
         let mut areas = Vec::new();
         // A dog may stand closer to a barrier than a sheep can.
-        for dog in self.dogs.iter().flat_map(|&dog| outlets(barriers.in_reach(dog))) {
+        for dog in self
+            .dogs
+            .iter()
+            .flat_map(|&dog| outlets(barriers.in_reach(geometry.outside_keep_out(dog))))
+        {
             if !areas.iter().any(|area| geometry.is_in(area, dog)) {
                 areas.push(geometry.area_of(dog));
             }
@@ -96,7 +100,7 @@ impl Field {
             let has_way = |to| geometry.has_way(to, leaving) && is_reached(to);
             ensure!(
                 geometry.goal.region.contains(at) != leaving
-                    || has_way(at)
+                    || has_way(geometry.outside_keep_out(at))
                     || outlets(at).any(has_way),
                 "sheep {} at ({:?}, {:?}) is shut off from the goal or from the dogs; move it",
                 sheep + 1,
@@ -114,7 +118,7 @@ impl Field {
             ("dog", dog, at, self.body(dog).radius, instance.dog_barriers(self.crew.kind(dog)))
         });
         let sheep = self.sheep.iter().enumerate().map(|(it, &at)| {
-            ("sheep", it, at, instance.rules.sheep.radius, &instance.geometry.barriers)
+            ("sheep", it, at, instance.rules.sheep.radius, instance.sheep_barriers())
         });
         let mut crowd = Crowd::new(instance, self.dogs.len() + self.sheep.len());
         for (animal, number, at, radius, barriers) in
@@ -165,6 +169,8 @@ impl Field {
             field.check_room()?;
             field.count_hold();
             field.wake();
+            field.draw_nerves();
+            field.place_walkers();
             field.foresee();
             Ok(field)
         };
@@ -189,6 +195,9 @@ impl Field {
             earlier_sheep,
             tick,
             held_since: None,
+            stage: 0,
+            nerves: Vec::new(),
+            walkers: Vec::new(),
             instance,
             drifts,
             next_sheep,
@@ -212,6 +221,10 @@ impl Field {
             self.states.len() == self.instance.model.first_state().len() * sheep.len(),
             "the sheep's states are of another model"
         );
+        ensure!(
+            [0, sheep.len()].contains(&self.nerves.len()),
+            "the sheep's nerves are of another flock"
+        );
         self.crew.check(&self.instance, dogs.len())?;
         self.check_positions("dog", &dogs, |dog| self.instance.barriers_for(self.body(dog)))?;
         self.check_positions("sheep", &sheep, |_| &self.instance.barriers)?;
@@ -230,7 +243,7 @@ impl Field {
     ) {
         self.seed = if world.is_drawn() { random.random() } else { 0 };
         (self.world, self.instance) = (world.clone(), world.instance(self.seed));
-        (self.task, self.tick, self.noise_seed) = (configuration.task, 0, None);
+        (self.task, self.tick, self.stage, self.noise_seed) = (configuration.task, 0, 0, None);
         let (dogs, sheep) = (configuration.dogs(), configuration.sheep());
         self.crew = Crew::dealt(&self.instance, dogs);
         self.dogs.clear();
@@ -263,6 +276,8 @@ impl Field {
         }
         self.random = generator(self.seed, Purpose::Noise, &[]);
         self.wake();
+        self.draw_nerves();
+        self.place_walkers();
         self.foresee();
     }
 

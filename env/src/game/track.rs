@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Geometry;
+use crate::geometry::barriers::Barriers;
 use crate::geometry::point::Point;
 
 /// A sighting this many variances from its prediction shows the prediction to be wrong.
@@ -24,7 +24,8 @@ pub struct Track {
 
 /// One dog's eyes on one tick.
 pub struct Sensor<'a> {
-    pub geometry: &'a Geometry,
+    pub barriers: &'a Barriers,
+    pub unit: f64,
     pub noise: f64,
     /// Whether the game goes on although the dog believed it won.
     pub is_in_doubt: bool,
@@ -34,9 +35,9 @@ impl Track {
     /// Takes in a sighting, and returns where the sheep is now believed to be.
     #[inline]
     pub fn correct(&mut self, predicted: Point, seen: Point, sensor: &Sensor<'_>) -> Point {
-        let Sensor { geometry, noise, is_in_doubt } = *sensor;
-        let (barriers, error) = (&geometry.barriers, seen - predicted);
-        let freed = |at| barriers.freed(at, 1e-3 * geometry.unit);
+        let Sensor { barriers, unit, noise, is_in_doubt } = *sensor;
+        let error = seen - predicted;
+        let freed = |at| barriers.freed(at, 1e-3 * unit);
         let expected = self.variance + noise * noise;
         if noise == 0.0 || self.age.is_none() || error.dot(error) > GATE * expected {
             *self = Self { age: Some(0), variance: noise * noise, residual: Point::ZERO };
@@ -47,10 +48,10 @@ impl Track {
         let average = predicted + self.residual + (error - self.residual) * AVERAGING;
         let wanted = predicted + error * gain;
         // Sheep do not pass through fences, so one sighting beyond a fence is put down to noise.
-        let mut believed = barriers.stopped_short(predicted, wanted, 1e-3 * geometry.unit);
+        let mut believed = barriers.stopped_short(predicted, wanted, 1e-3 * unit);
         let enough = if is_in_doubt { 0.0 } else { CONVINCING * noise };
         if average.distance(believed) > enough && !barriers.is_clear(believed, average) {
-            let nearest = barriers.stopped_short(believed, average, 1e-3 * geometry.unit);
+            let nearest = barriers.stopped_short(believed, average, 1e-3 * unit);
             if average.distance(nearest) > enough {
                 believed = freed(average);
             }

@@ -78,11 +78,29 @@ impl Geometry {
         if self.has_one_way {
             return self.leg_to(0, 0.0, point);
         }
+        let onward = |exit| {
+            self.route(exit, leaving).map_or((exit.distance(self.goal.centre), Point::ZERO), |it| {
+                (it.length(exit), it.direction(exit))
+            })
+        };
+        if let Some((length, forward, end)) = self.barriers.way_out(point, onward) {
+            return Leg {
+                end,
+                rest: length - point.distance(end),
+                aim: point + forward * self.unit,
+                away: Point::ZERO,
+            };
+        }
         let end = self.chart.origin;
         self.route(point, leaving).unwrap_or(Leg { end, rest: 0.0, aim: end, away: Point::ZERO })
     }
 
-    /// The same, whichever way leads over the goal's edge.
+    /// `point`, or the nearest one that is clear of the keep-out area that it is in.
+    pub(crate) fn outside_keep_out(&self, point: Point) -> Point {
+        self.barriers.way_out(point, |_| (0.0, Point::ZERO)).map_or(point, |it| it.2)
+    }
+
+    /// The start of whichever way leads over the goal's edge.
     #[inline]
     pub fn leg_over_edge(&self, point: Point) -> Leg {
         self.leg(point, self.goal.core.encloses(point))

@@ -24,7 +24,7 @@ impl Field {
     pub fn setup(&self, mut scale: Scale) -> Setup {
         scale.is_briefed = true;
         Setup {
-            briefing: self.instance.briefing(self.world.max_ticks()).clone(),
+            briefing: self.briefing().clone(),
             kinds: (0..self.dogs.len()).map(|dog| self.crew.kind(dog)).collect(),
             black: if let Task::Advanced { black } = self.task { Some(black) } else { None },
             unit: scale.unit_in(&self.instance),
@@ -67,6 +67,7 @@ impl Dogs {
     /// Takes in one tick.
     pub fn see(&mut self, seen: Seen<'_>) {
         if let Side::Briefed(pack) = &mut self.0 {
+            pack.brief(seen.game.briefing());
             pack.see(|dog, percept| seen.perceive(dog, percept));
         }
     }

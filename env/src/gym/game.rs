@@ -1,6 +1,7 @@
 //! One game as the gym plays it: observe, act, and run one step.
 
 use anyhow::{Result, ensure};
+use sheepdog_runtime::matcher::Matcher;
 use sheepdog_runtime::tracker::{Percept, Tracker};
 
 use super::action::Action;
@@ -32,6 +33,7 @@ pub struct Memories {
     pub previous_picks: Vec<Option<usize>>,
     pub beliefs: Vec<SavedBelief>,
     pub trackers: Vec<Tracker>,
+    pub matchers: Vec<[Matcher; 2]>,
 }
 
 impl Game {
@@ -78,6 +80,7 @@ impl Game {
         Memories {
             previous_picks: (0..self.moves.len()).map(|dog| self.dogs.picked(dog)).collect(),
             beliefs: self.beliefs.save(),
+            matchers: self.beliefs.matchers.clone(),
             trackers: if let Side::Briefed(pack) = &self.dogs.0 {
                 pack.trackers.clone()
             } else {
@@ -88,7 +91,7 @@ impl Game {
 
     pub(super) fn remember(
         &mut self,
-        Memories { previous_picks, beliefs, trackers }: Memories,
+        Memories { previous_picks, beliefs, trackers, matchers }: Memories,
     ) -> Result<()> {
         match &mut self.dogs.0 {
             Side::Briefed(pack) => {
@@ -118,6 +121,9 @@ impl Game {
                 self.beliefs = Beliefs::restored(&self.field, beliefs)?;
                 all.iter_mut().zip(previous_picks).for_each(|(dog, picked)| dog.previous = picked);
             }
+        }
+        if !matchers.is_empty() {
+            self.beliefs.matchers = matchers;
         }
         Ok(())
     }

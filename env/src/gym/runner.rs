@@ -3,6 +3,7 @@
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use sheepdog_runtime::matcher::Matcher;
 use sheepdog_runtime::tracker::Tracker;
 
 use super::action::Action;
@@ -58,6 +59,8 @@ pub struct SavedRunner {
     beliefs: Vec<SavedBelief>,
     #[serde(default)]
     trackers: Vec<Tracker>,
+    #[serde(default)]
+    matchers: Vec<[Matcher; 2]>,
 }
 
 /// A game's ticks, whether it finished, and its reward.
@@ -72,6 +75,7 @@ impl SavedRunner {
             reward_so_far: 0.0,
             beliefs: Vec::new(),
             trackers: Vec::new(),
+            matchers: Vec::new(),
             ..self
         }
     }
@@ -112,7 +116,7 @@ impl Runner {
     }
 
     pub fn save(&self) -> SavedRunner {
-        let Memories { previous_picks, beliefs, trackers } = self.game.memories();
+        let Memories { previous_picks, beliefs, trackers, matchers } = self.game.memories();
         let (field, random) = (self.game.field.clone(), self.random.clone());
         SavedRunner {
             field,
@@ -122,12 +126,21 @@ impl Runner {
             latest: self.latest,
             beliefs,
             trackers,
+            matchers,
         }
     }
 
     pub fn restored(spec: FieldSpec, scale: Scale, saved: SavedRunner) -> Result<Self> {
-        let SavedRunner { field, random, previous_picks, reward_so_far, latest, beliefs, trackers } =
-            saved;
+        let SavedRunner {
+            field,
+            random,
+            previous_picks,
+            reward_so_far,
+            latest,
+            beliefs,
+            trackers,
+            matchers,
+        } = saved;
         ensure!(
             field.dogs().len() == spec.dogs() && previous_picks.len() == spec.dogs(),
             "a game of {} dogs was given for a field of {}",
@@ -136,7 +149,10 @@ impl Runner {
         );
         let mut runner =
             Self { reward_so_far, latest, ..Self::playing(field, spec, scale, random) };
-        runner.game.remember(Memories { previous_picks, beliefs, trackers }).map(|()| runner)
+        runner
+            .game
+            .remember(Memories { previous_picks, beliefs, trackers, matchers })
+            .map(|()| runner)
     }
 
     /// The last game that ended here. Until one has, the game in progress counts as timed out.
@@ -189,6 +205,7 @@ impl Runner {
             return rows.rewards.fill(0.0);
         }
         let ticks_left = config.limit(&self.game.field).saturating_sub(self.game.field.tick());
+        let stage = self.game.field.stage();
         self.game.step(rows.actions, scene.repeat(&self.game.field).min(ticks_left));
         let finished = self.game.field.is_solved();
         let timed_out = !finished && self.game.field.tick() >= config.limit(&self.game.field);
@@ -197,7 +214,9 @@ impl Runner {
 
         self.survey(config, scene);
         let cost = if finished { 0.0 } else { config.reward.cost(&self.game.field, scene) };
-        config.reward.pay(&self.game.field, scene, self.cost - cost, rows.rewards);
+        // The work of a later goal is not the doing of the step that finished the last.
+        let fall = self.cost - if self.game.field.stage() == stage { cost } else { 0.0 };
+        config.reward.pay(&self.game.field, scene, fall, rows.rewards);
         self.cost = cost;
         self.reward_deeds(config, scene.metric.unit, rows.rewards);
         let total: f64 = rows.rewards.iter().copied().map(f64::from).sum();

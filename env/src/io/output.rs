@@ -31,6 +31,8 @@ pub enum Output {
     Replay,
     Report,
     Results,
+    Ros,
+    Runtime,
     Table,
     Tournament,
     Tracks,
@@ -51,6 +53,8 @@ impl Output {
             Self::Replay => ("a replay", &["html", "htm", "gif"]),
             Self::Report => ("a report", &["html", "htm"]),
             Self::Results => ("a file of results", &["csv"]),
+            Self::Ros => ("a ROS 2 export", &["py"]),
+            Self::Runtime => ("an export for the C library", &["dog"]),
             Self::Table => ("a table", &["tex", "md"]),
             Self::Tournament => ("a tournament's results", &["sexp"]),
             Self::Tracks => ("a file of simulated tracks", &["csv", "geojson", "json"]),
@@ -167,7 +171,11 @@ impl Outputs {
         kind: Output,
         files: &[(String, String)],
     ) -> Result<()> {
-        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        for file in files.iter().map(|(name, _)| folder.join(name)) {
+            let inner = file.parent().unwrap_or(folder);
+            fs::create_dir_all(inner)
+                .with_context(|| format!("cannot make {}", inner.display()))?;
+        }
         files.iter().try_for_each(|(name, _)| self.add(&folder.join(name), kind))?;
         files.iter().try_for_each(|(name, text)| kind.write(&folder.join(name), text.as_bytes()))
     }

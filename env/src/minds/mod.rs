@@ -27,7 +27,7 @@ pub struct MindRules {
 }
 
 /// The scenarios of a world, and the places that they can be about.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Setting {
     pub(crate) script: Script,
     pub(crate) rules: MindRules,

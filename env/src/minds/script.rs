@@ -70,7 +70,7 @@ pub enum Deed {
     Tell,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rule {
     /// Each with whether it must hold or must not.
     pub conditions: Vec<(Condition, bool)>,
@@ -79,14 +79,14 @@ pub struct Rule {
     pub next: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct State {
     /// Like `refuge: shock`.
     pub name: String,
     pub rules: Vec<Rule>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Temperament {
     pub name: String,
     pub share: f64,
@@ -95,7 +95,7 @@ pub struct Temperament {
 }
 
 /// The states of all scenarios, after [`END`], and the temperaments that have a share.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Script {
     pub states: Vec<State>,
     pub temperaments: Vec<Temperament>,

@@ -5,28 +5,25 @@ use serde::{Deserialize, Serialize};
 use sheepdog_runtime::search::{SearchMap, SearchPlace};
 use sheepdog_runtime::tracker::Tracker;
 
+use super::forecast::Nearby;
 use super::sighting::Sighting;
 use crate::game::crew::Status;
 use crate::game::field::Field;
 use crate::game::habit::Habit;
 use crate::game::knowledge::Knowledge;
 use crate::game::track::{Sensor, Track};
+use crate::game::walkers::Walker;
 use crate::geometry::RANGE;
 use crate::geometry::point::Point;
+use crate::geometry::shape::Shape;
 use crate::minds::message::Message;
 use crate::seed::{Purpose, generator};
-use crate::sheep::Herd;
 use crate::world::configuration::Task;
 
 /// A sheep is missing once the dog is within this part of its sight of where it should be.
 const LOST_WITHIN: f64 = 0.6;
 /// Or, if the dog's sight has no limit, after this many ticks without a sighting.
 const LOST_AFTER: u32 = 50;
-/// The unforeseen steps of a sheep, as a part of a driven one's: left alone, and beside a dog.
-const CALM_ERROR: f64 = 0.02;
-const DRIVEN_ERROR: f64 = 0.15;
-/// A dog within this many units may be driving a sheep.
-const DRIVING: f64 = 3.0;
 
 /// What one dog believes about a game. It knows the world, and nothing of the animals but its sightings.
 ///
@@ -48,18 +45,6 @@ pub struct Belief {
     nearby: Nearby,
 }
 
-/// The animals that the forecast is made for.
-#[derive(Clone, Debug, Default)]
-struct Nearby {
-    dogs: Vec<Point>,
-    inverse_fear: Vec<f64>,
-    numbers: Vec<usize>,
-    sheep: Vec<Point>,
-    earlier: Vec<Point>,
-    states: Vec<f64>,
-    steps: Vec<Point>,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SavedBelief {
     dogs: Vec<Point>,
@@ -75,13 +60,23 @@ pub struct SavedBelief {
 impl Belief {
     /// For dog number `dog`, which has seen nothing yet. It takes only the rules from `game`.
     pub fn new(game: &Field, dog: usize) -> Self {
-        let field = Self::blank(game);
-        let area =
-            game.instance.search_area(game.body(dog), &game.instance, game.world.max_ticks());
-        let has_white = game.task != Task::Basic;
-        let map =
-            area.map(|it| SearchMap::new(&it, [dog, game.dogs.len()], game.sheep.len(), has_white));
+        let (field, map) = (Self::blank(game), search_map(game, dog));
         Self { field, dog, has_looked: false, map, stand_in: None, nearby: Nearby::default() }
+    }
+
+    /// Takes on another goal, and keeps what it knows.
+    pub fn set_goal(&mut self, region: &Shape) {
+        self.field.set_goal(region);
+        self.take_goal();
+    }
+
+    fn take_goal(&mut self) {
+        self.map = search_map(&self.field, self.dog);
+        for sheep in 0..self.field.sheep.len() {
+            if self.field.is_missing(sheep) {
+                self.put(sheep, out_of_mind(&self.field, sheep));
+            }
+        }
     }
 
     /// The picture of a dog's own `tracker`, as a field.
@@ -97,6 +92,7 @@ impl Belief {
                 (tracker.earlier[sheep], tracker.sheep[sheep]);
         }
         field.knowledge.habits.clone_from(&tracker.habits);
+        field.walkers.extend(tracker.avoid.iter().copied().map(Walker::seen));
         field.next_sheep.clone_from(&field.sheep);
         let mut belief = Self {
             field,
@@ -106,7 +102,7 @@ impl Belief {
             stand_in: None,
             nearby: Nearby::default(),
         };
-        belief.foresee();
+        belief.nearby.foresee(&mut belief.field, belief.dog);
         belief.set_place(tracker.place);
         belief.field
     }
@@ -114,7 +110,7 @@ impl Belief {
     fn blank(game: &Field) -> Field {
         let mut field = game.clone();
         (field.seed, field.noise_seed, field.random) = (0, None, generator(0, Purpose::Play, &[]));
-        field.drifts.clear();
+        (field.drifts, field.nerves, field.walkers) = Default::default();
         field.states = game.instance.model.first_state().repeat(game.sheep.len());
         (field.minds, field.held_since) = (None, None);
         field.crew.status = vec![Status::Unseen; field.dogs.len()];
@@ -160,6 +156,10 @@ impl Belief {
     }
 
     pub(super) fn take_in(&mut self, sighting: &Sighting) {
+        while self.field.stage < sighting.stage && self.field.next_goal() {
+            self.take_goal();
+        }
+        self.field.walkers = sighting.avoid.iter().copied().map(Walker::seen).collect();
         let is_in_doubt = self.has_looked && self.believes_it_won();
         self.field.tick = self.field.tick.saturating_add(self.has_looked.into());
         self.has_looked = true;
@@ -175,7 +175,7 @@ impl Belief {
                 self.lose(sheep);
             }
         }
-        self.foresee();
+        self.nearby.foresee(&mut self.field, self.dog);
         self.plan_search();
     }
 
@@ -224,7 +224,8 @@ impl Belief {
                 }
                 (Some(_), _) => habit.drift = Point::ZERO,
                 (None, Some(_)) if habit.is_self_reliant => {
-                    field.next_sheep[sheep] = field.geometry().barriers.bounce(at, way() * pace)
+                    field.next_sheep[sheep] =
+                        field.instance.sheep_barriers().bounce(at, way() * pace)
                 }
                 (None, _) => habit.drift = Point::ZERO,
             }
@@ -269,13 +270,19 @@ impl Belief {
         let (body, here) = (self.field.body(self.dog), self.field.dogs[self.dog]);
         let (noise, is_short_sighted, near) =
             (body.noise, body.is_short_sighted(), LOST_WITHIN * body.sight);
+        let (blink, is_occluded) = (body.blink(), body.occluded);
         for (sheep, seen) in sighting.sheep.iter().enumerate() {
             let field = &mut self.field;
             let (track, predicted) = (&mut field.knowledge.tracks[sheep], field.next_sheep[sheep]);
             let (before, was_in_sight) = (field.sheep[sheep], track.age == Some(0));
             let now = match (*seen, track.age) {
                 (Some(seen), _) => {
-                    let sensor = Sensor { geometry: &field.instance.geometry, noise, is_in_doubt };
+                    let sensor = Sensor {
+                        barriers: field.instance.sheep_barriers(),
+                        unit: field.instance.geometry.unit,
+                        noise,
+                        is_in_doubt,
+                    };
                     track.correct(predicted, seen, &sensor)
                 }
                 (None, Some(age)) => {
@@ -283,7 +290,9 @@ impl Belief {
                     let is_buried =
                         field.knowledge.habits.get(sheep).is_some_and(|it| it.is_buried);
                     let near = if is_buried { field.instance.rules.minds.reach } else { near };
-                    let is_near = (predicted - here).dot(predicted - here) < near * near;
+                    let is_near = (predicted - here).dot(predicted - here) < near * near
+                        && f64::from(age) >= blink
+                        && (!is_occluded || field.instance.barriers.is_clear(here, predicted));
                     if if is_short_sighted || is_buried { is_near } else { age >= LOST_AFTER } {
                         self.lose(sheep);
                         continue;
@@ -314,64 +323,6 @@ impl Belief {
     fn put(&mut self, sheep: usize, at: Point) {
         let Field { earlier_sheep, sheep: now, next_sheep, .. } = &mut self.field;
         (earlier_sheep[sheep], now[sheep], next_sheep[sheep]) = (at, at, at);
-    }
-
-    /// Plays the sheep's rule without noise on the animals within sight. The others stay as they are.
-    fn foresee(&mut self) {
-        let (field, nearby) = (&mut self.field, &mut self.nearby);
-        nearby.gather(field, self.dog);
-        let Nearby { dogs, inverse_fear, numbers, sheep, earlier, states, steps } = nearby;
-        let (model, geometry) = (&field.instance.model, &field.instance.geometry);
-        if !sheep.is_empty() {
-            let herd = Herd {
-                dogs,
-                inverse_fear,
-                sheep,
-                earlier,
-                states: &[],
-                barriers: Some(&field.instance.barriers),
-                level: field.instance.level,
-            };
-            if field.tick > 0 && !states.is_empty() {
-                model.update(herd, states);
-                let size = states.len() / sheep.len();
-                for (own, &number) in states.chunks(size).zip(&*numbers) {
-                    field.states[number * size..][..size].copy_from_slice(own);
-                }
-            }
-            model.drifts(Herd { states, ..herd }, steps);
-            model.forecast(steps);
-        }
-        let is_exact = field.instance.bodies[field.crew.kind(self.dog)].noise == 0.0;
-        for ((&number, &at), &step) in numbers.iter().zip(&*sheep).zip(&*steps) {
-            let step = match field.knowledge.habits.get(number) {
-                Some(habit) if habit.is_buried => continue,
-                Some(habit) => step + habit.drift,
-                None => step,
-            };
-            field.next_sheep[number] = field.instance.sheep_move(at, step);
-            if is_exact {
-                continue;
-            }
-            let squares = dogs.iter().map(|&dog| (dog - at).dot(dog - at));
-            let to_dog = squares.fold(f64::INFINITY, f64::min).sqrt();
-            if to_dog < DRIVING * geometry.unit {
-                // A step away from a dog magnifies the error across it, and not the one along it.
-                let across = 1.0 + step.length() / to_dog.max(geometry.unit / 2.0);
-                let variance = &mut field.knowledge.tracks[number].variance;
-                *variance = *variance * (1.0 + across * across) / 2.0
-                    + (DRIVEN_ERROR * model.speed()).powi(2);
-                *variance = variance.min((DRIVING * geometry.unit).powi(2));
-            }
-        }
-        let drift = field.instance.restlessness().max(CALM_ERROR * model.speed()).powi(2);
-        // Dogs that see everything train without beliefs, and so with no doubt about a sheep in sight.
-        let first_doubt = u32::from(field.instance.dogs_see_all());
-        for track in
-            field.knowledge.tracks.iter_mut().filter(|track| track.age >= Some(first_doubt))
-        {
-            track.variance += drift;
-        }
     }
 
     fn plan_search(&mut self) {
@@ -431,34 +382,9 @@ impl Belief {
     }
 }
 
-impl Nearby {
-    fn gather(&mut self, field: &Field, dog: usize) {
-        let (here, sight) = (field.dogs[dog], field.body(dog).sight);
-        let mates = (0..field.dogs.len()).filter(|&it| field.crew.status[it] != Status::Unseen);
-        refill(&mut self.dogs, mates.clone().map(|mate| field.dogs[mate]));
-        refill(
-            &mut self.inverse_fear,
-            mates.filter_map(|mate| field.crew.inverse_fear.get(mate).copied()),
-        );
-        let is_near = |at: Point| (at - here).dot(at - here) <= sight * sight;
-        let is_followed = |&sheep: &usize| {
-            field.last_seen(sheep).is_some_and(|age| age == 0 || is_near(field.sheep[sheep]))
-        };
-        refill(&mut self.numbers, (0..field.sheep.len()).filter(is_followed));
-        refill(&mut self.sheep, self.numbers.iter().map(|&sheep| field.sheep[sheep]));
-        refill(&mut self.earlier, self.numbers.iter().map(|&sheep| field.earlier_sheep[sheep]));
-        let size = field.states.len() / field.sheep.len();
-        refill(
-            &mut self.states,
-            self.numbers.iter().flat_map(|&sheep| &field.states[sheep * size..][..size]).copied(),
-        );
-        self.steps.resize(self.numbers.len(), Point::ZERO);
-    }
-}
-
-fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
-    list.clear();
-    list.extend(items);
+fn search_map(game: &Field, dog: usize) -> Option<SearchMap> {
+    let area = game.instance.search_area(game.body(dog), &game.instance, game.world.max_ticks())?;
+    Some(SearchMap::new(&area, [dog, game.dogs.len()], game.sheep.len(), game.task != Task::Basic))
 }
 
 /// Where a missing sheep is put: somewhere that needs no herding.

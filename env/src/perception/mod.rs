@@ -4,8 +4,10 @@
 //! that everything that reads a field works on a belief too.
 
 pub mod belief;
+mod forecast;
 pub mod sighting;
 
+use sheepdog_runtime::matcher::Matcher;
 use sheepdog_runtime::tracker::{Percept, Status};
 
 use self::belief::{Belief, SavedBelief};
@@ -18,6 +20,8 @@ use crate::minds::message::Message;
 pub struct Beliefs {
     sightings: Vec<Sighting>,
     beliefs: Vec<Belief>,
+    /// If any dog's sightings are anonymous, by dog: what numbers the sheep to move, and what the others.
+    pub(crate) matchers: Vec<[Matcher; 2]>,
 }
 
 impl Beliefs {
@@ -40,11 +44,36 @@ impl Beliefs {
             .iter_mut()
             .enumerate()
             .for_each(|(dog, sighting)| sighting.sense(truth, dog));
+        if truth.instance.bodies.iter().any(|it| it.anonymous) {
+            self.number(truth);
+        }
+    }
+
+    /// Every dog tells anonymous sheep apart as a robot does, so its numbers need not be the true ones.
+    fn number(&mut self, truth: &Field) {
+        let to_move = truth.configuration().sheep_to_move();
+        let counts = [to_move, truth.sheep.len() - to_move];
+        let new = |dog| {
+            counts.map(|count| {
+                Matcher::new(&truth.briefing().flight, truth.body(dog), Some(count), None)
+            })
+        };
+        self.matchers.extend((self.matchers.len()..truth.dogs.len()).map(new));
+        for (dog, sighting) in
+            self.sightings.iter_mut().enumerate().filter(|it| truth.body(it.0).anonymous)
+        {
+            let rows: [_; 2] = sighting.sheep.split_at(sighting.to_move).into();
+            let numbered = (0..2).flat_map(|colour| {
+                self.matchers[dog][colour].number(rows[colour]).into_iter().take(counts[colour])
+            });
+            sighting.sheep = numbered.collect();
+        }
     }
 
     /// Makes ready for a new game.
     pub fn forget(&mut self) {
         self.beliefs.clear();
+        self.matchers.clear();
     }
 
     /// Whether all dogs see everything.
@@ -85,7 +114,11 @@ impl Beliefs {
         let restore = |(dog, saved)| Belief::restored(truth, dog, saved);
         let beliefs: Vec<_> =
             saved.into_iter().enumerate().map(restore).collect::<anyhow::Result<_>>()?;
-        let mut restored = Self { sightings: vec![Sighting::default(); beliefs.len()], beliefs };
+        let mut restored = Self {
+            sightings: vec![Sighting::default(); beliefs.len()],
+            beliefs,
+            matchers: Vec::new(),
+        };
         if restored.are_shared() {
             restored.update(truth);
         }
@@ -117,11 +150,13 @@ impl<'a> Seen<'a> {
 
     /// Writes what `dog` perceives, as the runtime takes it.
     pub fn perceive(self, dog: usize, percept: &mut Percept) {
-        let (game, Percept { dogs, sheep, stopped, buried, asked, reported }) =
+        let (game, Percept { dogs, sheep, avoid, stopped, buried, asked, reported, .. }) =
             (self.game, percept);
         [&mut *stopped, &mut *buried, &mut *asked].into_iter().for_each(Vec::clear);
         reported.clear();
+        avoid.clear();
         let Some(sighting) = self.sighting.or(self.beliefs.sighting(dog)) else {
+            avoid.extend(game.walkers());
             dogs.clear();
             dogs.extend(
                 game.dogs
@@ -146,6 +181,7 @@ impl<'a> Seen<'a> {
             .chain(sheep)
             .flatten()
             .for_each(|at| *at = game.instance.barriers.confined(*at));
+        avoid.extend(&sighting.avoid);
         stopped.extend(&sighting.stopped);
         buried.extend(&sighting.buried);
         for &message in sighting.heard.iter().filter(|_| game.instance.has_minds) {

@@ -66,6 +66,14 @@ impl Instance {
                 flight,
                 pushes: typical.pushes().to_vec(),
                 pasture,
+                solid: self.solid.as_ref().map(|_| {
+                    Arc::new(
+                        self.barriers
+                            .thickened(self.rules.sheep.radius + self.rules.sheep.clearance),
+                    )
+                }),
+                then: self.rules.goal.then.clone(),
+                margin: typical.margin,
                 walls: self.barriers.walls,
                 goal,
                 rule: self.rules.goal.rule,

@@ -260,13 +260,14 @@ impl Model {
                 .map_or(Ok(number + 0.0), |wanted| Err(source.wrong(key, given, &wanted)))
         };
         layer.note(key, given);
+        let is_switch = [".flies", ".anonymous", ".occluded"].iter().any(|it| key.ends_with(it));
         Ok(match given.get_ref() {
             // A setting's bare words are read as text.
-            DeValue::String(text) if key.ends_with(".flies") => {
+            DeValue::String(text) if is_switch => {
                 text.parse::<bool>().map_err(|_| source.wrong(key, given, "true or false"))?.into()
             }
             DeValue::String(text) => text.to_string().into(),
-            DeValue::Boolean(is_on) if key.ends_with(".flies") => (*is_on).into(),
+            DeValue::Boolean(is_on) if is_switch => (*is_on).into(),
             DeValue::Array(items) => {
                 let is_ground =
                     key.starts_with("field.") || key.ends_with(".polygon") || key == "labels";

@@ -12,11 +12,19 @@ use crate::seed::{Generator, Purpose, generator};
 use crate::sheep::Herd;
 
 impl World {
-    /// The keys of its sheep that are ranges, like `sheep.forces.0.strength`, with their ends. Starts and bodies are left out.
+    /// The keys of its sheep that are ranges, like `sheep.forces.0.strength`, with their ends. Starts, bodies and nerves are left out.
     pub fn sheep_ranges(&self) -> Vec<(String, [f64; 2])> {
         fn below(key: &str, value: &Value) -> Vec<(String, [f64; 2])> {
             match (range(value), value) {
-                _ if ["sheep.start", "sheep.radius", "sheep.clearance"].contains(&key) => {
+                _ if [
+                    "sheep.start",
+                    "sheep.radius",
+                    "sheep.clearance",
+                    "sheep.boldness",
+                    "sheep.habituation",
+                ]
+                .contains(&key) =>
+                {
                     Vec::new()
                 }
                 (Some(ends), _) => vec![(key.to_owned(), ends)],

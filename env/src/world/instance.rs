@@ -39,26 +39,28 @@ const SHELTER: f64 = 0.7;
 const WANDERING: f64 = 2.5;
 
 /// A [`World`](super::World) with its ranges drawn and its obstacles scattered.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Instance {
     /// With all that is scattered among the fixed shapes of its kind.
     pub rules: Rules,
     /// With the dogs' `fear` applied.
     pub model: Arc<dyn SheepModel>,
-    /// The ground, as the centre of a sheep has it.
+    /// The ground, as the centre of a sheep has it. Keep-out areas count as obstacles there.
     pub geometry: Arc<Geometry>,
+    /// What really stops a sheep, if there are such areas.
+    pub(super) solid: Option<Arc<Barriers>>,
     /// The walls, fences and obstacles themselves.
     pub barriers: Barriers,
     /// Those that a flying dog has.
-    sky: Option<Barriers>,
+    pub(super) sky: Option<Barriers>,
     /// Whether any animal is more than a point.
     pub has_bodies: bool,
     /// By kind of dog, and then the sheep's.
-    maps: Arc<[OnceLock<Arc<Map>>]>,
+    pub(super) maps: Arc<[OnceLock<Arc<Map>>]>,
     /// How far inside an open edge of the goal sheep are herded.
     pub(super) margin: f64,
     pub(crate) flight: Flight,
-    pushes: OnceLock<Vec<f64>>,
+    pub(super) pushes: OnceLock<Vec<f64>>,
     /// The standard dog, then each kind.
     pub bodies: Vec<Body>,
     /// What sheep with minds know of it.
@@ -68,11 +70,13 @@ pub struct Instance {
     pub(crate) level: Level,
     pub(crate) pastures: Arc<[Pasture]>,
     /// Its world with each range at the middle, unless it is that.
-    typical: Option<Arc<Self>>,
+    pub(super) typical: Option<Arc<Self>>,
     /// Whether its ground and its bodies are the typical one's.
     pub(super) has_typical_ground: bool,
     pub(super) briefing: OnceLock<Arc<Briefing>>,
     pub(super) repeat: OnceLock<u32>,
+    /// Itself with the next of its later goals.
+    pub(super) next: OnceLock<Arc<Self>>,
     pub(crate) manner: Manner,
 }
 
@@ -96,7 +100,12 @@ impl Instance {
         let starts = bodies.iter().map(|body| body.start.shape());
         let shapes: Vec<_> =
             starts.chain([rules.goal.region.clone(), rules.sheep.start.shape()]).collect();
-        let corners = shapes.iter().chain(&barriers.obstacles).flat_map(Shape::bounds);
+        let corners = shapes
+            .iter()
+            .chain(&barriers.obstacles)
+            .chain(&rules.field.keep_out)
+            .chain(&rules.goal.then)
+            .flat_map(Shape::bounds);
         let content = bounds_of(corners.chain(barriers.fences.iter().flat_map(|fence| fence.ends)));
         let bounds = rules.walls().unwrap_or(content);
         let (room, sheep_margin) = (
@@ -134,11 +143,20 @@ impl Instance {
             .filter(|it| has_typical_ground && (unit, margin) == (it.geometry.unit, it.margin));
         let is_intricate = barriers.is_intricate();
         let barriers = like.map_or_else(|| barriers.ready(), |it| it.barriers.clone());
+        let for_sheep = || match sheep_margin > 0.0 || is_intricate {
+            true => barriers.thickened(sheep_margin),
+            false => barriers.clone(),
+        };
+        let keep_out = &rules.field.keep_out;
+        let solid = like.map_or_else(
+            || (!keep_out.is_empty()).then(|| Arc::new(for_sheep())),
+            |it| it.solid.clone(),
+        );
         let ground = || {
-            let for_sheep = if sheep_margin > 0.0 || is_intricate {
-                barriers.thickened(sheep_margin)
+            let for_sheep = if solid.is_some() {
+                barriers.keeping_out(keep_out, sheep_margin, unit)
             } else {
-                barriers.clone()
+                for_sheep()
             };
             let [least, most] = rules.goal.region.bounds().map(|corner| for_sheep.confined(corner));
             require("goal.region", least.x < most.x && least.y < most.y, "is outside the field")?;
@@ -146,7 +164,7 @@ impl Instance {
                 Geometry::new(barriers, rules.goal.region.clone(), bounds, home, unit, margin)
             };
             let mut geometry = among(for_sheep);
-            if sheep_margin > 0.0
+            if (sheep_margin > 0.0 || solid.is_some())
                 && !is_intricate
                 && barriers.fences.iter().any(|it| it.gate().is_some())
             {
@@ -160,6 +178,12 @@ impl Instance {
         let has_bodies = sheep_margin > 0.0 || !bodies.iter().all(Body::is_point);
         let script = Script::new(&rules.scenarios, &rules.temperaments)?;
         let has_minds = !script.temperaments.is_empty() || rules.minds.buried > 0.0;
+        let has_numbers = !has_minds || bodies.iter().all(|it| !it.anonymous);
+        require(
+            "dogs.anonymous",
+            has_numbers,
+            "cannot be true among sheep with minds, which are spoken to by their numbers",
+        )?;
         let wandering =
             if script.temperaments.is_empty() { 0.0 } else { WANDERING * rules.minds.pace };
         let minds = Setting {
@@ -174,7 +198,7 @@ impl Instance {
             &rules,
             &bodies,
             [unit, sheep_speed],
-            is_intricate,
+            is_intricate || solid.is_some() || rules.field.walkers.count > 0.0,
             known.map(|it| it.manner),
         );
         let instance = Self {
@@ -210,12 +234,15 @@ impl Instance {
             has_typical_ground,
             briefing: OnceLock::new(),
             repeat: OnceLock::new(),
+            next: OnceLock::new(),
+            solid,
         };
         let pastures = like.map_or_else(
             || instance.find_pastures(random).map(Arc::from),
             |it| Ok(Arc::clone(&it.pastures)),
         )?;
-        Ok(Self { pastures, ..instance })
+        let instance = Self { pastures, ..instance };
+        instance.check_later_goals(random).map(|()| instance)
     }
 
     /// The kind of each dog: `requests` are granted in order of id while the kinds last, and the rest are dealt.
@@ -272,7 +299,8 @@ impl Instance {
 
     /// The first kind that has the same ground.
     pub(super) fn first_like(&self, kind: usize) -> usize {
-        (0..kind).find(|&other| self.size(other) == self.size(kind)).unwrap_or(kind)
+        let may_share = kind < self.bodies.len() || self.solid.is_none();
+        (0..kind).find(|&other| may_share && self.size(other) == self.size(kind)).unwrap_or(kind)
     }
 
     /// Its radius, and whether it flies.
@@ -282,8 +310,17 @@ impl Instance {
     }
 
     pub(super) fn new_map(&self, kind: usize, goal: &Goal, unit: f64) -> Arc<Map> {
-        let barriers = self.bodies.get(kind).map_or(&self.barriers, |body| self.barriers_for(body));
-        Arc::new(Map::new(barriers.thickened(self.size(kind).0), goal, unit, self.geometry.bounds))
+        let barriers = match self.bodies.get(kind) {
+            Some(body) => self.barriers_for(body).thickened(body.radius),
+            None => self.barriers.keeping_out(&self.rules.field.keep_out, self.size(kind).0, unit),
+        };
+        Arc::new(Map::new(barriers, goal, unit, self.geometry.bounds))
+    }
+
+    /// What the centre of a sheep cannot pass.
+    #[inline]
+    pub fn sheep_barriers(&self) -> &Barriers {
+        self.solid.as_deref().unwrap_or(&self.geometry.barriers)
     }
 
     /// The distance at which a dog touches a sheep.
@@ -330,7 +367,7 @@ impl Instance {
     /// Where a sheep's `step` takes it, other bodies aside.
     #[inline(always)]
     pub(crate) fn sheep_move(&self, from: Point, step: Point) -> Point {
-        self.geometry.barriers.bounce(from, step.cut(self.longest_sheep_step()))
+        self.sheep_barriers().bounce(from, step.cut(self.longest_sheep_step()))
     }
 
     /// The same for many, whose `steps` become their positions.
@@ -339,7 +376,7 @@ impl Instance {
         if longest < f64::INFINITY {
             steps.iter_mut().for_each(|step| *step = step.cut(longest));
         }
-        self.geometry.barriers.bounce_all(sheep, steps);
+        self.sheep_barriers().bounce_all(sheep, steps);
     }
 
     /// A lone sheep's step away from one dog, at the middles of equal parts of its range of fear.
@@ -377,7 +414,13 @@ impl Instance {
     /// Whether a sheep's step may differ from its forecast.
     #[inline]
     pub fn is_uncertain(&self) -> bool {
-        self.has_minds || self.has_bodies || self.model.is_noisy()
+        self.has_minds || self.has_bodies || self.has_nerves() || self.model.is_noisy()
+    }
+
+    /// Whether sheep differ in their flight, or lose some of it.
+    #[inline]
+    pub fn has_nerves(&self) -> bool {
+        self.rules.sheep.boldness + self.rules.sheep.habituation > 0.0
     }
 
     /// The typical step of the random walk by which a sheep that is left alone gets lost.

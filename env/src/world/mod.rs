@@ -9,6 +9,7 @@ mod fitting;
 mod ground;
 pub mod instance;
 pub mod keys;
+mod later;
 mod presets;
 mod print;
 mod released;
@@ -172,6 +173,9 @@ impl World {
             keys.map(move |(key, value)| (part, key, value))
         });
         for (part, key, value) in keys {
+            if key == "walkers" {
+                continue;
+            }
             let count = value.get("count").map(Value::as_float);
             anyhow::ensure!(
                 count.map_or(!has_range(value), |count| count == Some(0.0)),
@@ -270,8 +274,10 @@ impl World {
 
     /// Whether its games need a seed of their own.
     pub(crate) fn needs_seed(&self) -> bool {
-        let is_unreliable = |body: &Body| body.noise > 0.0 || body.failure > 0.0;
-        self.is_drawn() || self.typical().bodies.iter().any(is_unreliable)
+        let is_unreliable = |body: &Body| body.is_unreliable() || body.failure > 0.0;
+        self.is_drawn()
+            || self.typical().rules.field.walkers.count > 0.0
+            || self.typical().bodies.iter().any(is_unreliable)
     }
 
     /// Whether its ground or its sheep depend on that seed.

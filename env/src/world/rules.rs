@@ -57,6 +57,15 @@ pub struct FieldRules {
     pub scattered_fires: Scattered,
     pub buildings: Vec<Shape>,
     pub scattered_buildings: Scattered,
+    pub keep_out: Vec<Shape>,
+    pub walkers: Walkers,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Walkers {
+    pub count: f64,
+    pub speed: f64,
+    pub radius: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +101,7 @@ pub struct GoalRules {
     pub rule: GoalRule,
     pub share: f64,
     pub hold: f64,
+    pub then: Vec<Shape>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +110,8 @@ pub struct SheepRules {
     pub radius: f64,
     pub clearance: f64,
     pub max_speed: f64,
+    pub boldness: f64,
+    pub habituation: f64,
     /// The model's name and its own keys.
     #[serde(flatten)]
     pub model: toml::Table,
@@ -133,11 +145,12 @@ impl Rules {
 
     /// Checks what spans several numbers. Each one's own range is checked as it is read.
     pub fn check(&self) -> Result<(), Fault> {
-        let FieldRules { fences, obstacles, fires, buildings, .. } = &self.field;
+        let FieldRules { fences, obstacles, fires, buildings, keep_out, .. } = &self.field;
         self.field.boundary.iter().try_for_each(|it| check_shape("field.boundary", it, false))?;
         let corners: usize = obstacles
             .iter()
             .chain(fires)
+            .chain(keep_out)
             .chain(&self.field.boundary)
             .map(Shape::polygon_corners)
             .sum();
@@ -180,6 +193,12 @@ impl Rules {
                 MAX_OBSTACLES,
                 "fires and obstacles",
             ),
+            (
+                "keep_out",
+                keep_out.len() as f64,
+                MAX_OBSTACLES,
+                "keep-out areas, fires and obstacles",
+            ),
         ] {
             count = more.round() + if key == things { 0.0 } else { count };
             require(
@@ -194,13 +213,20 @@ impl Rules {
             let reason = format!("must be from 0 to less than the fence's length of {length}");
             require(&format!("{key}.gate"), (0.0..length).contains(gate), &reason)?;
         }
-        for (key, shapes) in [("obstacles", obstacles), ("fires", fires), ("buildings", buildings)]
-        {
+        for (key, shapes) in [
+            ("obstacles", obstacles),
+            ("fires", fires),
+            ("buildings", buildings),
+            ("keep_out", keep_out),
+        ] {
             for (index, shape) in shapes.iter().enumerate() {
                 check_shape(&format!("field.{key}.{index}"), shape, false)?;
             }
         }
         check_shape("goal.region", &self.goal.region, false)?;
+        for (index, shape) in self.goal.then.iter().enumerate() {
+            check_shape(&format!("goal.then.{index}"), shape, false)?;
+        }
         check_start("sheep.start", &self.sheep.start)
     }
 }

@@ -8,6 +8,8 @@ use crate::geometry::point::Point;
 
 /// A buried sheep is seen from this many times the reach of digging.
 pub const BURIED_SEEN: f64 = 2.0;
+/// Among obstacles that hide sheep, a dog counts on seeing at most this part of the diagonal.
+const OCCLUDED: f64 = 0.2;
 /// The cells along the longer side.
 const CELLS: [f64; 2] = [12.0, 64.0];
 /// An open field's map reaches this many standard deviations of a whole game's wandering beyond its contents.
@@ -30,10 +32,11 @@ impl Instance {
         let is_housed = minds.housed > 2.0 * minds.buried && !buildings.is_empty();
         let must_listen = minds.buried > 0.0 && !(is_housed && body.is_short_sighted());
         let sight = if must_listen { body.sight.min(to_buried) } else { body.sight };
+        let [least, most] = geometry.bounds;
+        let sight = if body.occluded { sight.min(OCCLUDED * least.distance(most)) } else { sight };
         if sight >= Body::NO_LIMIT {
             return None;
         }
-        let [least, most] = geometry.bounds;
         let margin = match geometry.barriers.walls {
             Some(_) => 0.0,
             None => {
@@ -75,7 +78,9 @@ impl Instance {
             return Cell::Goal;
         }
         let at = geometry.barriers.confined(at);
-        let has_way = || geometry.has_one_way || geometry.route(at, false).is_some();
-        if geometry.barriers.is_free(at) && has_way() { Cell::Open } else { Cell::Closed }
+        let has_way = || {
+            geometry.has_one_way || geometry.route(geometry.outside_keep_out(at), false).is_some()
+        };
+        if self.sheep_barriers().is_free(at) && has_way() { Cell::Open } else { Cell::Closed }
     }
 }

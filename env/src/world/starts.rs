@@ -125,7 +125,7 @@ impl Instance {
     fn joins(&self, kind: usize, pasture: &Pasture, at: Point) -> bool {
         if self.bodies[kind].flies {
             return true;
-        } else if !self.has_bodies {
+        } else if !self.has_bodies && self.solid.is_none() {
             return self.geometry.is_in(&pasture.area, at);
         }
         let map = self.dog_map(kind);

@@ -67,7 +67,7 @@ impl Model {
         stride: usize,
         mut surprise: impl FnMut(Point),
     ) -> Vec<State> {
-        let barriers = &self.instance.geometry.barriers;
+        let barriers = self.instance.sheep_barriers();
         let first = Vec::from_iter(first_places(trial).map(|at| barriers.freed(at, barriers.skin)));
         let beliefs = vec![Belief::default(); first.len()];
         let mut state =
@@ -135,7 +135,7 @@ impl Model {
 
     /// Tracks that its own sheep might have given, with the same fixes. The dogs keep their places beside the flock.
     pub fn imitate(&self, trial: &Frames, random: &mut Generator) -> Frames {
-        let barriers = &self.instance.geometry.barriers;
+        let barriers = self.instance.sheep_barriers();
         let mut now =
             Vec::from_iter(first_places(trial).map(|at| barriers.freed(at, barriers.skin)));
         let (mut earlier, mut states, mut made) = (now.clone(), Vec::new(), trial.clone());

@@ -22,6 +22,8 @@ pub struct Barriers {
     pub fences: Vec<Fence>,
     /// With the fires.
     pub obstacles: Vec<Shape>,
+    /// Those of them that sheep can in fact enter.
+    pub keep_out: Vec<Shape>,
     /// A polygon within the walls, which nobody can leave.
     pub boundary: Option<Shape>,
     /// Whether its fences were few, before any was split at its gate.
@@ -43,6 +45,7 @@ impl Barriers {
             walls,
             fences,
             obstacles,
+            keep_out: Vec::new(),
             boundary: None,
             is_simple: false,
             index,
@@ -84,7 +87,7 @@ impl Barriers {
         .ready()
     }
 
-    fn with_edges(&self, radius: f64, margin: f64) -> Self {
+    pub(crate) fn with_edges(&self, radius: f64, margin: f64) -> Self {
         let inward = Point::new(radius, radius);
         let rails: Vec<_> = self.fences.iter().flat_map(Fence::rails).collect();
         let edges = rails.iter().map(|&[from, to]| Edge { from, to, radius: margin });

@@ -10,7 +10,7 @@ const MOST_PROBES: usize = 128;
 const WAYS_PER_SIDE: usize = 2;
 
 /// Where sheep have to go.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Goal {
     /// It runs on through any wall that it touches, so that a sheep on that wall is well inside.
     pub region: Shape,

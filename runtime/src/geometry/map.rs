@@ -1,7 +1,7 @@
 //! The ground as a body of one size has it, with exact ways that rest on edges and corners alone. An exported dog carries it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU16, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::barriers::Barriers;
 use super::goal::Goal;
@@ -29,10 +29,11 @@ pub struct Map {
     /// The middle of the goal.
     pub centre: Point,
     unit: f64,
-    graph: Graph,
+    graph: Arc<Graph>,
     /// By corner: what is left of the way in, and of the way out.
     rests: [OnceLock<Vec<f64>>; 2],
-    bounds: [Point; 2],
+    /// The walls, or a box around all that an open field holds.
+    pub bounds: [Point; 2],
     /// The same by point of a grid: the corner to head for. It is empty if there are few.
     hints: [Vec<OnceLock<Option<u32>>>; 2],
     /// By the same points: how the way from there starts. Any thread that fills one finds the same.
@@ -51,16 +52,31 @@ pub struct Way {
 }
 
 impl Map {
-    /// The `bounds` are the walls, or a box around all that an open field holds.
+    /// Finds the corners.
     pub fn new(barriers: Barriers, goal: &Goal, unit: f64, bounds: [Point; 2]) -> Self {
+        let graph = Arc::new(Graph::around(&barriers, goal, unit));
+        Self::with_graph(barriers, graph, goal, unit, bounds)
+    }
+
+    /// The same ground and corners, with another goal.
+    pub fn with_goal(&self, goal: &Goal) -> Self {
+        Self::with_graph(self.barriers.clone(), self.graph.clone(), goal, self.unit, self.bounds)
+    }
+
+    fn with_graph(
+        barriers: Barriers,
+        graph: Arc<Graph>,
+        goal: &Goal,
+        unit: f64,
+        bounds: [Point; 2],
+    ) -> Self {
         let [least, most] = bounds;
         let far = Point::new(4.0, 4.0) * least.distance(most);
         let finite = |shape: &Shape| {
             let [low, high] = shape.bounds();
             shape.cut_to([low.max(least - far), high.min(most + far)])
         };
-        let (goals, graph) =
-            ([&goal.core, &goal.region].map(finite), Graph::around(&barriers, goal, unit));
+        let goals = [&goal.core, &goal.region].map(finite);
         let hints = [(); 2].map(|()| {
             vec![
                 OnceLock::new();
@@ -106,6 +122,9 @@ impl Map {
         if self.barriers.edges().is_empty() {
             return self.straight_on(point, leaving).0;
         }
+        if let Some(way) = self.way_out(point, leaving) {
+            return way;
+        }
         match self.signpost(point, leaving) {
             Some(STRAIGHT) => self.straight_on(point, leaving).0,
             Some(corner) if self.goals[usize::from(leaving)].contains(point) == leaving => {
@@ -119,6 +138,16 @@ impl Map {
             }
             _ => self.searched_way(point, leaving),
         }
+    }
+
+    #[inline]
+    fn way_out(&self, point: Point, leaving: bool) -> Option<Way> {
+        let onward = |exit| {
+            let way = self.searched_way(exit, leaving);
+            (way.length, way.forward)
+        };
+        let (length, forward, exit) = self.barriers.way_out(point, onward)?;
+        Some(Way { length, straight: point.distance(exit), forward })
     }
 
     /// What the corners of the cell that holds `point` all head for, if they agree.
@@ -167,7 +196,7 @@ impl Map {
         }
     }
 
-    /// The same way, with no grid trusted.
+    /// The way from outside any keep-out area, with no grid trusted.
     pub fn searched_way(&self, point: Point, leaving: bool) -> Way {
         self.straight(point, leaving).unwrap_or_else(|| {
             let hinted = (self.graph.nodes.len() > FEW_CORNERS).then(|| {

@@ -7,6 +7,7 @@ mod gaps;
 pub mod goal;
 pub mod graph;
 mod index;
+mod keep_out;
 pub mod lanes;
 pub mod map;
 pub mod point;
@@ -16,7 +17,7 @@ pub mod shape;
 use self::point::Point;
 
 /// Axes at the goal's entrance, with x pointing out of it, or else at the goal's centre.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Chart {
     /// Where they meet.
     pub origin: Point,

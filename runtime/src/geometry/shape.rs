@@ -47,6 +47,25 @@ impl Shape {
         if let Self::Rectangle(_) = self { Self::around(corners) } else { self.clone() }
     }
 
+    /// Itself with its edge `by` farther out. A polygon that would then cross itself stays as it is.
+    pub fn grown(&self, by: f64) -> Self {
+        match *self {
+            Self::Rectangle([x0, y0, x1, y1]) => {
+                Self::Rectangle([x0 - by, y0 - by, x1 + by, y1 + by])
+            }
+            Self::Circle([x, y, radius]) => Self::Circle([x, y, radius + by]),
+            Self::Polygon(_) => {
+                let sides = self.edges(0.0);
+                let corners =
+                    sides.iter().zip(sides.iter().cycle().skip(1)).map(|(before, after)| {
+                        let (a, b) = (outward(before), outward(after));
+                        before.to + (a + b) * (by / (1.0 + a.dot(b)).max(0.3))
+                    });
+                Polygon::try_from(Vec::from_iter(corners)).map_or(self.clone(), Self::Polygon)
+            }
+        }
+    }
+
     /// Itself, or a polygon that stands for it.
     pub fn to_polygon(&self) -> Option<Polygon> {
         if let Self::Polygon(polygon) = self {

@@ -81,6 +81,6 @@ impl Tracker {
         for (step, habit) in self.next.iter_mut().zip(&self.habits) {
             *step = if habit.is_buried { Point::ZERO } else { *step + habit.drift };
         }
-        briefing.pasture.barriers.bounce_all(&self.sheep, &mut self.next);
+        briefing.solid().bounce_all(&self.sheep, &mut self.next);
     }
 }

@@ -15,6 +15,8 @@ use crate::search::{SearchMap, SearchPlace};
 
 /// A sheep is missing once the dog is within this part of its sight of where it should be.
 const LOST_WITHIN: f64 = 0.6;
+/// No obstacle hides it within this many units.
+const BESIDE: f64 = 2.0;
 /// Or, if the dog's sight has no limit, after this many ticks without a sighting.
 pub const LOST_AFTER: u32 = 50;
 /// The unforeseen step of a sheep, as a part of a driven one's: left alone, and beside a dog.
@@ -43,6 +45,10 @@ pub struct Percept {
     pub dogs: Vec<Option<Point>>,
     /// The same by sheep. The list may grow from tick to tick.
     pub sheep: Vec<Option<Point>>,
+    /// People, carts and the like, each with its radius.
+    pub avoid: Vec<(Point, f64)>,
+    /// The ticks by which the next move is expected to come late.
+    pub lateness: f64,
     /// The dogs that are seen to have broken down.
     pub stopped: Vec<usize>,
     /// The sheep that are seen or heard to be buried.
@@ -74,6 +80,10 @@ pub struct Tracker {
     pub tracks: Vec<Track>,
     /// By sheep, if they have minds.
     pub habits: Vec<Habit>,
+    /// As last perceived.
+    pub avoid: Vec<(Point, f64)>,
+    /// The same.
+    pub lateness: f64,
     /// What it has learned of them.
     pub lore: Lore,
     /// Where to look for missing sheep.
@@ -125,6 +135,8 @@ impl Tracker {
             self.lore.conclude(&setup.briefing, setup.body(self.owner).noise);
         }
         self.see_dogs(setup, percept);
+        self.avoid.clone_from(&percept.avoid);
+        self.lateness = percept.lateness;
         setup.briefing.minds.iter().for_each(|minds| self.listen(minds, percept));
         if is_in_doubt && self.search.is_some() {
             let ages = self.tracks.iter().map(|track| track.age).enumerate();
@@ -144,8 +156,15 @@ impl Tracker {
     }
 
     fn begin(&mut self, setup: &Setup, sheep: usize) {
-        let (dogs, area) = (setup.kinds.len(), &setup.kind(self.owner).search);
+        let dogs = setup.kinds.len();
         (self.dogs, self.status) = (vec![NOWHERE; dogs], vec![Status::Unseen; dogs]);
+        self.take_goal(setup, sheep);
+    }
+
+    /// Starts on the goal of `setup`, for so many `sheep`.
+    pub(crate) fn take_goal(&mut self, setup: &Setup, sheep: usize) {
+        let (dogs, area) = (setup.kinds.len(), &setup.kind(self.owner).search);
+        (self.held, self.place) = (0, None);
         self.search = area
             .as_ref()
             .map(|it| SearchMap::new(it, [self.owner, dogs], sheep, setup.black.is_some()));
@@ -169,7 +188,7 @@ impl Tracker {
                 (Some(seen), _) => {
                     track.variance += drift + f64::from(was_in_sight && track.is_driven) * driven;
                     let predicted = if was_in_sight { self.next[sheep] } else { before };
-                    track.correct([predicted, seen], noise, &briefing.pasture.barriers, convincing)
+                    track.correct([predicted, seen], noise, briefing.solid(), convincing)
                 }
                 (None, Some(age)) if self.is_lost(setup, sheep, age) => {
                     self.lose(sheep);
@@ -193,7 +212,13 @@ impl Tracker {
         match setup.briefing.minds.filter(|_| self.habits[sheep].is_buried) {
             Some(minds) => offset.length() < minds.reach,
             None if body.is_short_sighted() => {
+                let is_in_view = || {
+                    offset.length() < BESIDE * setup.briefing.flight.unit
+                        || setup.briefing.solid().is_clear(self.sheep[sheep], self.dogs[self.owner])
+                };
                 offset.dot(offset) < (LOST_WITHIN * body.sight).powi(2)
+                    && f64::from(age) >= body.blink()
+                    && (!body.occluded || is_in_view())
             }
             None => age >= LOST_AFTER,
         }
