@@ -1,5 +1,7 @@
 //! How a game was played, beyond who won and when: what it cost the robots and the sheep.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use sheepdog_env::{Field, Point};
 
@@ -15,6 +17,15 @@ pub struct Conduct {
     pub afraid: f64,
     /// The least distance between the centres of a dog and any other animal.
     pub closest: f64,
+    /// The sheep that were ever in a keep-out area, if the world has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trespassers: Option<u32>,
+    /// The times that a dog's move made it touch a walker, if the world has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub touches: Option<u32>,
+    /// The numbers of those sheep, while the game is played.
+    #[serde(skip)]
+    pub(crate) entered: BTreeSet<usize>,
 }
 
 impl Conduct {
@@ -25,6 +36,9 @@ impl Conduct {
             paths: vec![0.0; field.dogs().len()],
             afraid: 0.0,
             closest: f64::INFINITY,
+            trespassers: None,
+            touches: (field.world().typical().rules.field.walkers.count > 0.0).then_some(0),
+            entered: BTreeSet::new(),
         };
         conduct.add(field.dogs(), field);
         Self { afraid: 0.0, ..conduct }
@@ -41,11 +55,25 @@ impl Conduct {
                 .map(|&other| (other - at).dot(other - at))
                 .fold(f64::INFINITY, |a, b| if b < a { b } else { a });
             self.closest = self.closest.min(least.sqrt());
+            let body = field.body(dog);
+            let meets = |&(walker, radius): &(Point, f64)| {
+                !body.flies
+                    && (at.distance(walker)..=earlier[dog].distance(walker))
+                        .contains(&(radius + body.radius))
+            };
+            self.touches =
+                self.touches.map(|count| count + field.walkers().filter(meets).count() as u32);
+        }
+        for area in &field.instance().rules.field.keep_out {
+            self.entered
+                .extend((0..field.sheep().len()).filter(|&it| area.encloses(field.sheep()[it])));
+            self.trespassers = Some(self.entered.len() as u32);
         }
     }
 
     /// With six significant digits, which is what files hold.
     pub(crate) fn rounded(mut self) -> Self {
+        self.entered.clear();
         for number in self.paths.iter_mut().chain([&mut self.afraid, &mut self.closest]) {
             *number = format!("{number:.5e}").parse().unwrap_or(*number);
         }

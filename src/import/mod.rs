@@ -22,7 +22,7 @@ const RADIUS: f64 = 15.0;
 const STRAIGHT: f64 = 0.02;
 /// More features outside the field than this share one line.
 const LISTED: usize = 10;
-const ROLES: &str = "field, goal, obstacle, fence, gate, sheep, dogs or ignore";
+const ROLES: &str = "field, goal, obstacle, keep_out, fence, gate, sheep, dogs or ignore";
 const OUTSIDE: &str = "left out, since it is outside the field";
 
 /// A map in metres. Each shape has the name of its feature, if that has one.
@@ -31,6 +31,7 @@ pub struct Paddock {
     field: Polygon,
     goal: (Shape, Option<String>),
     obstacles: Vec<(Shape, Option<String>)>,
+    keep_out: Vec<(Shape, Option<String>)>,
     fences: Vec<([Point; 2], Option<String>)>,
     /// Of the sheep and of the dogs.
     starts: [Option<Shape>; 2],
@@ -47,6 +48,7 @@ struct Sorting<'a> {
     goal: Option<(usize, Shape)>,
     starts: [Option<Shape>; 2],
     obstacles: Vec<(usize, MultiPolygon)>,
+    keep_out: Vec<(Shape, Option<String>)>,
     fences: Vec<(usize, MultiLineString)>,
 }
 
@@ -57,8 +59,9 @@ impl Paddock {
         let by_role = (0..features.len()).filter(|&it| features[it].has_role(&["goal"]));
         let goals = &goal.map_or_else(|| Ok(by_role.collect()), |name| called(features, name))?;
         let field = &Field::pick(features, field, goals)?;
-        let (goal, starts, obstacles, fences) = Default::default();
-        let mut sorting = Sorting { features, field, goals, goal, starts, obstacles, fences };
+        let (goal, starts, obstacles, keep_out, fences) = Default::default();
+        let mut sorting =
+            Sorting { features, field, goals, goal, starts, obstacles, keep_out, fences };
         let mut uses =
             (0..features.len()).map(|it| sorting.take(it)).collect::<Result<Vec<_>>>()?;
         sorting.open_gates(&mut uses);
@@ -121,6 +124,10 @@ impl Sorting<'_> {
                 self.starts[usize::from(role == "dogs")] = Some(self.region(number)?);
                 if role == "dogs" { "where the dogs start" } else { "where the sheep start" }
             }
+            (Some("keep_out" | "keep-out" | "keep out"), _) => {
+                self.keep_out.push((self.region(number)?, feature.name.clone()));
+                "an area that sheep must keep out of"
+            }
             _ if !gates::gates(feature, drawn).is_empty() => "a gate",
             (Some("fence"), _) if drawn.points.is_empty() => self.add_fence(number, &drawn.outlines()),
             (Some("obstacle"), _) if !drawn.enclosures().is_empty() => self.add_obstacle(number, &drawn.enclosures())?,
@@ -137,7 +144,7 @@ impl Sorting<'_> {
         .to_owned())
     }
 
-    /// The part in the field of a goal or a start.
+    /// The part in the field of a goal, a start or a keep-out area.
     fn region(&self, number: usize) -> Result<Shape> {
         let (label, drawn, field) =
             (&self.features[number].label, &self.field.drawn[number], self.field);
@@ -293,6 +300,7 @@ impl Sorting<'_> {
             goal,
             obstacles,
             fences,
+            keep_out: self.keep_out,
             starts: self.starts,
             account,
         })

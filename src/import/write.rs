@@ -15,8 +15,12 @@ impl Paddock {
     pub fn to_toml(&self, base: Option<&str>) -> String {
         let field = Shape::Polygon(self.field.clone());
         let own = |text: &'static str| if base.is_some() { "" } else { text };
-        let named =
-            self.obstacles.iter().chain([&self.goal]).map(|(shape, name)| (shape.centre(), name));
+        let named = self
+            .obstacles
+            .iter()
+            .chain(&self.keep_out)
+            .chain([&self.goal])
+            .map(|(shape, name)| (shape.centre(), name));
         let named =
             named.chain(self.fences.iter().map(|([from, to], name)| ((*from + *to) / 2.0, name)));
         let labels = named.filter_map(|(at, name)| {
@@ -30,7 +34,7 @@ impl Paddock {
         format!(
             "# Made by `sheepdog import`. Lengths are metres, with x east and y north. `sheepdog world FILE` explains every key.\n\
              base = {}\n{}labels = {}\n\n\
-             [field]\n# The longitude and latitude of (0, 0).\nanchor = [{}, {}]\nboundary = {}\nobstacles = {}\n\
+             [field]\n# The longitude and latitude of (0, 0).\nanchor = [{}, {}]\nboundary = {}\nobstacles = {}\nkeep_out = {}\n\
              # Add `gate = 4` to a fence for a gap of 4 m in its middle.\nfences = {}\n\n\
              [goal]\nregion = {}\n{}\n\
              [sheep]\n# They start on any free ground within this.\nstart = {sheep}\n{}\n\
@@ -42,6 +46,7 @@ impl Paddock {
             self.anchor.place().y,
             shape(&field),
             list(self.obstacles.iter().map(|(it, name)| (shape(it), name))),
+            list(self.keep_out.iter().map(|(it, name)| (shape(it), name))),
             list(fences),
             shape(&self.goal.0),
             own("rule = \"all\"\n"),

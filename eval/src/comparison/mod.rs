@@ -92,6 +92,10 @@ struct Cell {
     path: Option<f64>,
     afraid: Option<f64>,
     closest: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trespassers: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    touches: Option<f64>,
     timeout_score: Option<f64>,
     illegal_moves: Option<u64>,
     late_moves: u64,
@@ -186,7 +190,12 @@ impl Comparison {
             tick_seconds: suite.world().tick_seconds(),
             shows_conduct: suite.world().typical().has_bodies
                 || suite.world().typical().hold() > 0
-                || suite.world().tick_seconds().is_some(),
+                || suite.world().tick_seconds().is_some()
+                || results
+                    .outcomes()
+                    .iter()
+                    .flat_map(|it| &it.conduct)
+                    .any(|it| it.trespassers.or(it.touches).is_some()),
             rival: match baselines[..] {
                 [] => methods[0].name.clone(),
                 [only] => methods[only].name.clone(),
@@ -321,6 +330,8 @@ fn cell(method: &Method, runs: &[Vec<&Outcome>], tick_seconds: Option<f64>) -> C
         path: mean_of(|it| Some(it.path())),
         afraid: mean_of(|it| Some(it.afraid)),
         closest: conducts.iter().map(|it| it.closest).reduce(f64::min),
+        trespassers: mean_of(|it| it.trespassers.map(f64::from)),
+        touches: mean_of(|it| it.touches.map(f64::from)),
         finish_rate: mean(all().map(|outcome| outcome.finished.into())),
         ticks,
         timeout_score: timeout_score.is_finite().then_some(timeout_score),

@@ -90,9 +90,22 @@ fn conduct<'a>(comparison: &'a Comparison) -> String {
         of("path", &|it| it.path),
         of("closest", &|it| it.closest),
     ];
+    let mishaps = [
+        columns[0].clone(),
+        columns[1].clone(),
+        of("trespassers", &|it| it.trespassers),
+        of("touches", &|it| it.touches),
+    ];
+    let mishaps = match cells.iter().any(|(_, cell)| cell.trespassers.or(cell.touches).is_some()) {
+        true => format!(
+            "\nIn a mean game: the sheep that entered a keep-out area, and the times that a dog ran into a walker.\n\n{}",
+            render(&mishaps, 2)
+        ),
+        false => String::new(),
+    };
     let lengths = if comparison.tick_seconds.is_some() { ", in metres" } else { "" };
     format!(
-        "Mean {unit} to settle, to gather first (of the flocks that did), and that a sheep is afraid. Then\na dog's mean path, and the least distance from a dog's centre to another animal's{lengths}.\n\n{}",
+        "Mean {unit} to settle, to gather first (of the flocks that did), and that a sheep is afraid. Then\na dog's mean path, and the least distance from a dog's centre to another animal's{lengths}.\n\n{}{mishaps}",
         render(&columns, 2)
     )
 }

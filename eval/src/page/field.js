@@ -1,7 +1,7 @@
 const TRAIL_TICKS = 45;
 const INK = {
   outside: "#35512f", grass: "#5d914e", goal: "#44703f", obstacle: "#b9a271", building: "#7f867c", fire: "#e8442a", fence: "#e2c48c",
-  wool: "#faf8f0", dark: "#17191c", stopped: "#9b9b94", belief: "#00f0ff", held: "#ffd23f",
+  wool: "#faf8f0", dark: "#17191c", stopped: "#9b9b94", belief: "#00f0ff", held: "#ffd23f", keepOut: "#b0566f", walker: "#3a56c5",
 };
 const DOG_COLOURS = ["#ff7a1a", "#3fc1ff", "#ff5fa8", "#ffd23f", "#b48cff", "#2fe0b0", "#ffb59e", "#7f9cff", "#d4f04a", "#e59bff"];
 const dogColour = (dog) => DOG_COLOURS[dog % DOG_COLOURS.length];
@@ -41,6 +41,7 @@ class FieldView {
     this.beliefs = unpack(game.beliefs, 3 * (this.sheep + 1));
     this.unheard = unpack(game.unheard, this.dogs + this.sheep);
     this.poses = unpack(game.poses, this.dogs + 1);
+    Object.assign(this, { stages: game.stages, walkers: game.walkers, walks: unpack(game.walks, 2 * game.walkers) });
     this.minds = game.minds && new MindsView(this, game.minds);
     this.canvas = element("canvas", { role: "img", "aria-label": "The field" });
     this.pen = this.canvas.getContext("2d");
@@ -98,18 +99,22 @@ class FieldView {
     this.minds?.draw(time, show);
     if (show.chosen && time < this.last) this.drawChosen(time);
     if (show.beliefs && this.seenBy != null) this.drawBelief(time);
+    this.drawWalkers();
     this.drawDogs(time);
     for (const [name, at] of this.ground.labels) this.write(name, at);
     this.fill(INK.held, () => this.pen.rect(left, top, side * this.held(Math.floor(time)), 6 * this.pixel));
   }
 
   drawGround() {
-    const { walls, goal, fences, obstacles, fires, buildings } = this.ground;
+    const { walls, goal, then, keep_out, fences, obstacles, fires, buildings } = this.ground;
+    const [now, ...later] = [goal, ...then].slice(this.stages.filter((tick) => tick <= this.tick).length);
     this.fill(INK.outside, () => this.pen.rect(...this.shown));
     this.fill(INK.grass, () => (walls ? this.outline(walls) : this.pen.rect(...this.shown)));
     this.pen.save();
     this.pen.clip();
-    this.fill(INK.goal, () => this.outline(goal));
+    this.fill(INK.goal, () => this.outline(now));
+    this.stroke(INK.goal, 0.6, () => later.forEach((it) => this.outline(it)));
+    for (const area of keep_out) this.fill(INK.keepOut, () => this.outline(area));
     for (const obstacle of obstacles) this.fill(INK.obstacle, () => this.outline(obstacle));
     for (const building of buildings) this.fill(INK.building, () => this.outline(building));
     for (const fire of fires) {
@@ -122,6 +127,15 @@ class FieldView {
       fences.forEach((rail) => this.line(rail));
     });
     this.fill("#f6e3b8", () => fences.flat().forEach((post) => this.circle(post, 0.4 * this.mark)));
+  }
+
+  drawWalkers() {
+    for (let walker = 0; walker < this.walkers; walker++) {
+      const at = [0, 1].map((axis) => this.walks[2 * (this.tick * this.walkers + walker) + axis] / this.resolution);
+      const trace = () => this.circle(at, Math.max(this.ground.walker_radius, this.mark));
+      this.fill(INK.walker, trace);
+      this.stroke(INK.wool, 0.25, trace);
+    }
   }
 
   outline(corners) {

@@ -52,10 +52,12 @@ function conductTable({ configurations, tick_seconds: tick }, [unit, perTick]) {
   const three = (number) => (number == null ? "–" : `${Number(number.toPrecision(3))}`);
   const time = (ticks) => three(ticks == null ? null : ticks * perTick);
   const metres = tick ? ", m" : "";
+  const mishaps = [["trespassers", "sheep in a keep-out area"], ["touches", "walkers touched"]].filter(([key]) => configurations.some((row) => row.methods.some((cell) => cell[key] != null)));
   const rows = configurations.flatMap((row) => row.methods.map((cell) => [
     cell.name, row.name, time(cell.ticks.value), percent(cell.finish_rate), time(cell.gathered), time(cell.afraid), three(cell.path), three(cell.closest),
+    ...mishaps.map(([key]) => three(cell[key])),
   ]));
-  return table(["dog", "configuration", unit, "finished", "first gathered", "afraid", `path${metres}`, `closest${metres}`], rows);
+  return table(["dog", "configuration", unit, "finished", "first gathered", "afraid", `path${metres}`, `closest${metres}`, ...mishaps.map(([, heading]) => heading)], rows);
 }
 
 const section = (title, note, content) => element("section", {}, element("h2", {}, title), element("p", {}, note), content);

@@ -88,13 +88,17 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
     let Ok(()) = canvas
         .fill_solid(&grass, if boundary.clone().count() > 0 { Ink::Black } else { Ink::Grass });
     let inked = [
+        (&ground.keep_out, Ink::Black),
         (&ground.buildings, Ink::Halo),
         (&ground.obstacles, Ink::Fence),
         (&ground.fires, Ink::Dog),
     ];
     let obstacles =
         inked.into_iter().flat_map(|(shapes, ink)| shapes.iter().map(move |shape| (shape, ink)));
-    for (shape, ink) in boundary.chain([(&ground.goal, Ink::Pen)]).chain(obstacles) {
+    for (shape, ink) in boundary
+        .chain([(ground.goal_at(game.stages.partition_point(|&it| it as usize <= tick)), Ink::Pen)])
+        .chain(obstacles)
+    {
         let step = ground.view.1 / f64::from(FIELD);
         let is_inside = |dot: &Point| {
             shape.0.contains(
@@ -135,6 +139,10 @@ fn draw_game(canvas: &mut Canvas, corner: Point, replay: &Replay, game: &Recordi
             dots(2.0 * ground.sheep_radius).max(10),
             disc(if number < replay.black.unwrap_or(0) { Ink::Black } else { Ink::White }),
         );
+    }
+    for walker in game.walks.get(tick).into_iter().flat_map(|it| it.as_chunks().0) {
+        circle(walker, dots(2.0 * ground.walker_radius).max(14), disc(Ink::Fence));
+        circle(walker, dots(2.0 * ground.walker_radius).max(14), ring(Ink::White));
     }
     if let Some(minds) = &game.minds {
         for (sheep, _) in

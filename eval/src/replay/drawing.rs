@@ -26,6 +26,8 @@ pub fn svg(field: &Field) -> Result<String> {
     let goal = std::slice::from_ref(&ground.goal);
     for (shapes, colour) in [
         (goal, "#47733f"),
+        (&ground.then, "#518245"),
+        (&ground.keep_out, "#b0566f"),
         (&ground.obstacles, "#b9a271"),
         (&ground.buildings, "#8a8f86"),
         (&ground.fires, "#e8442a"),
@@ -47,7 +49,11 @@ pub fn svg(field: &Field) -> Result<String> {
         .iter()
         .enumerate()
         .map(|(dog, at)| (at, ground.length(field.body(dog).radius).max(1.0), "#ff7a1a"));
-    for (&at, radius, colour) in sheep.chain(dogs) {
+    let walkers =
+        field.walkers().map(|(at, radius)| (at, ground.length(radius).max(1.0), "#3a56c5"));
+    for (at, radius, colour) in
+        sheep.chain(dogs).map(|(&at, radius, colour)| (at, radius, colour)).chain(walkers)
+    {
         let Point { x, y } = ground.point(at);
         writeln!(svg, "<circle cx='{x}' cy='{y}' r='{radius}' fill='{colour}'/>")?;
     }

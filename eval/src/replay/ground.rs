@@ -25,6 +25,10 @@ pub struct Ground {
     pub view: (Point, f64),
     pub walls: Option<Drawn>,
     pub goal: Drawn,
+    /// The goals after that.
+    pub then: Vec<Drawn>,
+    pub keep_out: Vec<Drawn>,
+    pub walker_radius: f64,
     pub fences: Vec<[Point; 2]>,
     pub obstacles: Vec<Drawn>,
     pub fires: Vec<Drawn>,
@@ -78,6 +82,9 @@ impl Ground {
                 .map(|it| (it.name.clone(), point(it.at)))
                 .collect(),
             goal: shape(instance.rules.goal.region.clone()),
+            then: instance.rules.goal.then.iter().cloned().map(shape).collect(),
+            keep_out: instance.rules.field.keep_out.iter().cloned().map(shape).collect(),
+            walker_radius: instance.rules.field.walkers.radius * scale,
             fences: barriers
                 .fences
                 .iter()
@@ -100,6 +107,11 @@ impl Ground {
 
     pub fn point(&self, at: Point) -> Point {
         upright((at - self.origin) * self.scale, self.is_metric)
+    }
+
+    /// The goal at a `stage`.
+    pub fn goal_at(&self, stage: usize) -> &Drawn {
+        stage.checked_sub(1).map_or(&self.goal, |later| &self.then[later])
     }
 
     /// A heading of the world, in the picture.

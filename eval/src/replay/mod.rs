@@ -217,7 +217,12 @@ fn goal(instance: &Instance, task: Task) -> String {
     } else {
         String::new()
     };
-    format!("{who} in the goal{}{hold}", if task == Task::Basic { "" } else { " and no white one" })
+    let place = if goal.then.is_empty() {
+        "the goal".to_owned()
+    } else {
+        format!("each of {} goals in turn", goal.then.len() + 1)
+    };
+    format!("{who} in {place}{}{hold}", if task == Task::Basic { "" } else { " and no white one" })
 }
 
 /// Draws `field` as it stands, in its world, as an SVG file.

@@ -26,6 +26,12 @@ pub struct Recording {
     /// By tick: the hold's progress up to 10,000, and each dog's heading in hundredths of a radian. Empty without bodies or a hold.
     #[serde(serialize_with = "packed")]
     pub poses: Vec<Vec<i16>>,
+    /// The tick at which each later goal became the goal.
+    pub stages: Vec<u32>,
+    /// By tick: x and y of each walker.
+    #[serde(serialize_with = "packed")]
+    pub walks: Vec<Vec<i16>>,
+    pub walkers: usize,
     pub minds: Option<Minds>,
     /// In tracks, by tick: 1 for each animal that is not heard from, which is not drawn.
     #[serde(serialize_with = "packed")]
@@ -65,6 +71,8 @@ impl Recording {
     ) -> Result<Self> {
         let mut frames: Vec<Vec<i16>> = Vec::new();
         let (mut bodies, mut beliefs, mut poses) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut stages, mut walks, walkers) =
+            (Vec::new(), Vec::new(), trial.field().walkers().count());
         let mut minds = trial.field().instance().has_minds.then(|| Minds::of(trial.field()));
         let outcome = evaluation.watch(player, trial, |field, team| {
             if (frames.len() + beliefs.len()) * frames.first().map_or(0, Vec::len) > MOST_NUMBERS {
@@ -80,6 +88,10 @@ impl Recording {
             beliefs.extend(
                 seen_by.and_then(|dog| team.belief(dog)).map(|it| belief_frame(it, ground)),
             );
+            stages.resize(field.stage(), field.tick());
+            walks.extend((walkers > 0).then(|| {
+                field.walkers().flat_map(|it| rounded(ground.point(it.0), ground)).collect()
+            }));
             minds.iter_mut().for_each(|minds| minds.note(field));
             let held = (1e4 * f64::from(field.held_ticks())
                 / f64::from(field.instance().hold().max(1))) as i16;
@@ -97,11 +109,32 @@ impl Recording {
                 .flat_map(|&at| rounded(ground.point(at), ground));
             let chosen = (0..field.dogs().len()).map(|dog| {
                 let sheep = team.chosen_sheep(dog).filter(|&sheep| sheep < field.sheep().len());
-                sheep.map_or(0, |sheep| sheep as i16 + 1)
+                // A dog that numbers anonymous sheep for itself means the one nearest to where it has that.
+                let meant = team
+                    .belief(dog)
+                    .filter(|_| field.body(dog).anonymous)
+                    .zip(sheep)
+                    .and_then(|(belief, own)| {
+                        let distance =
+                            |it: &usize| field.sheep()[*it].distance(belief.sheep()[own]);
+                        (0..field.sheep().len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                    });
+                meant.or(sheep).map_or(0, |sheep| sheep as i16 + 1)
             });
             frames.push(positions.chain(chosen).chain([field.score() as i16]).collect());
         })?;
-        Ok(Self { outcome, frames, bodies, poses, minds, beliefs, unheard: Vec::new() })
+        Ok(Self {
+            outcome,
+            frames,
+            bodies,
+            poses,
+            stages,
+            walks,
+            walkers,
+            minds,
+            beliefs,
+            unheard: Vec::new(),
+        })
     }
 
     /// Of recorded positions, by tick.
@@ -150,6 +183,9 @@ impl Recording {
             frames,
             bodies,
             poses: Vec::new(),
+            stages: Vec::new(),
+            walks: Vec::new(),
+            walkers: 0,
             minds: None,
             beliefs: Vec::new(),
             unheard,
@@ -165,7 +201,7 @@ impl Body {
             radius: ground.length(body.radius),
             has_wheels: body.has_wheels(),
             fierceness: field.fierceness(dog),
-            sight: body.is_short_sighted().then(|| ground.length(body.sight)),
+            sight: (body.sight < sheepdog_env::Body::NO_LIMIT).then(|| ground.length(body.sight)),
             stopped_at: None,
         }
     }

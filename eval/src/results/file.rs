@@ -30,6 +30,8 @@ pub const COLUMNS: &[&str] = &[
     "afraid",
     "closest",
     "group",
+    "trespassers",
+    "touches",
 ];
 const REQUIRED: usize = 5;
 
@@ -93,7 +95,11 @@ pub fn rows(outcomes: &[Outcome]) -> Result<Vec<u8>> {
                 conduct.map(|it| it.afraid),
                 conduct.map(|it| it.closest),
             ),
-            outcome.group.as_deref().map(as_text),
+            (
+                outcome.group.as_deref().map(as_text),
+                conduct.and_then(|it| it.trespassers),
+                conduct.and_then(|it| it.touches),
+            ),
         ))?;
     }
     Ok(csv.into_inner()?)
@@ -127,9 +133,15 @@ fn outcome(row: &Row<'_>) -> Result<Outcome> {
             numbers(row, "afraid")?.pop(),
             numbers(row, "closest")?.pop(),
         ) {
-            (paths, Some(afraid), Some(closest)) if !paths.is_empty() => {
-                Some(Conduct { gathered: optional(row, "gathered")?, paths, afraid, closest })
-            }
+            (paths, Some(afraid), Some(closest)) if !paths.is_empty() => Some(Conduct {
+                gathered: optional(row, "gathered")?,
+                paths,
+                afraid,
+                closest,
+                trespassers: optional(row, "trespassers")?,
+                touches: optional(row, "touches")?,
+                entered: Default::default(),
+            }),
             _ => None,
         },
         time: None,
