@@ -35,7 +35,7 @@ def drifts(dogs: dog.Array, fierceness: dog.Array, sheep: dog.Array, steps: dog.
         )
         offsets = sheep[:, None] - places
         if source == "barriers":
-            normals, gaps = dog.PASTURE.sides(sheep)
+            normals, gaps = dog.SOLID.sides(sheep)
             offsets = -(normals * gaps)[np.arange(len(sheep)), gaps.argmin(1)][:, None]
         counts = (abs(offsets) > 0) & (abs(offsets) / scale < force["within"])
         if source == "headings":
@@ -108,7 +108,7 @@ def play(seed: int | None = None, fast: bool = False) -> tuple[int | None, Any]:
             )
             for own, row in enumerate(range(DOGS, DOGS + SHEEP)):
                 others = dog.Others(np.delete(at, row), np.delete(contacts, row) + contacts[row])
-                pilot = dog.Pilot(dog.PASTURE, BODY, at[row], others)
+                pilot = dog.Pilot(dog.SOLID, BODY, at[row], others)
                 steps[own] = (
                     pilot.step(dog.cut(wanted[own], GAME["max_speed"]), slides=False) - at[row]
                 )

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use sheepdog_env::{Action, ActionKind, Body, GoalRule, Map, Shape, V5, World};
+use sheepdog_env::{Action, ActionKind, Barriers, Body, GoalRule, Map, Shape, V5, World};
 use sheepdog_runtime::briefing::Kind;
 use sheepdog_runtime::pilot;
 use sheepdog_runtime::search::SearchArea;
@@ -25,10 +25,10 @@ const FIRST: &[&str] = parts!("plane", "ground", "pilot", "plan", "network", "ma
 const BRIEFED: &[&str] =
     parts!("lore", "search", "tracker", "survey", "candidates", "features", "dogs");
 const PLAIN: &[&str] = parts!("released/plain");
-const LAST: &[&str] = parts!("wheels", "team", "data");
+const LAST: &[&str] = parts!("wheels", "goal", "report", "log", "frame", "team", "data");
 
 /// Fails unless `dog` can be exported for `world`, and says how to train one that can.
-fn check(dog: &LearnedDog, world: &World) -> Result<()> {
+pub fn check(dog: &LearnedDog, world: &World) -> Result<()> {
     let (header, instance, name) = (dog.header(), world.typical(), world.name());
     let is_preset = World::named(name).is_ok_and(|preset| preset == *world)
         && World::presets().any(|it| it.0 == name);
@@ -124,7 +124,7 @@ fn describe(dog: &LearnedDog, world: &World) -> Result<Value> {
             "lookahead": if body.has_wheels() { body.lookahead } else { 0.0 }, "flies": flies, "battery": battery, "fierceness": fierceness,
             "noise": noise, "sight": sight, "is_short_sighted": body.is_short_sighted(), "search": search.as_ref().map(area),
             "contact": contact, "bulk": flight.bulk(contact), "distances": Action::distances(flight.bulk(contact)),
-            "detour": detour, "care": care, "map": number_of(map),
+            "occluded": body.occluded, "blink": body.blink(), "detour": detour, "care": care, "map": number_of(map),
         }));
     }
     let sheep_map = number_of(pasture);
@@ -132,6 +132,7 @@ fn describe(dog: &LearnedDog, world: &World) -> Result<Value> {
         "tick_seconds": briefing.tick_seconds, "repeat": scale.repeat_in(world.typical()), "bodies": bodies,
         "ground_unit": flight.unit, "unit": scale.unit_in(world.typical()), "limits": briefing.limits(), "tolerance": briefing.tolerance(),
         "maps": Vec::from_iter(maps.into_iter().map(|it| ground(it))), "sheep_map": sheep_map,
+        "solid": briefing.solid.as_deref().map(solids), "bounds": pasture.bounds, "margin": briefing.margin, "then": briefing.then,
         "goals": pasture.goals.each_ref().map(shape), "centre": pasture.centre, "centre_is_enough": briefing.rule == GoalRule::Centre,
         "share": briefing.share, "hold": briefing.hold, "sheep_radius": flight.radius, "sheep_speed": flight.speed,
         "restlessness": flight.restlessness, "fear_radius": flight.fear_radius, "pushes": briefing.pushes,
@@ -140,7 +141,14 @@ fn describe(dog: &LearnedDog, world: &World) -> Result<Value> {
 }
 
 fn ground(map: &Map) -> Value {
-    let barriers = &map.barriers;
+    let mut ground = solids(&map.barriers);
+    (ground["corners"], ground["links"]) =
+        (json!(Vec::from_iter(map.corners())), json!(Vec::from_iter(map.links())));
+    ground["rests"] = json!([map.rests(false), map.rests(true)]);
+    ground
+}
+
+fn solids(barriers: &Barriers) -> Value {
     let edges =
         barriers.edges().iter().map(|it| [it.from.x, it.from.y, it.to.x, it.to.y, it.radius]);
     let solids = barriers
@@ -150,7 +158,7 @@ fn ground(map: &Map) -> Value {
         .chain(barriers.boundary.iter().map(|it| (shape(it), false)));
     json!({
         "walls": barriers.walls, "edges": Vec::from_iter(edges), "solids": Vec::from_iter(solids), "margin": barriers.margin,
-        "corners": Vec::from_iter(map.corners()), "links": Vec::from_iter(map.links()), "rests": [map.rests(false), map.rests(true)],
+        "keep_out": Vec::from_iter(barriers.keep_out.iter().map(shape)),
     })
 }
 

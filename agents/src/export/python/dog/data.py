@@ -29,3 +29,5 @@ SKIN: float = 1e-3 * WORLD["ground_unit"]
 GOALS: list[Shape] = [Shape(shape) for shape in WORLD["goals"]]
 MAPS: list[Map] = [Map(ground) for ground in WORLD["maps"]]
 PASTURE: Map = MAPS[WORLD["sheep_map"]]
+# What really stops a sheep. Its ways also lead round keep-out areas.
+SOLID: Map = Map(WORLD["solid"]) if WORLD["solid"] else PASTURE

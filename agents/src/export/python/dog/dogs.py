@@ -11,7 +11,7 @@ from .data import WORLD
 from .features import describe_candidates, describe_dog
 from .head import Array
 from .network import Policy
-from .pilot import pilot_of
+from .pilot import Percept, pilot_of
 from .plan import Plan
 from .survey import Survey
 from .tracker import Tracker
@@ -26,7 +26,15 @@ class Dogs:
         self.plans = [Plan(waits=True) for _ in bodies]
         self.trackers: list[Tracker] = []
 
-    def moves(self, dogs: Array, seen: Array, is_stopped: Array) -> Array:
+    def take_goal(self) -> None:
+        """Starts on the goal that the bodies' maps now have."""
+        for tracker in self.trackers:
+            tracker.take_goal(len(tracker.sheep))
+        for policy in self.policies:
+            policy.look(0, 0)
+
+    def moves(self, percept: Percept) -> Array:
+        dogs, seen, is_stopped = percept[:3]
         if not self.trackers:
             owners = range(len(dogs) if any(it["search"] for it in WORLD["bodies"]) else 1)
             self.trackers = [Tracker(it, self.bodies, self.black, len(seen)) for it in owners]
@@ -39,7 +47,7 @@ class Dogs:
             for number in own:
                 if survey:
                     self.decide(number, tracker, survey)
-                moves[number] = self.move(number, tracker)
+                moves[number] = self.move(number, tracker, percept)
         return moves
 
     def decide(self, number: int, tracker: Tracker, survey: Survey) -> None:
@@ -59,15 +67,21 @@ class Dogs:
         plan.take(body, offered.at[slot] - tracker.dogs[number], offered.forward[slot], turn, last)
         plan.searches = plan.picked < 0 and plan.step is None
 
-    def move(self, number: int, tracker: Tracker) -> complex:
+    def move(self, number: int, tracker: Tracker, percept: Percept) -> complex:
         plan, is_known, mates = self.plans[number], tracker.ages >= 0, tracker.dogs
         # A mate that a tracker has lost is told to stop, and so is still where it was.
         if self.bodies[number]["is_short_sighted"]:
             mates = np.where(tracker.is_seen, mates, np.nan)
         sheep, earlier = tracker.sheep[is_known], tracker.earlier[is_known]
-        pilot = pilot_of(number, self.bodies, mates, sheep, sheep - earlier)
+        pilot = pilot_of(number, self.bodies, mates, sheep, sheep - earlier, percept)
         if plan.searches:
             place = tracker.search.place if tracker.search else None
             return pilot.run_towards(pilot.at if place is None else place)
         follows = plan.offset is not None and is_known[plan.picked]
-        return plan.move(pilot, tracker.forecast(np.array([plan.picked]))[0] if follows else None, sheep)
+        return plan.move(pilot, tracker.next[plan.picked] if follows else None, sheep)
+
+    def doing(self, number: int) -> str | None:
+        plan = self.plans[number]
+        if plan.searches or plan.waits:
+            return "searching" if plan.searches else "waiting"
+        return "standing clear" if plan.step is None and plan.offset is None else "herding"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -22,16 +23,33 @@ class Map:
             points(edges[:, 2:4]),
             edges[:, 4],
         )
-        self.corners = points(ground["corners"])
+        self.corners = points(ground.get("corners", []))
+        self.goals, self.centre = GOALS, complex(*WORLD["centre"])
+        self.keep_out = [Shape(shape) for shape in ground["keep_out"]]
         # From each corner into the goal, and out of it.
         self.rests = np.array(
-            [[np.inf if it is None else it for it in way] for way in ground["rests"]]
+            [[np.inf if it is None else it for it in way] for way in ground.get("rests", [])]
         )
         # Each pair of corners that see each other, both ways round.
-        links = np.array(ground["links"], int).reshape(-1, 2)
+        links = np.array(ground.get("links", []), int).reshape(-1, 2)
         self.links = np.concatenate([links, links[:, ::-1]]).T
         self.solids = [(Shape(shape), is_obstacle) for shape, is_obstacle in ground["solids"]]
         self.margin = ground["margin"]
+
+    def with_goal(self, goals: list[Shape], centre: complex) -> Map:
+        """The same ground and corners, with another goal."""
+        moved, at, rests = copy.copy(self), self.corners, []
+        for leaving, goal in enumerate(goals):
+            ends = np.where(goal.contains(at) != leaving, at, goal.edge(at))
+            rests.append(self.spread(np.where(self.is_clear(at, ends), abs(ends - at), np.inf)))
+        moved.goals, moved.centre, moved.rests = goals, centre, np.array(rests)
+        return moved
+
+    def is_free(self, at: Array) -> Array:
+        is_free = self.sides(at)[1].min(1) >= 0
+        for shape, is_obstacle in self.solids:
+            is_free &= shape.contains(at) != is_obstacle
+        return is_free
 
     def confined(self, at: Array) -> Array:
         x = np.minimum(np.maximum(at.real, self.low.real), self.high.real)
@@ -94,7 +112,26 @@ class Map:
 
     def ways(self, at: Array, leaving: bool) -> tuple[Array, Array, Array]:
         """The shortest ways into the goal, or out: their lengths, first straight parts and directions."""
-        goal, centre = GOALS[leaving], complex(*WORLD["centre"])
+        lengths, straight, forward = self.searched_ways(at, leaving)
+        for area in self.keep_out[::-1]:
+            is_inside = area.contains(at)
+            for it in np.flatnonzero(is_inside | (abs(area.edge(at) - at) <= self.margin)):
+                feet = nearest(area.corners, np.roll(area.corners, -1), at[it])
+                side = -1 if is_inside[it] and not area.radius else 1
+                exits = feet + side * direction(at[it] - feet) * (area.radius + self.margin + 2 * SKIN)
+                exits = exits[self.is_free(exits)]
+                if len(exits):
+                    rests, _, onward = self.searched_ways(exits, leaving)
+                    # A length within a keep-out area counts three times.
+                    best = (3 * abs(exits - at[it]) + rests).argmin()
+                    out = exits[best] - at[it]
+                    lengths[it], straight[it] = 3 * abs(out) + rests[best], abs(out)
+                    forward[it] = direction(unit(out) + 0.6 * onward[best])
+        return lengths, straight, forward
+
+    def searched_ways(self, at: Array, leaving: bool) -> tuple[Array, Array, Array]:
+        """The same from outside any keep-out area."""
+        goal, centre = self.goals[leaving], self.centre
         is_there = goal.contains(at) != leaving
         ends: Array = np.where(is_there, at, goal.edge(at))
         rests = np.zeros(len(at))
@@ -124,13 +161,14 @@ class Map:
         out, back = abs(self.corners - start), abs(self.corners - end)
         out[(out <= SKIN) | ~self.is_clear(start, self.corners)] = np.inf
         back[~self.is_clear(self.corners, end)] = np.inf
-        # Bellman and Ford's algorithm, which carries on from the corners that have just come closer.
-        (sources, targets), before = self.links, np.full(len(back), np.inf)
-        while (back < before).any():
-            live, before = (back < before)[sources], back.copy()
-            a, b = sources[live], targets[live]
-            np.minimum.at(back, b, before[a] + abs(self.corners[a] - self.corners[b]))
-        lengths = out + back
+        lengths = out + self.spread(back)
         return self.corners[lengths.argmin()] if np.isfinite(lengths.min()) else end
 
-
+    def spread(self, rests: Array) -> Array:
+        """The shortest ways from all corners, given what is left at some, by Bellman and Ford."""
+        (sources, targets), before = self.links, np.full(len(rests), np.inf)
+        while (rests < before).any():
+            live, before = (rests < before)[sources], rests.copy()
+            a, b = sources[live], targets[live]
+            np.minimum.at(rests, b, before[a] + abs(self.corners[a] - self.corners[b]))
+        return rests

@@ -34,11 +34,11 @@ class Matcher:
         self.sheep = np.full(sheep or black or 1, complex(np.nan))
         self.ages = np.zeros(len(self.sheep))
         self.newcomers, self.frames = np.zeros(0, complex), np.zeros(0)
-        # The longest that a sheep usually seems to go in a tick.
-        self.stride = 2 * WORLD["sheep_speed"] + 7 * (WORLD["restlessness"] + noise)
+        # The longest that a sheep usually goes in a tick, and the most that noise usually adds.
+        self.stride, self.blur = 2 * WORLD["sheep_speed"] + 7 * WORLD["restlessness"], 7 * noise
 
     def gate(self, ages: Array) -> Array:
-        return 2 * self.stride * np.sqrt(np.minimum(ages, LOST_AFTER) + 1) + WORLD["ground_unit"] / 2
+        return 2 * self.stride * np.sqrt(np.minimum(ages, LOST_AFTER) + 1) + self.blur + WORLD["ground_unit"] / 2
 
     def number(self, rows: Array) -> Array:
         """By number, where each sheep is seen. The list grows when a new sheep is believed."""
@@ -46,7 +46,8 @@ class Matcher:
         if is_first and not self.is_counted:
             self.grow(min(len(rows), MOST_SHEEP))
         is_whole = len(rows) == len(self.sheep)
-        if is_whole and (np.nan_to_num(abs(rows - self.sheep)) * (self.ages == 0) <= self.stride).all():
+        strides = np.where(self.ages == 0, self.stride + self.blur, self.gate(self.ages))
+        if is_whole and (np.nan_to_num(abs(rows - self.sheep)) <= strides).all():
             numbered, self.newcomers, self.frames = rows, rows[:0], np.zeros(0)
         else:
             numbered = self.by_position(rows, is_whole, is_first)
@@ -65,7 +66,9 @@ class Matcher:
         black = self.black if is_whole and self.black else 0
         is_alike = (np.arange(len(rows)) < black)[:, None] == (np.arange(count) < black)
         numbered = np.full(count, complex(np.nan))
-        for row, number in pairs(rows, self.sheep, self.gate(self.ages), is_alike):
+        # One that has been away for long must prove itself again, or any false detection would pass for it.
+        gates = np.where(is_whole | (self.ages < PROBATION), self.gate(self.ages), -1)
+        for row, number in pairs(rows, self.sheep, gates, is_alike):
             numbered[number], left[row] = rows[row], np.nan
         for row, newcomer in pairs(left, self.newcomers, self.gate(0)):
             frames[row] += self.frames[newcomer]
@@ -73,7 +76,7 @@ class Matcher:
         for row in np.flatnonzero(np.isfinite(left) & ((frames >= PROBATION) | is_whole | is_first)):
             free = np.flatnonzero(np.isnan(numbered[:count]) & is_alike[row])
             if len(free):
-                number = free[np.nan_to_num(abs(self.sheep[free] - rows[row])).argmin()]
+                number = free[np.nan_to_num(abs(self.sheep[free] - rows[row]), nan=self.gate(LOST_AFTER)).argmin()]
                 numbered[number], left[row] = rows[row], np.nan
             elif not self.is_counted and len(numbered) < MOST_SHEEP:
                 numbered, left[row] = np.append(numbered, rows[row]), np.nan

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .data import MAPS, SKIN, WORLD
+from .data import SKIN, WORLD
 from .ground import Map
 from .head import Array
-from .plane import cross, cut, direction, dot, unit
+from .plane import cross, cut, direction, dot, points, unit
 
 
 def within(step: complex, normals: Array, limits: Array, longest: float) -> complex:
@@ -22,6 +22,17 @@ def within(step: complex, normals: Array, limits: Array, longest: float) -> comp
     closing, allowed = dot(step, normals), np.maximum(limits, 0)
     over = closing > allowed + 1e-12 * longest
     return cut(step * (allowed[over] / closing[over]).min(initial=1), longest)
+
+
+class Percept(NamedTuple):
+    """One tick, with each animal under its number. One that is out of sight is at NaN."""
+
+    dogs: Array
+    sheep: Array
+    is_stopped: Array
+    # Rows of x, y and a radius, and the ticks by which the next move is expected to come late.
+    avoid: Array
+    lateness: int
 
 
 class Others(NamedTuple):
@@ -83,7 +94,7 @@ class Pilot:
         """Leaves the goal, and every sheep's range of fear."""
         offsets, fear = self.at - sheep, WORLD["fear_radius"] * self.body["fierceness"]
         away = unit((unit(offsets) * np.maximum(1 - abs(offsets) / fear, 0)).sum())
-        length, _, forward = self.ground.ways(np.array([self.at]), leaving=True)
+        length, _, forward = self.ground.searched_ways(np.array([self.at]), leaving=True)
         out = forward[0] * (length[0] > 0)
         return self.step(cut(away + out - away * min(dot(out, away), 0), 1) * self.body["speed"])
 
@@ -120,15 +131,17 @@ class Pilot:
         return self.at + step
 
 
-def pilot_of(number: int, bodies: list[Any], dogs: Array, sheep: Array, steps: Array) -> Pilot:
+def pilot_of(number: int, bodies: list[Any], dogs: Array, sheep: Array, steps: Array, seen: Percept) -> Pilot:
     """That of one of the `dogs`, among `sheep` that have just taken `steps`. A dog at NaN is not there."""
     body, mates = bodies[number], [it for it in np.flatnonzero(np.isfinite(dogs)) if it != number]
     # One that flies touches none that walks.
     contacts = [(body["radius"] + bodies[it]["radius"]) * (body["flies"] == bodies[it]["flies"]) for it in mates]
+    people = seen.avoid[: 0 if body["flies"] else None]
+    halves = np.full(len(mates) + len(people), 0.5)
     others = Others(
-        np.append(dogs[mates], sheep),
-        np.append(contacts, np.full(len(sheep), body["contact"])),
-        np.append(np.zeros(len(mates)), unit(steps) * np.minimum(abs(steps), WORLD["sheep_speed"])),
-        np.append(np.full(len(mates), 0.5), np.ones(len(sheep))),
+        np.concatenate([dogs[mates], points(people[:, :2]), sheep]),
+        np.concatenate([contacts, body["radius"] + 1.2 * people[:, 2], np.full(len(sheep), body["contact"])]),
+        np.append(0 * halves, unit(steps) * np.minimum(abs(steps), WORLD["sheep_speed"])),
+        np.append(halves, np.ones(len(sheep))),
     )
-    return Pilot(MAPS[body["map"]], body, dogs[number], others)
+    return Pilot(body["ground"], dict(body, lag=body["lag"] + seen.lateness), dogs[number], others)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from .data import GOALS, PASTURE, WORLD
+from .data import WORLD
+from .goal import spare_sheep
+from .ground import Map
 from .head import Array
 from .plane import cross, dot
-from .tracker import Tracker, spare_sheep
+from .tracker import Tracker
 
 # What a unit of running costs a dog, against a unit that its sheep is farther out.
 DETOUR = 0.8
@@ -16,13 +18,13 @@ DETOUR = 0.8
 class Places:
     """Some points with their ways over the goal's edge. A site is a position in units."""
 
-    def __init__(self, at: Array, is_inside: Array) -> None:
+    def __init__(self, pasture: Map, at: Array, is_inside: Array) -> None:
         self.at, self.is_inside = at, is_inside
-        self.length, self.straight, self.forward = PASTURE.ways(at, leaving=False)
+        self.length, self.straight, self.forward = pasture.ways(at, leaving=False)
         if is_inside.any():
-            out = PASTURE.ways(at[is_inside], leaving=True)
+            out = pasture.ways(at[is_inside], leaving=True)
             self.length[is_inside], self.straight[is_inside], self.forward[is_inside] = out
-        self.sites = ((at - complex(*WORLD["centre"])) / WORLD["unit"]).astype("c8")
+        self.sites = ((at - pasture.centre) / WORLD["unit"]).astype("c8")
         self.way = (self.length / WORLD["unit"]).astype("f4")
 
     def squared_paths(self, rows: Array, columns: Array) -> Array:
@@ -73,17 +75,17 @@ class Survey:
 
     def __init__(self, tracker: Tracker) -> None:
         count, is_known, is_black = len(tracker.sheep), tracker.ages >= 0, tracker.is_black
-        at, goal = tracker.forecast(np.arange(count)), complex(*WORLD["centre"])
+        at, goal, goals = tracker.next, tracker.pasture.centre, tracker.pasture.goals
         to_move = is_known & is_black
         centre = at[to_move].mean() if to_move.any() else goal
         self.place = tracker.search.place if tracker.search else None
         dogs = np.where(tracker.is_seen, tracker.dogs, goal)
         everything = np.concatenate([at, dogs, [centre, goal if self.place is None else self.place]])
         self.dogs, self.centre = count + np.arange(len(dogs)), count + len(dogs)
-        self.in_goal, is_inside = GOALS[1].contains(everything), GOALS[0].contains(everything)
+        self.in_goal, is_inside = goals[1].contains(everything), goals[0].contains(everything)
         is_inside[:count] = np.where(is_black, is_inside[:count], self.in_goal[:count])
         is_inside[self.centre] = False
-        self.places = places = Places(everything, is_inside)
+        self.places = places = Places(tracker.pasture, everything, is_inside)
         places.way[:count][is_black & is_inside[:count]] = 0
 
         self.missing, is_stray = (~is_known).sum(), is_known & (is_black != is_inside[:count])

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..data import GOALS, PASTURE, WORLD
+from ..data import PASTURE, WORLD
+from ..ground import Map
 from ..head import Array
 from ..matcher import LOST_AFTER
 from ..network import Policy, closeness, columns, many, squash
-from ..pilot import pilot_of
+from ..pilot import Percept, pilot_of
 from ..plan import Plan
 from ..plane import cross, dot, unit
 
@@ -20,9 +21,9 @@ class Flock:
     """The sheep as they will be after this tick, if each flees its closest dog. The first `black` must go in."""
 
     def __init__(
-        self, now: Array, earlier: Array, black: Array, dogs: Array, fierceness: Array
+        self, pasture: Map, now: Array, earlier: Array, black: Array, dogs: Array, fierceness: Array
     ) -> None:
-        self.now, self.earlier, self.black = now, earlier, black
+        self.pasture, self.now, self.earlier, self.black = pasture, now, earlier, black
         distances = abs(now[:, None] - dogs) / fierceness
         self.keepers, pushes = distances.argmin(1), np.append(WORLD["pushes"], 0)
         part = distances.min(1) / WORLD["fear_radius"] * (len(pushes) - 1) + 1e-6
@@ -31,17 +32,17 @@ class Flock:
         self.at = np.where((part < len(pushes) - 1) & PASTURE.is_clear(now, pushed), pushed, now)
 
     def are_strays(self, at: Array) -> Array:
-        return np.where(self.black, ~GOALS[0].contains(at), GOALS[1].contains(at))
+        return np.where(self.black, ~self.pasture.goals[0].contains(at), self.pasture.goals[1].contains(at))
 
     def survey(self) -> None:
         self.strays = self.are_strays(self.at)
-        centre = self.at[self.black].mean() if self.black.any() else complex(*WORLD["centre"])
-        ways = PASTURE.ways(np.append(self.at, centre), leaving=False)
+        centre = self.at[self.black].mean() if self.black.any() else self.pasture.centre
+        ways = self.pasture.ways(np.append(self.at, centre), leaving=False)
         self.centre, self.centre_way, self.centre_forward = centre, ways[0][-1], ways[2][-1]
         self.way, self.straight, self.forward = (each[:-1] for each in ways)
         if not self.black.all():
             out = ~self.black
-            self.way[out], self.straight[out], self.forward[out] = PASTURE.ways(
+            self.way[out], self.straight[out], self.forward[out] = self.pasture.ways(
                 self.at[out], leaving=True
             )
         self.total, self.longest = self.way[self.strays].sum(), self.way[self.strays].max(initial=0)
@@ -114,7 +115,7 @@ def observe(
         closeness(way, 2),
         closeness(flock.straight[offered] / length, 3),
         closeness(flock.longest / length - way, 4),
-        GOALS[1].contains(at),
+        flock.pasture.goals[1].contains(at),
         ~flock.black[offered],
         picked[offered],
         flock.keepers[offered] == rank,
@@ -145,7 +146,14 @@ class Dogs:
         self.bodies, self.black, self.seed, self.tick = bodies, black, seed, -1
         self.places, self.sheep, self.ages = np.full(len(bodies), complex(np.nan)), np.zeros(0), np.zeros(0)
 
-    def moves(self, dogs: Array, seen: Array, is_stopped: Array) -> Array:
+    def take_goal(self) -> None:
+        """It reads the goal anew on each tick."""
+
+    def doing(self, number: int) -> str | None:
+        return None
+
+    def moves(self, percept: Percept) -> Array:
+        dogs, seen, is_stopped = percept[:3]
         if len(seen) > len(self.sheep):
             self.sheep, self.ages = np.zeros(len(seen), complex), np.full(len(seen), np.inf)
             self.policies = [Policy(number, self.seed) for number in range(len(dogs))]
@@ -162,7 +170,7 @@ class Dogs:
         numbers = np.flatnonzero(self.ages <= LOST_AFTER)
         black = numbers < (len(self.sheep) if self.black is None else self.black)
         fierceness = np.array([self.bodies[it]["fierceness"] for it in working])
-        flock = Flock(self.sheep[numbers], earlier[numbers], black, dogs[working], fierceness)
+        flock = Flock(self.bodies[0]["pasture"], self.sheep[numbers], earlier[numbers], black, dogs[working], fierceness)
         is_done = len(numbers) == len(self.sheep) and not flock.are_strays(flock.now).any()
         if (self.ticks_left[working] == 0).any():
             flock.survey()
@@ -170,7 +178,7 @@ class Dogs:
             if self.ticks_left[number] == 0:
                 self.decide(number, flock, numbers, dogs[working], rank)
             self.ticks_left[number] -= 1
-            pilot = pilot_of(number, self.bodies, self.places, flock.now, flock.now - flock.earlier)
+            pilot = pilot_of(number, self.bodies, self.places, flock.now, flock.now - flock.earlier, percept)
             plan = Plan() if is_done else self.plans[number]
             moves[number] = plan.move(pilot, next(iter(flock.at[numbers == plan.picked]), None), flock.now)
         return moves
