@@ -19,6 +19,8 @@ pub struct Args {
     #[arg(long, value_parser = [
         PossibleValue::new("python").help("One file that needs only NumPy, from positions to moves or wheel speeds"),
         PossibleValue::new("robotarium").help("That file, and a script that plays the world with more robots as its sheep"),
+        PossibleValue::new("ros2").help("An ament package with that file, a node and a launch file"),
+        PossibleValue::new("c").help("One file for the C library"),
         PossibleValue::new("safetensors").help("The dog file alone"),
         PossibleValue::new("onnx").help("Observations in, greedy actions and logits out"),
         PossibleValue::new("java").help("A player for the course's simulator"),
@@ -28,7 +30,7 @@ pub struct Args {
     world: Where,
     #[command(flatten)]
     only: OneConfiguration,
-    /// The file, or for the Robotarium and Java the folder
+    /// The file, or for the Robotarium, ROS 2 and Java the folder
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     #[command(flatten)]

@@ -3,12 +3,14 @@
 mod onnx;
 mod python;
 mod released;
+mod ros;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use sheepdog_env::io::{Output, Outputs};
-use sheepdog_env::{Action, Configuration, World};
+use sheepdog_env::{Action, Configuration, V5, World};
+use sheepdog_runtime::notes::{MAGIC, Notes};
 use sheepdog_runtime::policy::{self, Policy};
 
 use crate::LearnedDog;
@@ -23,6 +25,10 @@ pub enum Format {
     Python,
     /// A folder with that file, and a script that plays the world with more robots as its sheep.
     Robotarium,
+    /// An ament package for ROS 2, with that file and a node. The folder's name becomes the package's.
+    Ros2,
+    /// One file for the C library.
+    C,
     /// The dog file alone.
     Safetensors,
     /// Rows of observations in, greedy actions and logits out.
@@ -50,8 +56,9 @@ impl LearnedDog {
         mut outputs: Outputs,
     ) -> Result<()> {
         ensure!(
-            matches!(format, Format::Python | Format::Robotarium) || *world == self.world()?,
-            "only the formats python and robotarium hold a ground; leave out --world and --set"
+            !matches!(format, Format::Safetensors | Format::Onnx | Format::Java)
+                || *world == self.world()?,
+            "the formats safetensors, onnx and java hold no ground; leave out --world and --set"
         );
         ensure!(
             configuration.is_none() || format == Format::Robotarium,
@@ -60,6 +67,10 @@ impl LearnedDog {
         let (kind, bytes) = match format {
             Format::Python => (Output::Python, python::source(self, world)?.into_bytes()),
             Format::Safetensors => (Output::Dog, self.to_bytes()?),
+            Format::C => (Output::Runtime, self.notes(world)?.into_bytes()),
+            Format::Ros2 => {
+                return outputs.write_into(out, Output::Ros, &ros::files(self, world, out)?);
+            }
             Format::Onnx => (Output::Onnx, onnx::encode(self)?),
             Format::Java => {
                 return outputs.write_into(out, Output::Java, &released::java::files(self, out)?);
@@ -71,6 +82,28 @@ impl LearnedDog {
             }
         };
         outputs.add(out, kind).and_then(|()| kind.write(out, &bytes))
+    }
+
+    /// What the C library loads.
+    fn notes(&self, world: &World) -> Result<String> {
+        let observation = &self.header().observation;
+        ensure!(
+            observation == V5,
+            "the C library cannot play the observation `{observation}`; export collie, or train a new dog"
+        );
+        python::check(self, world)?;
+        let (world, scale) = (
+            world.as_map()?,
+            self.header().scale.unwrap_or_default().for_observation(&*self.observation()?),
+        );
+        let notes = Notes::new(
+            world.briefing(),
+            self.policy(),
+            scale.unit_in(world.typical()),
+            scale.repeat_in(world.typical()),
+        );
+        let json = serde_json::to_string(&notes)?;
+        Ok(format!("{MAGIC}{:08x}\n{json}", crc32fast::hash(json.as_bytes())))
     }
 
     /// Those of a standard dog's spots in its own world.
