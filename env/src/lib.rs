@@ -29,6 +29,7 @@ mod survey;
 
 mod perception;
 
+mod family;
 mod game;
 
 mod world;
@@ -40,6 +41,7 @@ mod geometry;
 pub mod io;
 mod seed;
 
+pub use family::Family;
 pub use game::field::Field;
 pub use game::habit::Habit;
 pub use game::minds::Deeds;

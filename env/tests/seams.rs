@@ -5,8 +5,9 @@ use std::path::Path;
 use sheepdog_env::*;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 14] = [
     "gym",
+    "family",
     "observation",
     "reward",
     "recipe",

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use sheepdog_env::io::read_text;
-use sheepdog_env::{Configuration, Field, Point, Purpose, Task, World, generator};
+use sheepdog_env::{Configuration, Family, Field, Point, Purpose, Task, World, generator};
 
 use crate::json_lines::{self, Count, FILE_LIMIT_MB, read_lines};
 use crate::results::Results;
@@ -18,6 +18,8 @@ const TOURNAMENT: &str = include_str!("../data/tournament-2013.csv");
 
 const LAYOUT_KEYS: &[&str] = &["name", "task", "dogs", "black", "sheep", "seed"];
 const DEFAULT_TRIALS: usize = 10;
+const FAMILY_TRIALS: usize = 4;
+const MAX_FAMILY_TRIALS: usize = 50_000;
 /// The most dogs and sheep in all layouts of a suite together, which bounds its memory.
 const MAX_ANIMALS: usize = 20_000_000;
 
@@ -26,6 +28,8 @@ const MAX_ANIMALS: usize = 20_000_000;
 pub struct Suite {
     trials: Vec<Trial>,
     class_of_2013: HashMap<String, f64>,
+    /// The name of the family that its worlds are drawn from, if it has several.
+    pub(crate) family: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -120,6 +124,40 @@ impl Suite {
         Ok(Self { class_of_2013: means, ..Self::from_trials(trials)? })
     }
 
+    /// So many `worlds` of a family, each with its own sizes and tick limit, and `trials` layouts (4 by default) of each.
+    pub fn of_family(
+        family: &Family,
+        worlds: usize,
+        trials: Option<usize>,
+        seed: u64,
+    ) -> Result<Self> {
+        let count = trials.unwrap_or(FAMILY_TRIALS);
+        ensure!(
+            (1..=MAX_FAMILY_TRIALS).contains(&worlds.saturating_mul(count)),
+            "a family's suite takes 1 to {MAX_FAMILY_TRIALS} trials in all"
+        );
+        family.check()?;
+        let mut all = Vec::new();
+        for number in 0..worlds as u64 {
+            let world = family.member(seed, number)?;
+            let (sizes, random) =
+                (world.study().watch, &mut generator(seed, Purpose::Evaluation, &[number]));
+            all.extend((0..count).map(|trial| {
+                let mut trial = Trial::new(
+                    format!("{number:02}-{sizes}/{trial:02}"),
+                    Field::scattered(&world, sizes, random),
+                );
+                trial.max_ticks = Some(world.max_ticks());
+                trial
+            }));
+        }
+        Ok(Self {
+            trials: all,
+            class_of_2013: HashMap::new(),
+            family: Some(family.name().to_owned()),
+        })
+    }
+
     /// The layouts in a file, one JSON object a line; only the first `trials` of each configuration.
     ///
     /// `seed` draws the noise, and the ranges of layouts that have no seed of their own.
@@ -146,7 +184,7 @@ impl Suite {
             trials.iter().all(|it| it.field().world() == world),
             "a suite's trials must be of one world"
         );
-        Ok(Self { trials, class_of_2013: HashMap::new() })
+        Ok(Self { trials, class_of_2013: HashMap::new(), family: None })
     }
 
     /// The trials, in order.
@@ -154,7 +192,7 @@ impl Suite {
         &self.trials
     }
 
-    /// The world of its trials.
+    /// The world of its trials, or the first of a family's.
     pub fn world(&self) -> &World {
         self.trials[0].field().world()
     }

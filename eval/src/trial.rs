@@ -17,12 +17,14 @@ use crate::{Conduct, Outcome, Results, Suite};
 pub struct Trial {
     name: String,
     field: Field,
+    /// In place of an evaluation's, among trials of unlike worlds.
+    pub(crate) max_ticks: Option<u32>,
 }
 
 impl Trial {
     /// Results are grouped by the part of `name` before its last `/`: `configuration/number`.
     pub fn new(name: impl Into<String>, field: Field) -> Self {
-        Self { name: name.into(), field }
+        Self { name: name.into(), field, max_ticks: None }
     }
 
     /// Its name.
@@ -126,11 +128,12 @@ impl Evaluation {
 
     /// Plays one trial, calling `watch` at the start and after every tick.
     pub(crate) fn watch(
-        self,
+        mut self,
         player: &Player,
         trial: &Trial,
         mut watch: impl FnMut(&Field, &Team),
     ) -> Result<Outcome> {
+        self.max_ticks = trial.max_ticks.unwrap_or(self.max_ticks);
         ensure!(self.max_ticks > 0, "a trial needs a limit of at least 1 tick");
         let path: Vec<_> = trial.name.bytes().map(u64::from).collect();
         let mut team = player.team(generator(self.seed, Purpose::Play, &path).random());

@@ -89,9 +89,8 @@ impl Outlook<'_> {
         let Some(nearest) = strays.nearest(here, 0.0, ANYWHERE) else {
             return self.offer_place(list);
         };
-        let skip = crate::dev("SKIP", 0.0) as u32;
         let offer = |list: &mut Candidates, reason: Reason, index: Option<usize>| {
-            if let Some(index) = index.filter(|_| skip >> reason as u32 & 1 == 0) {
+            if let Some(index) = index {
                 self.offer(list, 1 << reason as u16, strays.numbers[index], Some(index));
             }
         };
@@ -119,7 +118,7 @@ impl Outlook<'_> {
         let base = tree.last_within(strays, nearest, nearest, GROUP);
         offer(list, Reason::TipOfBranch, Some(tree.branches[base].tip as usize));
         offer(list, Reason::NextGroup, strays.nearest(site, GROUP, ANYWHERE));
-        if let Some(sheep) = self.at_risk(here).filter(|_| skip >> 10 & 1 == 0) {
+        if let Some(sheep) = self.at_risk(here) {
             self.offer(list, 1 << Reason::AtRisk as u16, sheep, None);
         }
         let patch = strays.rim(site, [forward, sideways], PATCH);

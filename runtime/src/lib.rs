@@ -32,14 +32,3 @@ pub mod survey;
 pub mod team;
 pub mod tracker;
 mod wheels;
-
-/// DEV
-pub fn dev(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter(|it| it.0.starts_with("V_"))
-            .map(|(k, v)| (k[2..].to_owned(), v.parse().unwrap()))
-            .collect()
-    });
-    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sheepdog_agents::{Player, baseline, baselines};
 use sheepdog_env::io::{Output, Outputs, is_same, is_stream};
-use sheepdog_env::{Configuration, Task, World};
+use sheepdog_env::{Configuration, Family, Task, World};
 use sheepdog_eval::{
     Comparison, Figure, Journal, Method, Report, Results, Suite, Variation, tracks_anchor,
     write_tracks,
@@ -21,7 +21,7 @@ use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG. NAME=DOG gives one a name. One is compared with the baselines; none means the world's champion
+    /// Built-in names, dog files, run folders, search:DOG, exec:COMMAND, java:FOLDER or team:DOG,DOG. NAME=DOG gives one a name. One is compared with the baselines; none means the world's champion, or collie
     #[arg(value_name = "DOG")]
     named: Vec<String>,
     /// The layouts to play [default: quick]
@@ -30,7 +30,13 @@ pub struct Args {
     /// Play the layouts in this file, one JSON object a line
     #[arg(long, value_name = "FILE", conflicts_with = "dogs")]
     layouts: Option<PathBuf>,
-    /// The numbers of dogs, such as 3 or 1,2,3,4
+    /// Play worlds that are drawn from a family: broad, or a file
+    #[arg(long, value_name = "NAME|FILE", conflicts_with_all = ["suite", "layouts", "dogs", "world", "set", "max_ticks", "vary", "merge", "tracks"])]
+    family: Option<String>,
+    /// How many of those
+    #[arg(long, value_name = "N", default_value_t = 20, requires = "family")]
+    worlds: usize,
+    /// The numbers of dogs, such as 3. Several, such as 1,2,3,4, also give the fewest that finish 90% of games
     #[arg(long, value_name = "D,D...", value_delimiter = ',', requires = "sheep")]
     dogs: Vec<usize>,
     /// The numbers of sheep. Each plays with each number of dogs
@@ -39,7 +45,7 @@ pub struct Args {
     /// The number of black sheep, which selects the advanced task
     #[arg(long, value_name = "B", requires = "sheep")]
     black: Option<usize>,
-    /// Layouts of each configuration [default: 10, or all of a file and of `course`]
+    /// Layouts of each configuration [default: 10, 4 of a family, or all of a file and of `course`]
     #[arg(long, value_name = "N")]
     trials: Option<usize>,
     #[command(flatten)]
@@ -98,13 +104,22 @@ impl Args {
             in_files = in_files.merge(results)?;
         }
         let merged = in_files.checked(&suite, self.playing.evaluation(suite.world()))?;
-        let methods = self.methods(&world, &world, &merged)?;
+        // Some baselines are only for dogs that cannot see everything, which a family may have.
+        let blind = suite
+            .trials()
+            .iter()
+            .map(|it| it.field().world())
+            .find(|it| !it.typical().dogs_see_all());
+        let methods = self.methods(suite.world(), blind.unwrap_or(suite.world()), &merged)?;
         let players = self.players(&methods, &merged)?;
         let mut outputs = self.outputs(&world, &players)?;
 
         let (mut played, journal) = self.play(&players, &[(String::new(), &suite)])?;
         let results = played.remove(0).merge(merged.clone())?.grouped(&methods);
         let mut comparison = Comparison::new(&suite, &results, &methods)?;
+        if self.dogs.len() > 1 {
+            comparison.add_fewest_dogs(self.playing.evaluation(suite.world()).max_ticks);
+        }
         let asked: HashSet<_> = methods[..self.named.len() + self.group.len()]
             .iter()
             .flat_map(Method::runs)
@@ -201,7 +216,12 @@ impl Args {
     fn outputs(&self, world: &World, players: &[Player]) -> Result<Outputs> {
         let merged = self.merge.iter().filter(|file| !self.is_csv(file));
         let dogs = players.iter().flat_map(|player| dogs::files(self.source(player.name())));
-        let inputs = merged.chain(&self.layouts).cloned().chain(dogs).chain(world.files());
+        let inputs = merged
+            .chain(&self.layouts)
+            .cloned()
+            .chain(dogs)
+            .chain(world.files())
+            .chain(self.family.iter().map(PathBuf::from));
         let mut outputs = self.replacing.outputs(inputs);
         match &self.csv {
             Some(csv) if self.merge.iter().any(|file| self.is_csv(file)) => {
@@ -273,11 +293,19 @@ impl Args {
     }
 
     fn world(&self) -> Result<World> {
-        self.playing.world.get(self.entries().map(|(_, dog)| dog))
+        self.playing.world.get(self.entries().filter(|_| self.family.is_none()).map(|(_, dog)| dog))
     }
 
     fn suite(&self, world: &World, varied: Option<&str>) -> Result<Suite> {
         let (trials, seed) = (self.trials, self.playing.seed);
+        if let Some(name) = &self.family {
+            return Suite::of_family(
+                &Family::named(name, Path::new(""))?,
+                self.worlds,
+                trials,
+                seed,
+            );
+        }
         let mut sizes = Vec::from_iter(
             self.sheep.iter().flat_map(|&sheep| self.dogs.iter().map(move |&dogs| (sheep, dogs))),
         );

@@ -225,6 +225,9 @@ pub struct Configuring {
     /// A preset or a world file; `sheepdog world` lists the presets [default: trials]
     #[arg(long, value_name = "NAME|FILE")]
     world: Option<String>,
+    /// Train on ever new worlds of a family: broad, or a file
+    #[arg(long, value_name = "NAME|FILE", conflicts_with_all = ["world", "dogs"])]
+    pub family: Option<String>,
     /// Change one setting, such as ppo.learning_rate=1e-3 or world.dogs.speed=3
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -248,6 +251,9 @@ impl Configuring {
         let mut settings = self.config.iter().try_fold(Settings::new(), Settings::file)?;
         if let Some(name) = &self.world {
             settings = settings.world(&World::named(name)?);
+        }
+        if let Some(name) = &self.family {
+            settings = settings.set(format!("family={}", serde_json::Value::from(&**name)));
         }
         if let Some(seconds) = self.seconds {
             settings = settings.set(format!("seconds={seconds:?}")).set("steps=0");

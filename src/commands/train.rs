@@ -89,9 +89,10 @@ impl Args {
     fn show(&self, trained: &Trained, folder: &Path, out: &mut dyn Write) -> Result<()> {
         let (world, name) = (trained.best.world()?, quoted(folder));
         if !self.no_comparison {
-            let suite = match trained.configuration {
-                Some(configuration) => Suite::generated(&world, &[configuration], None, 0)?,
-                None => Suite::named(&world, "quick", None, 0)?,
+            let suite = match (&trained.family, trained.configuration) {
+                (Some(family), _) => Suite::of_family(family, 10, None, 0)?,
+                (_, Some(configuration)) => Suite::generated(&world, &[configuration], None, 0)?,
+                _ => Suite::named(&world, "quick", None, 0)?,
             };
             writeln!(out, "{}", beside_baselines(&trained.best, &suite)?)?;
         }

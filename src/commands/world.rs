@@ -1,12 +1,12 @@
 //! `sheepdog world`, which helps to write a world file.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sheepdog_agents::baseline_of;
-use sheepdog_env::World;
 use sheepdog_env::io::Output;
+use sheepdog_env::{Family, World};
 use sheepdog_eval::{Evaluation, Replay, Suite, baseline_to_beat, draw_world};
 
 use super::options::{Replacing, changed};
@@ -17,6 +17,9 @@ pub struct Args {
     /// A preset or a world file to check, and to print with every key explained
     #[arg(value_name = "NAME|FILE")]
     world: Option<String>,
+    /// Take that as a family, and this world of those that `eval --family` plays with the same --seed
+    #[arg(long, value_name = "N", requires = "world")]
+    member: Option<u64>,
     /// Change one key, such as world.dogs.speed=3
     #[arg(long, value_name = "world.KEY=VALUE", requires = "world")]
     set: Vec<String>,
@@ -40,7 +43,8 @@ impl Args {
                 "\n`sheepdog world NAME` prints one as a file to start from."
             )?);
         };
-        let world = changed(&World::named(name)?, &self.set)?;
+        let member = |number| Family::named(name, Path::new(""))?.member(self.seed, number);
+        let world = changed(&self.member.map_or_else(|| World::named(name), member)?, &self.set)?;
         baseline_of(&world)?;
         Suite::named(&world, "quick", Some(1), self.seed)?;
         world.typical().trap().inspect(|trap| note(trap));

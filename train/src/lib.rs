@@ -14,6 +14,7 @@ mod ppo;
 mod ranks;
 mod run;
 mod sweep;
+mod tour;
 mod trainer;
 mod training;
 mod validation;

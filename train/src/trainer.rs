@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use sheepdog_agents::{Header, LearnedDog, Origin, Play};
-use sheepdog_env::{Configuration, EnvConfig};
+use sheepdog_env::{Configuration, EnvConfig, Family};
 
 use crate::budget::Budget;
 use crate::config::Config;
@@ -61,6 +61,8 @@ pub struct Trained {
     pub complete: bool,
     /// The one configuration that it trained on, if its mix has no other.
     pub configuration: Option<Configuration>,
+    /// The family that it trained on, if any.
+    pub family: Option<Family>,
     /// The name of the baseline that it was measured against.
     pub baseline: String,
     /// What to try, if it ended with a dog that is no better than that.
@@ -179,6 +181,7 @@ impl Trainer {
             seconds: status.seconds,
             complete: self.is_complete(),
             configuration: self.config.only(),
+            family: self.config.family.clone(),
             baseline: self.baseline().to_owned(),
             advice: status
                 .best
@@ -200,7 +203,7 @@ impl Trainer {
         }
         if status.best.is_some_and(|best| best.steps == 0) {
             log::warn!(
-                "no evaluation beat the dog that the run started from, so that is still its best"
+                "no evaluation clearly beat the dog that the run started from, so that is still its best"
             );
         }
     }
@@ -258,14 +261,16 @@ impl Trainer {
     /// Measures the dog on the mix, whatever the stage, so that all evaluations can be compared.
     fn evaluate(&mut self) -> Result<Skill> {
         let validation = self.validation.take().map_or_else(|| self.start_validation(), Ok)?;
-        let (skill, is_timid) = self.measure(&validation, &self.latest_dog())?;
+        let (skill, is_timid, logs) = self.measure(&validation, &self.latest_dog())?;
         if is_timid && !std::mem::replace(&mut self.was_timid, true) && self.ranks.leads() {
             log::warn!("{TIMID_ADVICE}");
         }
+        let has_moved_on = self.state.status.best.is_none_or(|best| best.steps > 0)
+            || validation.clears_bar(&logs);
         self.validation = Some(validation);
         let status = &mut self.state.status;
         (status.skill, status.skill_steps) = (Some(skill), Some(status.steps));
-        if status.best.is_none_or(|best| skill.ratio <= best.skill.ratio) {
+        if has_moved_on && status.best.is_none_or(|best| skill.ratio <= best.skill.ratio) {
             status.best = Some(Best { steps: status.steps, skill });
             self.state.best_weights.clone_from(&self.state.optimizer.weights);
         }
@@ -276,15 +281,15 @@ impl Trainer {
     fn start_validation(&mut self) -> Result<Validation> {
         // A run that has logged ratios keeps to their baseline.
         let named = self.state.status.best.map(|_| self.baseline().to_owned());
-        let validation = self.validation_of(self.config.curriculum.len(), named)?;
+        let mut validation = self.validation_of(self.config.curriculum.len(), named)?;
         self.state.status.baseline = Some(validation.baseline.clone());
         let status = &self.state.status;
         if let Some(steps) =
             status.best.map(|best| best.steps).or(status.is_fine_tune().then_some(0))
         {
-            let (skill, _) =
+            let (skill, _, logs) =
                 self.measure(&validation, &self.dog(&self.state.best_weights, steps))?;
-            self.state.status.best = Some(Best { steps, skill });
+            (self.state.status.best, validation.bar) = (Some(Best { steps, skill }), logs);
         }
         Ok(validation)
     }
@@ -294,14 +299,7 @@ impl Trainer {
     }
 
     fn validation_of(&self, stage: usize, baseline: Option<String>) -> Result<Validation> {
-        Validation::new(
-            &self.config.world,
-            &self.config.mix_of(stage),
-            self.config.run.evaluation_trials,
-            baseline,
-            self.ranks,
-            self.deadline,
-        )
+        Validation::new(&self.config, stage, baseline, self.ranks, self.deadline)
     }
 
     fn stage_is_over(&mut self, steps_before: u64) -> Result<bool> {
@@ -330,9 +328,15 @@ impl Trainer {
         Ok(is_reached)
     }
 
-    fn measure(&self, validation: &Validation, dog: &LearnedDog) -> Result<(Skill, bool)> {
+    fn measure(
+        &self,
+        validation: &Validation,
+        dog: &LearnedDog,
+    ) -> Result<(Skill, bool, Vec<f64>)> {
         let observation = self.env.observation.clone();
-        validation.measure(&dog.player_observing("the dog", Play::Greedy, observation)?)
+        // Stored runs of released observations have logged ratios of greedy play.
+        let play = if observation.extras().briefed { Play::default() } else { Play::Greedy };
+        validation.measure(&dog.player_observing("the dog", play, observation)?)
     }
 
     /// Returns the step saved.

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail, ensure};
 use sheepdog_agents::network::NetworkSpec;
 use sheepdog_agents::{LearnedDog, Origin};
-use sheepdog_env::{ActionKind, EnvConfig, Observation, Reward, RowShape};
+use sheepdog_env::{ActionKind, EnvConfig, Family, Observation, Reward, RowShape};
 
 use crate::config::{Config, CriticView};
 use crate::device::Engine;
@@ -188,7 +188,7 @@ impl Training {
             return Ok((self.settings.clone(), None));
         };
         let over = |inherited| self.settings.after(inherited).continuing(all_steps(&dog));
-        let inherited = network_settings(&dog)?;
+        let inherited = network_settings(&dog, self.settings.config()?.family.is_none())?;
         let scaled = view_settings(&dog, &over(inherited.clone()).config()?);
         Ok((over(scaled.after(inherited)), Some(dog)))
     }
@@ -197,6 +197,7 @@ impl Training {
     pub(crate) fn fresh_config(&self) -> Result<(Config, Option<LearnedDog>)> {
         let (settings, init) = self.fresh_settings()?;
         let config = settings.config()?;
+        config.family.iter().try_for_each(Family::check)?;
         let most_dogs = config.games().map(|games| games.dogs[1]).max().unwrap_or(1);
         self.settings
             .world_keys()
@@ -219,6 +220,10 @@ impl Training {
         let (mut config, init) = self.fresh_config()?;
         let earlier_steps = init.as_ref().map_or(0, all_steps);
         config.init = if init.is_some() { RunFolder::INIT.to_owned() } else { String::new() };
+        ensure!(
+            config.family.is_none() || self.reward.is_none(),
+            "a family adapts the default reward to each world, and takes no other"
+        );
         let observation = self.observation_of(&config)?;
         let network = network_spec(&config, &*observation);
         network.check()?;
@@ -351,8 +356,8 @@ pub(crate) fn env_config(
     env
 }
 
-/// The settings that give a dog's own network and world.
-fn network_settings(dog: &LearnedDog) -> Result<Settings> {
+/// The settings that give a dog's own network, and perhaps its world.
+fn network_settings(dog: &LearnedDog, with_world: bool) -> Result<Settings> {
     let NetworkSpec { row, action, sizes, .. } = &dog.header().network;
     let view = if row.state > 0 { "global" } else { "own" };
     let sizes = toml::to_string(sizes).context("the dog's sizes are out of range")?;
@@ -360,7 +365,9 @@ fn network_settings(dog: &LearnedDog) -> Result<Settings> {
         "env.action = {}\n[network]\ncritic_view = '{view}'\n{sizes}",
         toml::Value::try_from(action)?
     );
-    Ok(Settings::new().world(&dog.world()?).text("the dog to start from", &text))
+    Ok(Settings::new()
+        .world(&if with_world { dog.world()? } else { Default::default() })
+        .text("the dog to start from", &text))
 }
 
 /// The settings that give a dog's own observation, and its scale in the world of `config`.

@@ -6,14 +6,16 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheepdog_agents::{Player, baseline};
-use sheepdog_env::{Field, Purpose, World, generator};
+use sheepdog_env::{Field, Purpose, generator};
 use sheepdog_eval::{Evaluation, OutOfTime, Outcome, Trial, baseline_to_beat};
 
-use crate::config::MixEntry;
+use crate::config::Config;
 use crate::{Ranks, mix};
 
 /// A dog gets this many times the baseline's ticks, so that a hopeless one is quick to measure.
 const ALLOWANCE: u32 = 3;
+/// A tuned dog replaces the one that it started from only if it is this many standard errors faster.
+const CLEARLY: f64 = 1.0;
 
 /// How well a dog did in a run's own evaluation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +61,8 @@ pub struct Validation {
     /// This rank's part of them.
     trials: Vec<(Trial, Outcome)>,
     pub baseline: String,
+    /// The logs of the ratios of the dog that the run started from, while that is its best.
+    pub bar: Vec<f64>,
     ranks: Ranks,
     /// Its games fail with [`OutOfTime`] from then on.
     deadline: Option<Instant>,
@@ -77,37 +81,73 @@ fn all_in_time<T>(result: Result<T>, ranks: Ranks) -> Result<T> {
 }
 
 impl Validation {
-    /// The baseline is the one `named`, or else one that does well on these layouts.
+    /// For a `stage` of a run. The baseline is the one `named`, or else one that does well on these layouts.
     pub fn new(
-        world: &World,
-        mix: &[MixEntry],
-        count: usize,
+        config: &Config,
+        stage: usize,
         named: Option<String>,
         ranks: Ranks,
         deadline: Option<Instant>,
     ) -> Result<Self> {
         let trial = |(number, spec): (u64, sheepdog_env::FieldSpec)| {
             let mut random = generator(0, Purpose::Validation, &[number]);
-            let field = Field::scattered(spec.world(), spec.draw(&mut random), &mut random);
-            Trial::new(format!("validation/{number}"), field)
+            let field = match &config.family {
+                Some(family) => family
+                    .draw(&mut random, None)
+                    .map(|it| Field::scattered(&it, it.study().watch, &mut random))?,
+                None => Field::scattered(spec.world(), spec.draw(&mut random), &mut random),
+            };
+            Ok(Trial::new(format!("validation/{number}"), field))
         };
-        let mut trials: Vec<_> = (0..).zip(mix::sample(world, mix, count)?).map(trial).collect();
+        let specs =
+            mix::sample(&config.world, &config.mix_of(stage), config.run.evaluation_trials)?;
+        let mut trials: Vec<_> = (0..).zip(specs).map(trial).collect::<Result<_>>()?;
+        let named = named.or_else(|| {
+            Some(
+                trials
+                    .first()
+                    .filter(|_| config.family.is_some())?
+                    .field()
+                    .world()
+                    .study()
+                    .baseline
+                    .clone(),
+            )
+        });
         let choose = || Ok(baseline_to_beat(&trials, deadline)?.name().to_owned());
         let name = match named {
             Some(name) => name,
             None => ranks.of_leader(|| in_time(choose()))?.ok_or(OutOfTime)?,
         };
         let player = baseline(&name).with_context(|| format!("there is no baseline {name:?}"))?;
-        let mut evaluation = Evaluation::for_world(world);
-        evaluation.deadline = deadline;
-        let trials = trials.par_drain(ranks.part(trials.len()));
-        let trials =
-            trials.map(|trial| evaluation.play(&player, &trial).map(|outcome| (trial, outcome)));
-        Ok(Self { trials: all_in_time(trials.collect(), ranks)?, baseline: name, ranks, deadline })
+        let play = |trial: Trial| {
+            let mut evaluation = Evaluation::for_world(
+                config.family.as_ref().map_or(&config.world, |_| trial.field().world()),
+            );
+            evaluation.deadline = deadline;
+            evaluation.play(&player, &trial).map(|outcome| (trial, outcome))
+        };
+        let trials = trials.par_drain(ranks.part(trials.len())).with_max_len(1).map(play);
+        Ok(Self {
+            trials: all_in_time(trials.collect(), ranks)?,
+            baseline: name,
+            bar: Vec::new(),
+            ranks,
+            deadline,
+        })
     }
 
-    /// Also says whether the dog is timid.
-    pub fn measure(&self, player: &Player) -> Result<(Skill, bool)> {
+    /// Whether a dog with these `logs` is clearly faster than that of the bar, on the same layouts.
+    pub fn clears_bar(&self, logs: &[f64]) -> bool {
+        let gains = Vec::from_iter(self.bar.iter().zip(logs).map(|(bar, own)| bar - own));
+        let (count, mean) = (gains.len() as f64, gains.iter().sum::<f64>() / gains.len() as f64);
+        let variance =
+            gains.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
+        mean >= CLEARLY * (variance / count).sqrt()
+    }
+
+    /// Also says whether the dog is timid, and gives the log of its ratio on each layout.
+    pub fn measure(&self, player: &Player) -> Result<(Skill, bool, Vec<f64>)> {
         let play = |(trial, baseline): &(Trial, Outcome)| {
             let par = baseline.ticks.max(1);
             let mut evaluation = Evaluation::for_world(trial.field().world());
@@ -132,6 +172,7 @@ impl Validation {
             skill,
             skill.success_rate < TIMID
                 && all.iter().map(|(.., boldness)| boldness).sum::<f64>() < 0.0,
+            all.iter().map(|it| it.0).collect(),
         ))
     }
 }

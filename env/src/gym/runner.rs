@@ -14,6 +14,7 @@ use crate::game::field::Field;
 use crate::game::minds::Deeds;
 use crate::observation::RowShape;
 use crate::perception::belief::SavedBelief;
+use crate::reward::Reward;
 use crate::seed::Generator;
 use crate::survey::scene::{Parts, Scale, Scene};
 
@@ -157,13 +158,17 @@ impl Runner {
 
     /// The last game that ended here. Until one has, the game in progress counts as timed out.
     pub fn latest_game(&self, config: &EnvConfig) -> LatestGame {
-        self.latest.unwrap_or((config.max_ticks, false, self.reward_so_far))
+        self.latest.unwrap_or((
+            self.spec.max_ticks.unwrap_or(config.max_ticks),
+            false,
+            self.reward_so_far,
+        ))
     }
 
     /// Shows the field as it stands, without playing.
     pub fn show(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
         self.survey(config, scene);
-        self.cost = config.reward.cost(&self.game.field, scene);
+        self.cost = reward_of(&self.spec, config).cost(&self.game.field, scene);
         self.game.observe(scene, &*config.observation, rows.shape, rows.observations);
         if self.awaits_reset(config) {
             rows.final_observations.copy_from_slice(rows.observations);
@@ -188,7 +193,11 @@ impl Runner {
     fn survey(&self, config: &EnvConfig, scene: &mut Scene) {
         let seen =
             if self.game.seen().is_shared() { config.observation.needs() } else { Parts::NONE };
-        scene.survey_parts(&self.game.field, config.reward.needs().and(seen));
+        scene.survey_parts(&self.game.field, reward_of(&self.spec, config).needs().and(seen));
+    }
+
+    fn limit(&self, config: &EnvConfig) -> u32 {
+        self.spec.max_ticks.unwrap_or_else(|| config.limit(&self.game.field))
     }
 
     fn awaits_reset(&self, config: &EnvConfig) -> bool {
@@ -196,7 +205,7 @@ impl Runner {
     }
 
     fn is_over(&self, config: &EnvConfig) -> bool {
-        self.game.field.tick() >= config.limit(&self.game.field) || self.game.field.is_solved()
+        self.game.field.tick() >= self.limit(config) || self.game.field.is_solved()
     }
 
     pub fn step(&mut self, config: &EnvConfig, scene: &mut Scene, rows: Rows<'_>) {
@@ -204,19 +213,23 @@ impl Runner {
             self.ended = None;
             return rows.rewards.fill(0.0);
         }
-        let ticks_left = config.limit(&self.game.field).saturating_sub(self.game.field.tick());
+        let ticks_left = self.limit(config).saturating_sub(self.game.field.tick());
         let stage = self.game.field.stage();
         self.game.step(rows.actions, scene.repeat(&self.game.field).min(ticks_left));
         let finished = self.game.field.is_solved();
-        let timed_out = !finished && self.game.field.tick() >= config.limit(&self.game.field);
+        let timed_out = !finished && self.game.field.tick() >= self.limit(config);
         rows.terminated.fill(finished);
         rows.truncated.fill(timed_out);
 
         self.survey(config, scene);
-        let cost = if finished { 0.0 } else { config.reward.cost(&self.game.field, scene) };
+        let cost = if finished {
+            0.0
+        } else {
+            reward_of(&self.spec, config).cost(&self.game.field, scene)
+        };
         // The work of a later goal is not the doing of the step that finished the last.
         let fall = self.cost - if self.game.field.stage() == stage { cost } else { 0.0 };
-        config.reward.pay(&self.game.field, scene, fall, rows.rewards);
+        reward_of(&self.spec, config).pay(&self.game.field, scene, fall, rows.rewards);
         self.cost = cost;
         self.reward_deeds(config, scene.metric.unit, rows.rewards);
         let total: f64 = rows.rewards.iter().copied().map(f64::from).sum();
@@ -259,7 +272,7 @@ impl Runner {
                 approached: approached / unit,
                 travelled: travelled / unit,
             };
-            *reward += config.reward.for_deeds(&self.game.field, dog, deeds) as f32;
+            *reward += reward_of(&self.spec, config).for_deeds(&self.game.field, dog, deeds) as f32;
         }
     }
 
@@ -271,4 +284,8 @@ impl Runner {
         );
         self.game.forget();
     }
+}
+
+fn reward_of<'a>(spec: &'a FieldSpec, config: &'a EnvConfig) -> &'a dyn Reward {
+    spec.reward.as_ref().map_or(&*config.reward, |own| own)
 }

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 
 use crate::game::field::Field;
+use crate::reward::TreeReward;
 use crate::seed::{Purpose, generator};
 use crate::world::World;
 use crate::world::configuration::{Configuration, Task};
@@ -18,6 +19,9 @@ pub struct FieldSpec {
     sheep: RangeInclusive<usize>,
     advanced: f64,
     black: RangeInclusive<usize>,
+    /// In place of the environment's.
+    pub(super) reward: Option<TreeReward>,
+    pub(super) max_ticks: Option<u32>,
 }
 
 impl FieldSpec {
@@ -26,7 +30,15 @@ impl FieldSpec {
         Configuration::new(Task::Basic, dogs, *sheep.start())?;
         Configuration::new(Task::Basic, dogs, *sheep.end())?;
         ensure!(!sheep.is_empty(), "the range of sheep runs backwards; put the least first");
-        Ok(Self { world: world.clone(), dogs, sheep, advanced: 0.0, black: 1..=1 })
+        Ok(Self {
+            world: world.clone(),
+            dogs,
+            sheep,
+            advanced: 0.0,
+            black: 1..=1,
+            reward: None,
+            max_ticks: None,
+        })
     }
 
     /// Makes a `share` of the games advanced. Their number of black sheep is drawn uniformly from
@@ -40,6 +52,11 @@ impl FieldSpec {
         ensure!(*black.start() > 0, "a game without black sheep is over at once; use at least 1");
         Configuration::new(Task::Advanced { black: *black.start() }, self.dogs, *self.sheep.end())?;
         Ok(Self { advanced: share, black, ..self })
+    }
+
+    /// Gives it a tick limit of its own, and perhaps a reward, in place of the environment's.
+    pub fn with_terms(self, max_ticks: u32, reward: Option<TreeReward>) -> Self {
+        Self { max_ticks: Some(max_ticks.max(1)), reward, ..self }
     }
 
     /// The world of its games.

@@ -104,6 +104,29 @@ impl VecEnv {
         Ok(())
     }
 
+    /// Starts a game of another spec, with as many dogs, in each field that is given one.
+    pub fn replace(&mut self, fields: Vec<Option<FieldSpec>>) -> Result<()> {
+        self.check_one_each("entries", fields.len())?;
+        let fits = |(runner, spec): (&Runner, &Option<FieldSpec>)| {
+            spec.as_ref().is_none_or(|it| it.dogs() == runner.spec.dogs())
+        };
+        ensure!(self.runners().zip(&fields).all(fits), "a field keeps its number of dogs");
+        for (runner, spec) in
+            self.blocks.iter_mut().flat_map(|block| &mut block.runners).zip(fields)
+        {
+            if let Some(spec) = spec {
+                (runner.spec, runner.restart) = (spec, Restart::Next);
+            }
+        }
+        self.for_each_field(&[], Runner::restart);
+        Ok(())
+    }
+
+    /// For each field, the game that the last step ended there.
+    pub fn endings(&self) -> impl Iterator<Item = Option<Episode>> {
+        self.runners().map(|runner| runner.ended)
+    }
+
     /// The games in progress, with their dogs.
     pub fn games(&self) -> impl Iterator<Item = &Game> {
         self.runners().map(|runner| &runner.game)

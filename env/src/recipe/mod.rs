@@ -16,6 +16,8 @@ const RESTLESS: f64 = 0.4;
 const SPAN: f64 = 64.0;
 /// The dog-steps of a wholly short run, of a usual one and of a wholly long one.
 const LENGTHS: [f64; 3] = [3.5e5, 4e6, 1.4e8];
+/// From this many, a broad study has all its fields.
+const AMPLE: f64 = 9e6;
 
 /// One key of `recipe.toml`.
 #[derive(Deserialize)]
@@ -55,18 +57,27 @@ pub struct Recipe(BTreeMap<&'static str, f64>);
 impl Recipe {
     /// For a run of the usual length, with the mean of each measure over `worlds`.
     pub fn new(worlds: &[&World]) -> Self {
-        let mut measures = BTreeMap::from([("short", 0.0), ("long", 0.0), ("raw", 0.0)]);
+        let mut measures = BTreeMap::new();
         for (name, measure) in worlds.iter().flat_map(|world| measures_of(world)) {
             *measures.entry(name).or_default() += measure / worlds.len() as f64;
         }
         Self(measures)
     }
 
-    /// The same for a dog that will have trained for so many `steps`.
-    pub fn with_length(mut self, steps: u64) -> Self {
+    /// The same for a run of so many `steps`, whose dog has trained for `earlier` ones.
+    pub fn with_length(mut self, steps: u64, earlier: u64) -> Self {
         let way =
             |end: f64| ((steps as f64 / LENGTHS[1]).ln() / (end / LENGTHS[1]).ln()).clamp(0.0, 1.0);
-        self.0.extend([("short", way(LENGTHS[0])), ("long", way(LENGTHS[2]))]);
+        let (short, tuned) =
+            (way(LENGTHS[0]), earlier as f64 / (earlier as f64 + steps as f64).max(1.0));
+        let ample = self.0.get("broad").map_or(0.0, |broad| broad * way(AMPLE));
+        self.0.extend([
+            ("short", short),
+            ("long", way(LENGTHS[2])),
+            ("tuned", tuned),
+            ("young", short * (1.0 - tuned)),
+            ("ample", ample),
+        ]);
         self
     }
 
@@ -81,7 +92,7 @@ impl Recipe {
         let setting = |(key, rule): (&'static String, &Rule)| {
             let (mut value, mut origin) = (rule.usual, rule.usual.to_string());
             for (name, factor) in &rule.factors {
-                let measure = self.0[name.as_str()];
+                let measure = self.0.get(name.as_str()).copied().unwrap_or(0.0);
                 value *= factor.powf(measure);
                 if measure.abs() >= 0.005 {
                     origin += &format!(" × {factor}^{measure:.2} ({name})");

@@ -126,6 +126,21 @@ impl TreeReward {
         toml::Table::from_iter(weights).try_into().expect("the recipe is tested")
     }
 
+    /// These weights, each times what the recipe makes of its usual value in `world`.
+    pub fn adapted(&self, world: &World) -> Self {
+        let mut weights = toml::Table::try_from(self).expect("they are numbers");
+        for (own, usual) in
+            Recipe::new(&[world]).settings().into_iter().zip(Recipe::new(&[]).settings())
+        {
+            if let Some(toml::Value::Float(weight)) =
+                own.key.strip_prefix("reward.").and_then(|key| weights.get_mut(key))
+            {
+                *weight *= own.value / usual.value;
+            }
+        }
+        weights.try_into().expect("they are numbers")
+    }
+
     /// The quantities that the keys of the cost multiply, with all their factors, so that the cost is the sum of the products.
     pub fn terms(&self, field: &Field, scene: &Scene) -> [(&'static str, f64); 8] {
         let (work, [weight, density]) = (scene.work(), self.factors(field));

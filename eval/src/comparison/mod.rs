@@ -4,6 +4,7 @@ mod figures;
 mod interval;
 mod overall;
 mod table;
+mod team_size;
 mod typeset;
 mod variation;
 
@@ -140,6 +141,8 @@ pub struct Comparison {
     overall: Vec<Overall>,
     /// The best baseline of each configuration, taken together.
     best_baseline_to_2013: Option<Estimate>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fewest_dogs: Vec<team_size::FewestDogs>,
     /// What a reader must know to judge the figures.
     notes: Vec<String>,
     /// What to change so that more games finish.
@@ -185,9 +188,13 @@ impl Comparison {
         };
         Ok(Self {
             advice: advice(suite, &strata, !notes.is_empty()),
-            world: suite.world().label(),
-            title: suite.world().title(),
-            tick_seconds: suite.world().tick_seconds(),
+            world: suite.family.clone().unwrap_or_else(|| suite.world().label()),
+            title: suite
+                .family
+                .as_ref()
+                .map_or_else(|| suite.world().title(), |name| format!("the family {name}")),
+            tick_seconds: suite.world().tick_seconds().filter(|_| suite.family.is_none()),
+            fewest_dogs: Vec::new(),
             shows_conduct: suite.world().typical().has_bodies
                 || suite.world().typical().hold() > 0
                 || suite.world().tick_seconds().is_some()

@@ -43,6 +43,13 @@ pub fn check(config: &Config) -> Checked {
 }
 
 fn mix_and_curriculum(config: &Config) -> Checked {
+    let is_alone = config.family.is_none()
+        || (config.curriculum.is_empty() && config.world == Default::default());
+    require(
+        "family",
+        is_alone,
+        "draws its own worlds and sizes; leave out `world` and `curriculum`",
+    )?;
     let too_many = format!("may have at most {MAX_ENTRIES} entries");
     require("mix", !config.mix.is_empty(), "needs at least one entry")?;
     require("mix", config.mix.len() <= MAX_ENTRIES, &too_many)?;

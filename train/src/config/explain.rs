@@ -14,7 +14,7 @@ pub fn explained(config: &str, origins: &Origins) -> String {
         }
         let key = line
             .split_once(" = ")
-            .filter(|_| !table.starts_with("world"))
+            .filter(|_| !table.starts_with("world") && !table.starts_with("family"))
             .map(|it| joined(&table, it.0));
         let origin = key.map(|key| origins.of(&key).unwrap_or("the default"));
         text += &origin.map_or(format!("{line}\n"), |it| {

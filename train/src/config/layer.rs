@@ -13,13 +13,15 @@ const LISTS: [(&str, &str); 2] =
 /// The most entries in the mix, and the most stages.
 pub const MAX_ENTRIES: usize = 256;
 pub const WORLD: &str = "world";
+pub const FAMILY: &str = "family";
 
 struct Keys;
 
-/// Changes `settings` by all keys of the layer but the world, which is read apart.
+/// Changes `settings` by all keys of the layer but the world and the family, which are read apart.
 pub fn lay(layer: &mut Layer<'_>, settings: &mut Table) -> Result<()> {
     let (mut given, earlier) = (layer.source.parse()?, layer.origins.0.len());
     given.remove(WORLD);
+    given.remove(FAMILY);
     layer.lay(&Keys, "", &given, settings)?;
     // An entry that is given `black`, and has no advanced games, plays only those.
     let is_set = |key: String| layer.origins.0[earlier..].iter().any(|(set, _)| *set == key);

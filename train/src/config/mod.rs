@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 use sheepdog_agents::network::Sizes;
 use sheepdog_env::{
-    ActionKind, Configuration, Draft, Observation, Scale, Task, TreeReward, World, observation_for,
+    ActionKind, Configuration, Draft, Family, Observation, Scale, Task, TreeReward, World,
+    observation_for,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,9 @@ pub struct Config {
     /// [`Config::to_toml`] writes it.
     #[serde(skip)]
     pub world: World,
+    /// If given, its worlds take the place of that one and of the mix.
+    #[serde(skip)]
+    pub family: Option<Family>,
     pub env: Env,
     pub mix: Vec<MixEntry>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -150,7 +154,7 @@ impl Config {
 
     /// The configuration of all games of the mix, if they have but one.
     pub fn only(&self) -> Option<Configuration> {
-        let [MixEntry { games, .. }] = &self.mix[..] else { return None };
+        let ([MixEntry { games, .. }], None) = (&self.mix[..], &self.family) else { return None };
         let one = |[least, most]: [usize; 2]| (least == most).then_some(least);
         let black = match games.advanced {
             0.0 => None,
@@ -162,7 +166,12 @@ impl Config {
 
     pub fn to_toml(&self) -> String {
         let own = toml::to_string(self).expect("a config holds only what was read from TOML");
-        let world = world_table(&self.world);
+        let family = self
+            .family
+            .iter()
+            .map(|it| toml::Table::from_iter([("family".to_owned(), it.to_table().into())]));
+        let (own, world) =
+            (family.fold(own, |own, it| format!("{own}\n{it}")), world_table(&self.world));
         if world == world_table(&World::default()) { own } else { format!("{own}\n{world}") }
     }
 

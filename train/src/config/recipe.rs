@@ -52,9 +52,9 @@ pub fn steps(world: &World) -> Vec<Piece> {
 /// The rest, for the run that is `asked` for, of a dog that has trained for `earlier_steps`. A mix other than `usual_mix` is left alone.
 pub fn rest(asked: &Config, usual_mix: &[MixEntry], earlier_steps: u64) -> Result<Vec<Piece>> {
     let steps = if asked.steps > 0 { asked.steps } else { (asked.seconds * STEPS_A_SECOND) as u64 };
-    let worlds = asked.worlds()?;
-    let recipe =
-        Recipe::new(&Vec::from_iter(&worlds)).with_length(steps.saturating_add(earlier_steps));
+    // Each world of a family adapts the reward for itself.
+    let worlds = if asked.family.is_some() { Vec::new() } else { asked.worlds()? };
+    let recipe = Recipe::new(&Vec::from_iter(&worlds)).with_length(steps, earlier_steps);
     let interval = (steps / EVALUATIONS).max(LEAST_INTERVAL);
     let mut pieces = vec![(
         format!("run.evaluate_every = {interval}"),

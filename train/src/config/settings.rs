@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sheepdog_agents::baseline_of;
 use sheepdog_env::io::{Layer, Origins, Source, assignment, read_text, typed};
-use sheepdog_env::{Configuration, Draft, Task, World};
+use sheepdog_env::{Configuration, Draft, Family, Task, World};
 use toml::de::DeValue;
 use toml::{Table, Value};
 
 use super::Config;
 use super::check::check;
 use super::explain::explained;
-use super::layer::{WORLD, lay};
+use super::layer::{FAMILY, WORLD, lay};
 use super::recipe::{self, Piece};
 
 const FILE_LIMIT_MB: u64 = 1;
@@ -154,6 +154,32 @@ impl Settings {
         draft.finish()
     }
 
+    fn resolved_family(&self) -> Result<Option<Family>> {
+        let mut family = None;
+        for change in &self.changes {
+            change.read(|source, folder| {
+                let keys = source.parse()?;
+                let Some(given) = keys.get(FAMILY) else { return Ok(()) };
+                let found = match given.get_ref() {
+                    DeValue::String(name) => Family::named(name, folder),
+                    DeValue::Table(_) => Family::parse(
+                        "of the config",
+                        &toml::to_string(&source.text.parse::<Table>()?[FAMILY])?,
+                    ),
+                    _ => {
+                        return Err(source.wrong(
+                            FAMILY,
+                            given,
+                            "a name, a file or a table of keys",
+                        ));
+                    }
+                };
+                found.map(|it| family = Some(it)).with_context(|| source.place(given.span().start))
+            })?;
+        }
+        Ok(family)
+    }
+
     pub(crate) fn config(&self) -> Result<Config> {
         Ok(self.config_and_origins()?.0)
     }
@@ -191,7 +217,8 @@ impl Settings {
                 Ok(())
             })?;
         }
-        let config = typed("", table.into()).map(|config| Config { world, ..config });
+        let family = self.resolved_family()?;
+        let config = typed("", table.into()).map(|config| Config { world, family, ..config });
         let config = config.and_then(|config| check(&config).map(|()| config));
         Ok((config.map_err(|fault| origins.blame(fault))?, origins))
     }
@@ -244,7 +271,9 @@ mod tests {
         assert_eq!(rows(&["steps=1", "ppo.shards=500"]), 1_000);
 
         let usual = config(&[]);
-        assert!(crate::mix::fields(&usual.world, &usual.mix, usual.env.rows).unwrap().len() >= 100);
+        assert!(
+            crate::mix::fields(&usual.world, &usual.mix, usual.env.rows).unwrap().len() >= 1_000
+        );
         let fine_tune = Settings::new().set("steps=1e5").continuing(100_000_000).config().unwrap();
         assert!(fine_tune.ppo.learning_rate < usual.ppo.learning_rate);
     }

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheepdog_agents::network::NetworkSpec;
-use sheepdog_env::{EnvConfig, Generator, Purpose, Snapshot, VecEnv, generator};
+use sheepdog_env::{EnvConfig, FieldSpec, Generator, Purpose, Snapshot, VecEnv, generator};
 
 use super::loss::{Loss, Totals};
 use super::optimizer::{Optimizer, average_and_clip};
@@ -16,6 +16,7 @@ use super::shard::{Shard, sum};
 use super::summary::{Iteration, Rollout};
 use crate::config::{Config, Ppo};
 use crate::device::Engine;
+use crate::tour::{self, Tour, Visit};
 use crate::{Ranks, mix};
 
 /// The error of a run whose settings made it blow up.
@@ -37,9 +38,12 @@ pub struct Learner<A = NetworkSpec> {
     field_count: usize,
 }
 
-/// Each shard's games in progress and its generator.
 #[derive(Serialize, Deserialize)]
-pub struct SavedShards(Vec<(Snapshot, Generator)>);
+pub struct SavedShards(Vec<SavedShard>);
+
+/// Its games in progress, its generator, and the visits of any tour.
+#[derive(Serialize, Deserialize)]
+struct SavedShard(Snapshot, Generator, #[serde(default)] Vec<Visit>);
 
 /// The algorithm.
 impl<A: Architecture> Learner<A> {
@@ -129,7 +133,10 @@ impl<A: Architecture> Learner<A> {
     pub fn replace_fields(&mut self, config: &Config, stage: usize, env: &EnvConfig) -> Result<()> {
         // Freed first, so that two stages never need memory at once.
         self.shards.clear();
-        let fields = mix::fields(&config.world, &config.mix_of(stage), config.env.rows)?;
+        let fields = match &config.family {
+            Some(family) => tour::teams(family, config.env.rows)?,
+            None => mix::fields(&config.world, &config.mix_of(stage), config.env.rows)?,
+        };
         self.field_count = fields.len();
         let mut hands: Vec<_> =
             mix::deal(fields, config.ppo.shards).into_iter().enumerate().collect();
@@ -137,8 +144,14 @@ impl<A: Architecture> Learner<A> {
         let shards = hands.par_drain(self.ranks.part(self.shard_count)).map(|(shard, fields)| {
             let mut random =
                 generator(config.seed, Purpose::Exploration, &[stage as u64, shard as u64]);
-            let env = VecEnv::new(env.clone(), fields, random.random())?;
-            Ok(Shard::new(env, random, self.engine.pass_rows))
+            let start = |family| {
+                Tour::start(family, &config.reward, fields.iter().map(FieldSpec::dogs), &mut random)
+            };
+            let (tour, visited) = config.family.as_ref().map(start).transpose()?.unzip();
+            let env = VecEnv::new(env.clone(), visited.unwrap_or(fields), random.random())?;
+            let mut shard = Shard::new(env, random, self.engine.pass_rows);
+            shard.tour = tour;
+            Ok(shard)
         });
         self.shards = shards.collect::<Result<_>>()?;
         Ok(())
@@ -149,14 +162,18 @@ impl<A: Architecture> Learner<A> {
     }
 
     pub fn save(&self) -> Result<SavedShards> {
-        let own = self.shards.iter().map(|shard| (shard.env.snapshot(), shard.random.clone()));
+        let own = self.shards.iter().map(|shard| {
+            let visits = shard.tour.iter().flat_map(|it| it.visits.clone());
+            SavedShard(shard.env.snapshot(), shard.random.clone(), visits.collect())
+        });
         self.ranks.gather(own.collect()).map(SavedShards)
     }
 
     pub fn restore(&mut self, SavedShards(mut saved): SavedShards) -> Result<()> {
         ensure!(saved.len() == self.shard_count, "it has another number of shards than its config");
         let own = saved.drain(self.ranks.part(self.shard_count));
-        for (shard, (snapshot, random)) in self.shards.iter_mut().zip(own) {
+        for (shard, SavedShard(snapshot, random, visits)) in self.shards.iter_mut().zip(own) {
+            shard.tour.as_mut().map_or(Ok(()), |tour| tour.restore(&mut shard.env, visits))?;
             shard.env.restore(snapshot)?;
             shard.random = random;
         }

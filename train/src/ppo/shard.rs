@@ -14,6 +14,7 @@ use super::loss::{Loss, Totals};
 use super::policy::ActorCritic;
 use super::store::Store;
 use crate::config::Ppo;
+use crate::tour::Tour;
 
 /// A sample with no advantage is kept as if it had this part of the mean one, since the critic and the entropy learn from it.
 const FLOOR: f32 = 0.3;
@@ -21,6 +22,8 @@ const FLOOR: f32 = 0.3;
 pub struct Shard {
     pub env: VecEnv,
     pub random: Generator,
+    /// If it trains on a family.
+    pub tour: Option<Tour>,
     /// `[ticks, rows]`
     pub samples: Vec<Sample>,
     /// `[ticks, rows]`
@@ -38,7 +41,17 @@ impl Shard {
     pub fn new(env: VecEnv, random: Generator, pass_rows: usize) -> Self {
         let ((samples, order), observations) = (Default::default(), Store::new(env.shape()));
         let (env_time, rollout_time) = Default::default();
-        Self { env, random, samples, observations, env_time, rollout_time, pass_rows, order }
+        Self {
+            env,
+            random,
+            tour: None,
+            samples,
+            observations,
+            env_time,
+            rollout_time,
+            pass_rows,
+            order,
+        }
     }
 
     /// Plays a rollout: act, step, and at the end estimate advantages.
@@ -69,6 +82,7 @@ impl Shard {
                 is_stopped,
             };
             self.samples.extend(decisions.into_iter().zip(stopped).zip(outcomes).map(sample));
+            self.tour.iter_mut().try_for_each(|tour| tour.step(&mut self.env, &mut self.random))?;
         }
         let last = self.values(policy, self.env.observations(), &rows);
         advantage::estimate(&mut self.samples, &last, ppo.gamma as f32, ppo.lambda as f32);
