@@ -30,13 +30,7 @@ struct Rule {
     factors: BTreeMap<String, f64>,
 }
 
-static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| {
-    toml::from_str(
-        &std::env::var("RECIPE")
-            .map_or(include_str!("recipe.toml").into(), |it| std::fs::read_to_string(it).unwrap()),
-    )
-    .expect("the recipe is tested")
-});
+static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| toml::from_str(include_str!("recipe.toml")).expect("the recipe is tested"));
 
 /// What the recipe gives one key.
 #[derive(Clone, Debug)]

@@ -76,6 +76,8 @@ pub struct TreeReward {
     pub path: f64,
     /// The cost of a tick in which all sheep are afraid.
     pub fear: f64,
+    /// The cost of a tick with a sheep in a keep-out area. It grows as the root of their number.
+    pub trespass: f64,
 }
 
 /// The weights of the first release, which a stored config that lacks a key means.
@@ -102,6 +104,7 @@ impl Default for TreeReward {
             approach: 0.0,
             path: 0.0,
             fear: 0.0,
+            trespass: 0.0,
         }
     }
 }
@@ -188,6 +191,9 @@ impl Reward for TreeReward {
         let own =
             search * searched + self.rescue * dug + self.guide * led + self.approach * approached
                 - self.path * travelled;
+        let areas = field.instance().rules.field.keep_out.iter();
+        let trespassers = areas.flat_map(|area| field.sheep().iter().filter(|&&at| area.encloses(at))).count();
+        let own = own - self.trespass * (trespassers as f64).sqrt();
         self.scale * (own - if self.fear > 0.0 { self.fear * field.share_afraid() } else { 0.0 })
     }
 

@@ -154,7 +154,7 @@ impl Instance {
         );
         let ground = || {
             let for_sheep = if solid.is_some() {
-                barriers.keeping_out(keep_out, sheep_margin, unit)
+                barriers.keeping_out(keep_out, sheep_margin, unit, sheep_speed)
             } else {
                 for_sheep()
             };
@@ -312,7 +312,7 @@ impl Instance {
     pub(super) fn new_map(&self, kind: usize, goal: &Goal, unit: f64) -> Arc<Map> {
         let barriers = match self.bodies.get(kind) {
             Some(body) => self.barriers_for(body).thickened(body.radius),
-            None => self.barriers.keeping_out(&self.rules.field.keep_out, self.size(kind).0, unit),
+            None => self.barriers.keeping_out(&self.rules.field.keep_out, self.size(kind).0, unit, self.typical().sheep_speed()),
         };
         Arc::new(Map::new(barriers, goal, unit, self.geometry.bounds))
     }

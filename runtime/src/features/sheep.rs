@@ -61,6 +61,7 @@ features! {
         lead_on_farthest: f32,
         first_turn: Offset,
         barrier: Offset,
+        keep_out: Offset,
     }
 
     struct Dogs {
@@ -201,7 +202,13 @@ impl Subject<'_> {
         setup.briefing.pasture.barriers.sides_near(at, reach, |normal, gap| {
             barrier = if gap < barrier.1 { (normal, gap) } else { barrier }
         });
+        let areas = setup.briefing.pasture.barriers.keep_out.iter();
+        let keep_out = areas.filter(|it| it.is_within(reach, at)).fold(Point::ZERO, |sum, area| {
+            let (offset, is_inside) = (area.nearest_on_edge(at) - at, area.contains(at));
+            sum + offset.unit() * if is_inside { -3.0 } else { 2.0 * (1.0 - offset.length() / reach) }
+        });
         Way {
+            keep_out: pair(self.candidate.turn(keep_out.cut(3.0))),
             length: many(site.to_gate, 30.0),
             nearly_in: closeness(site.to_gate, 2.5),
             lead_on_farthest: closeness((survey.farthest - site.to_gate).max(0.0), 6.0),

@@ -4,18 +4,18 @@ use super::barriers::Barriers;
 use super::point::Point;
 use super::shape::Shape;
 
-/// Ways keep at least this many units from such an area.
-const BERTH: f64 = 0.5;
+/// Ways keep at least so many units and so many steps of a sheep from such an area.
+const BERTH: [f64; 2] = [0.5, 1.5];
 /// A length within one counts this many times.
 const TOLL: f64 = 3.0;
 /// The weight of the way onward in the push out of one.
 const ONWARD: f64 = 0.6;
 
 impl Barriers {
-    /// What ways lead round, for sheep that keep `margin` from barriers.
-    pub fn keeping_out(&self, areas: &[Shape], margin: f64, unit: f64) -> Self {
-        let mut all = self.clone();
-        all.keep_out = areas.iter().map(|it| it.grown((BERTH * unit - margin).max(0.0))).collect();
+    /// What ways lead round, for sheep of that `speed` which keep `margin` from barriers.
+    pub fn keeping_out(&self, areas: &[Shape], margin: f64, unit: f64, speed: f64) -> Self {
+        let (mut all, berth) = (self.clone(), BERTH[0] * unit + BERTH[1] * speed);
+        all.keep_out = areas.iter().map(|it| it.grown((berth - margin).max(0.0))).collect();
         all.add_obstacles(all.keep_out.clone());
         all.thickened(margin)
     }

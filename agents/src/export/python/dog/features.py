@@ -9,8 +9,9 @@ import numpy as np
 from .candidates import GROUP, REASONS, Candidates
 from .data import PASTURE, WORLD
 from .head import Array
-from .lore import KNOTS
+from .lore import KNOTS, at_most
 from .network import closeness, columns, many, squash
+from .plane import unit
 from .tracker import Tracker
 
 
@@ -71,7 +72,11 @@ def describe_candidates(tracker: Tracker, offered: Candidates, body: dict[str, A
     mates = Around(offered, survey.working[survey.working != offered.dog])
     strays, others = Around(offered, survey.strays), Around(offered, survey.bystanders)
     group, further = strays.within(GROUP), survey.ways[:, None] - way
-    near = strays.offsets * group
+    near, keep_out = strays.offsets * group, 0 * at
+    for area in PASTURE.keep_out:
+        offsets = area.edge(at) - at
+        outside = 2 * (1 - abs(offsets) / (6 * WORLD["unit"])).clip(0, 1)
+        keep_out += unit(offsets) * np.where(area.contains(at), -3, outside)
     return columns(
         np.ones(len(rows)),
         *(np.array(list(offered.reasons.values())) >> np.arange(REASONS)[:, None] & 1),
@@ -81,6 +86,7 @@ def describe_candidates(tracker: Tracker, offered: Candidates, body: dict[str, A
         closeness(np.maximum(survey.ways.max(initial=0) - way, 0), 6),
         squash(offered.locate(turns), 2),
         barrier * 2 * (1 - gaps.min(1) / (6 * WORLD["unit"])).clip(0, 1) ** 2,
+        offered.turn(at_most(keep_out, 3)),
         squash(own, 2),
         squash(own, 15),
         closeness(np.sqrt(own_path), 5),
