@@ -30,7 +30,8 @@ struct Rule {
     factors: BTreeMap<String, f64>,
 }
 
-static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| toml::from_str(include_str!("recipe.toml")).expect("the recipe is tested"));
+static RULES: LazyLock<BTreeMap<String, Rule>> =
+    LazyLock::new(|| toml::from_str(include_str!("recipe.toml")).expect("the recipe is tested"));
 
 /// What the recipe gives one key.
 #[derive(Clone, Debug)]

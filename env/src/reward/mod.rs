@@ -192,7 +192,8 @@ impl Reward for TreeReward {
             search * searched + self.rescue * dug + self.guide * led + self.approach * approached
                 - self.path * travelled;
         let areas = field.instance().rules.field.keep_out.iter();
-        let trespassers = areas.flat_map(|area| field.sheep().iter().filter(|&&at| area.encloses(at))).count();
+        let trespassers =
+            areas.flat_map(|area| field.sheep().iter().filter(|&&at| area.encloses(at))).count();
         let own = own - self.trespass * (trespassers as f64).sqrt();
         self.scale * (own - if self.fear > 0.0 { self.fear * field.share_afraid() } else { 0.0 })
     }

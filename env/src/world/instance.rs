@@ -312,7 +312,12 @@ impl Instance {
     pub(super) fn new_map(&self, kind: usize, goal: &Goal, unit: f64) -> Arc<Map> {
         let barriers = match self.bodies.get(kind) {
             Some(body) => self.barriers_for(body).thickened(body.radius),
-            None => self.barriers.keeping_out(&self.rules.field.keep_out, self.size(kind).0, unit, self.typical().sheep_speed()),
+            None => self.barriers.keeping_out(
+                &self.rules.field.keep_out,
+                self.size(kind).0,
+                unit,
+                self.typical().sheep_speed(),
+            ),
         };
         Arc::new(Map::new(barriers, goal, unit, self.geometry.bounds))
     }

@@ -205,7 +205,8 @@ impl Subject<'_> {
         let areas = setup.briefing.pasture.barriers.keep_out.iter();
         let keep_out = areas.filter(|it| it.is_within(reach, at)).fold(Point::ZERO, |sum, area| {
             let (offset, is_inside) = (area.nearest_on_edge(at) - at, area.contains(at));
-            sum + offset.unit() * if is_inside { -3.0 } else { 2.0 * (1.0 - offset.length() / reach) }
+            sum + offset.unit()
+                * if is_inside { -3.0 } else { 2.0 * (1.0 - offset.length() / reach) }
         });
         Way {
             keep_out: pair(self.candidate.turn(keep_out.cut(3.0))),
