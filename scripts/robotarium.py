@@ -1,7 +1,7 @@
 """Plays an exported folder in the Robotarium's own simulator (robotarium/robotarium_python_simulator).
 
 pip install numpy matplotlib cvxopt
-sheepdog export champion-robotarium --format robotarium --out experiment
+sheepdog export --world robotarium --format robotarium --out experiment
 python scripts/robotarium.py SIMULATOR-FOLDER experiment [--delay 3 --noise 0.002]
 
 It fails if more than 2% of the flocks are not held, or the simulator counts an error.
@@ -23,14 +23,18 @@ def add_flaws(simulator: Any, delay: int, noise: float, seed: int) -> Any:
     class Flawed(simulator):
         def __init__(self, **options: Any) -> None:
             self.commands, self.random = deque[Any](), np.random.default_rng(seed)
+            self.initializing = True
             super().__init__(**options)
 
         def get_poses(self) -> Any:
             poses = super().get_poses()
-            poses[:2] += self.random.normal(0, noise, poses[:2].shape)
+            poses[:2] += self.random.normal(0, noise * (not self.initializing), poses[:2].shape)
             return poses
 
         def set_velocities(self, ids: Any, velocities: Any) -> None:
+            if self.initializing:
+                super().set_velocities(ids, velocities)
+                return
             self.commands.append(velocities)
             super().set_velocities(
                 ids, self.commands.popleft() if len(self.commands) > delay else 0 * velocities
@@ -51,6 +55,8 @@ def main() -> None:
     script: Any = importlib.import_module("main")
     simulator, settled, faulty = script.Robotarium, [], 0
     for seed in range(given.games):
+        # It draws where the robots drive to their starts from.
+        np.random.seed(seed)
         script.Robotarium = add_flaws(simulator, given.delay, given.noise, seed)
         tick, arena = script.play(seed, fast=True)
         settled += [] if tick is None else [tick]

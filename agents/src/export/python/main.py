@@ -1,5 +1,9 @@
 # Written by `sheepdog export`.
-"""Plays one game in the Robotarium, with more robots as the sheep. Upload it with dog.py."""
+"""Plays one game in the Robotarium, with more robots as the sheep. Upload it with dog.py.
+
+The upload form asks for the robots, which are @ROBOTS@, the duration, which is at most @SECONDS@ s, and the main
+file, which is this one. The tracks are saved as tracks.csv, which `sheepdog watch --tracks` shows.
+"""
 
 from __future__ import annotations
 
@@ -74,7 +78,9 @@ def draw(axes: Any) -> None:
         )
 
 
-def play(seed: int | None = None, fast: bool = False) -> tuple[int | None, Any]:
+def play(
+    seed: int | None = None, fast: bool = False, log: str | None = None
+) -> tuple[int | None, Any]:
     """Gives the tick from which the goal held, if it did."""
     random = np.random.default_rng(seed)
     layout = np.array(
@@ -82,11 +88,11 @@ def play(seed: int | None = None, fast: bool = False) -> tuple[int | None, Any]:
             random.integers(len(GAME["layouts"])) if seed is None else seed % len(GAME["layouts"])
         ]
     )
-    options = {"show_figure": not fast, "sim_in_real_time": not fast, "skip_initialization": fast}
+    options = {"show_figure": not fast, "sim_in_real_time": not fast}
     arena = Robotarium(number_of_robots=DOGS + SHEEP, initial_conditions=layout.T, **options)
     if not fast:
         draw(arena._axes_handle)
-    team, since, steps = dog.Team(), None, np.zeros(SHEEP, complex)
+    team, since, steps = dog.Team(log=log), None, np.zeros(SHEEP, complex)
     for tick in range(GAME["max_ticks"] + 1):
         poses = arena.get_poses().T
         at = dog.points(poses[:, :2]) + BODY["lookahead"] * np.exp(1j * poses[:, 2])
@@ -125,6 +131,6 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, help="fixes the layout and the sheep's noise")
     parser.add_argument("--fast", action="store_true", help="draw nothing, and wait for no clock")
     arguments = parser.parse_known_args()[0]
-    settled, robotarium = play(arguments.seed, arguments.fast)
+    settled, robotarium = play(arguments.seed, arguments.fast, "tracks.csv")
     print("The flock was not held." if settled is None else f"Held from {settled * TICK:.1f} s.")
     robotarium.debug()

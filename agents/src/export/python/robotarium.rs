@@ -18,8 +18,13 @@ const MOST_ROBOTS: usize = 20;
 
 const LAYOUTS: u64 = 64;
 /// Robots drive to their starts, and need this much room there. So many draws are tried for it.
-const SPACING: f64 = 0.3;
+const SPACING: f64 = 0.5;
 const DRAWS: u64 = 200;
+/// The best draw is then eased apart in so many rounds, and robots stay this far from the walls.
+const ROUNDS: usize = 200;
+const FROM_WALLS: f64 = 0.2;
+/// An experiment may last 900 s, of which these are left for the game after the drive to the starts.
+const MOST_SECONDS: f64 = 600.0;
 
 /// Each one's name and text.
 pub fn files(
@@ -64,14 +69,18 @@ pub fn files(
     let mut game = instance.model.as_forces().and_then(|it| serde_json::to_value(it).ok()).context(
         "the script can play only sheep of the models `brownian` and `forces`; write yours as forces, or use --format python"
     )?;
+    let ticks = world.max_ticks().min((MOST_SECONDS / TICK) as u32);
     let more = json!({
-        "dogs": configuration.dogs(), "sheep": configuration.sheep(), "max_ticks": world.max_ticks(), "hold": instance.hold(),
+        "dogs": configuration.dogs(), "sheep": configuration.sheep(), "max_ticks": ticks, "hold": instance.hold(),
         "share": instance.rules.goal.share, "max_speed": instance.longest_sheep_step(), "layouts": layouts(world, configuration)?,
     });
     game.as_object_mut()
         .into_iter()
         .for_each(|game| game.extend(more.as_object().cloned().unwrap_or_default()));
     let script = include_str!("main.py").replace("@GAME@", &lines(&game));
+    let script = script
+        .replace("@ROBOTS@", &robots.to_string())
+        .replace("@SECONDS@", &(f64::from(ticks) * TICK).ceil().to_string());
     Ok([("dog.py".to_owned(), source), ("main.py".to_owned(), script)])
 }
 
@@ -102,7 +111,28 @@ fn layouts(world: &World, configuration: Configuration) -> Result<Vec<Value>> {
             [at.x - ahead.x * LOOKAHEAD, at.y - ahead.y * LOOKAHEAD, ahead.y.atan2(ahead.x)]
                 .map(|it| (it * 1e4).round() / 1e4)
         };
-        Ok(json!(Vec::from_iter(field.dogs().iter().chain(field.sheep()).map(pose))))
+        Ok(json!(Vec::from_iter(spread(&field).iter().map(pose))))
     };
     (0..LAYOUTS).map(layout).collect()
+}
+
+/// The dogs and then the sheep, moved apart as far as the ground allows, up to the spacing.
+fn spread(field: &Field) -> Vec<Point> {
+    let (mut all, instance) = ([field.dogs(), field.sheep()].concat(), field.instance());
+    let inner = ARENA.grown(-FROM_WALLS);
+    for robot in (0..ROUNDS * all.len()).map(|it| it % (field.dogs().len() + field.sheep().len())) {
+        let at = all[robot];
+        let push = |sum, &other: &Point| {
+            sum + (at - other).unit() * ((SPACING - at.distance(other)).max(0.0) / 2.0)
+        };
+        let (barriers, is_dog) = match robot < field.dogs().len() {
+            true => (&instance.dog_map(0).barriers, true),
+            false => (&field.geometry().barriers, false),
+        };
+        let to = barriers.confined(inner.nearest(all.iter().fold(at, push)));
+        if barriers.allows(at, to) && (is_dog || field.is_stray(0, to) || !field.is_stray(0, at)) {
+            all[robot] = to;
+        }
+    }
+    all
 }
