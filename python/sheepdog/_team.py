@@ -31,7 +31,15 @@ class Team:
     # The JSON of the last goal that was set.
     _goal: str | None
 
-    def __init__(self, dog: "Dog", world: _native.World, sheep: int | None, black: int | None, seed: int, log: str | os.PathLike[str] | None) -> None:
+    def __init__(
+        self,
+        dog: "Dog",
+        world: _native.World,
+        sheep: int | None,
+        black: int | None,
+        seed: int,
+        log: str | os.PathLike[str] | None,
+    ) -> None:
         self._dog, self._world, self._seed = dog, world.as_map(), seed
         self._sheep, self._black, self._path = sheep, black, log
         self._lock = threading.RLock()
@@ -42,7 +50,9 @@ class Team:
             return self.__dict__ | {"_team": None, "_lock": None, "_frames": self._frames.copy()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state | {"_lock": threading.RLock(), "_frames": deque(), "_goal": None, "_log": None})
+        self.__dict__.update(
+            state | {"_lock": threading.RLock(), "_frames": deque(), "_goal": None, "_log": None}
+        )
         for *frame, goal in [*state["_frames"], (state["_goal"],)]:
             if goal != self._goal:
                 self.set_goal(json.loads(goal))
@@ -52,7 +62,15 @@ class Team:
                     self._play(*frame)
         self._log = Log(self._path) if self._path else None
 
-    def act(self, dog_positions: ArrayLike, sheep_positions: ArrayLike, stopped: Iterable[int] = (), *, time: float | None = None, avoid: ArrayLike = ()) -> Positions:
+    def act(
+        self,
+        dog_positions: ArrayLike,
+        sheep_positions: ArrayLike,
+        stopped: Iterable[int] = (),
+        *,
+        time: float | None = None,
+        avoid: ArrayLike = (),
+    ) -> Positions:
         """Each dog's next position. A row of NaN is an animal that the tracker has lost.
 
         Sheep may come in any order. `stopped` has the rows of dogs that have broken down. `time` is the
@@ -61,7 +79,15 @@ class Team:
         dogs = _checked("dog positions", dog_positions, 2)
         return self._play("act", dogs, _frame(sheep_positions, stopped, avoid, time))
 
-    def drive(self, poses: ArrayLike, sheep_positions: ArrayLike, stopped: Iterable[int] = (), *, time: float | None = None, avoid: ArrayLike = ()) -> Positions:
+    def drive(
+        self,
+        poses: ArrayLike,
+        sheep_positions: ArrayLike,
+        stopped: Iterable[int] = (),
+        *,
+        time: float | None = None,
+        avoid: ArrayLike = (),
+    ) -> Positions:
         """Each robot's (m/s, rad/s), from rows of its axle's (x, y, heading in radians).
 
         A robot whose pose is lost, or that does not move as it is told, is told to stop.
@@ -90,7 +116,9 @@ class Team:
             self._log = Log(self._path) if self._path else None
 
     def _new(self, dogs: int) -> _native.Team:
-        team = _native.Team(self._dog._dog, self._world, (dogs, self._sheep, self._black), self._seed)
+        team = _native.Team(
+            self._dog._dog, self._world, (dogs, self._sheep, self._black), self._seed
+        )
         if self._goal:
             team.set_goal(self._goal)
         return team
@@ -101,7 +129,9 @@ class Team:
             if self._team is None:
                 frames = deque(maxlen=REMEMBERED // (len(dogs) + len(frame[0]) + 20))
             sheep, stopped, avoid, time = frame
-            rows: Positions = getattr(team, call)(dogs.tolist(), (sheep.tolist(), stopped, avoid.tolist(), time))
+            rows: Positions = getattr(team, call)(
+                dogs.tolist(), (sheep.tolist(), stopped, avoid.tolist(), time)
+            )
             frames.append((call, dogs, frame, self._goal))
             self._team, self._frames = team, frames
             if self._log:
@@ -112,8 +142,15 @@ class Team:
             return rows
 
 
-def _frame(sheep: ArrayLike, stopped: Iterable[int], avoid: ArrayLike, time: float | None) -> tuple[Any, ...]:
-    return _checked("sheep positions", sheep, 2), [*stopped], _checked("things to avoid", avoid, 3), time
+def _frame(
+    sheep: ArrayLike, stopped: Iterable[int], avoid: ArrayLike, time: float | None
+) -> tuple[Any, ...]:
+    return (
+        _checked("sheep positions", sheep, 2),
+        [*stopped],
+        _checked("things to avoid", avoid, 3),
+        time,
+    )
 
 
 def _checked(name: str, rows: ArrayLike, width: int) -> Positions:

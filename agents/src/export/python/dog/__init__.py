@@ -8,4 +8,19 @@ from .plane import cut, points, unit
 from .team import Team
 from .wheels import wheel_speeds
 
-__all__ = ["GOALS", "MAPS", "PASTURE", "SOLID", "WORLD", "Array", "Log", "Others", "Pilot", "Team", "cut", "points", "unit", "wheel_speeds"]
+__all__ = [
+    "GOALS",
+    "MAPS",
+    "PASTURE",
+    "SOLID",
+    "WORLD",
+    "Array",
+    "Log",
+    "Others",
+    "Pilot",
+    "Team",
+    "cut",
+    "points",
+    "unit",
+    "wheel_speeds",
+]

@@ -33,7 +33,7 @@ class Candidates:
         survey, places, strays = self.survey, self.survey.places, self.survey.strays
         paths = np.sqrt(places.squared_paths([self.dog], strays)[0])
         nearest = int(paths.argmin())
-        previous = next(iter(np.flatnonzero(strays == picked)), None)
+        previous = next(iter(np.flatnonzero(strays == picked).tolist()), None)
         self.offer_strays(0, nearest, previous, survey.calls.get(self.dog), survey.handy(self.dog))
         self.offer_place()
         around = places.squared_paths(strays[[nearest]], strays)[0]
@@ -43,7 +43,9 @@ class Candidates:
 
         def rim(radius: float) -> list[int]:
             is_near = around < radius**2
-            return [int(np.where(is_near, it, np.inf).argmin()) for it in (offsets.real, aside, -aside)]
+            return [
+                int(np.where(is_near, it, np.inf).argmin()) for it in (offsets.real, aside, -aside)
+            ]
 
         beyond = np.where(around < GROUP**2, np.inf, around)
         self.offer_strays(

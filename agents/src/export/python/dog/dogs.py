@@ -44,7 +44,7 @@ class Dogs:
             working = np.flatnonzero(tracker.is_working)
             own = working[working == tracker.owner] if len(self.trackers) > 1 else working
             survey = Survey(tracker) if len(own) and tracker.tick % WORLD["repeat"] == 0 else None
-            for number in own:
+            for number in own.tolist():
                 if survey:
                     self.decide(number, tracker, survey)
                 moves[number] = self.move(number, tracker, percept)

@@ -68,7 +68,10 @@ def describe_candidates(tracker: Tracker, offered: Candidates, body: dict[str, A
     way, turns = places.way[rows], at + places.forward[rows] * places.straight[rows]
     normals, gaps = PASTURE.sides(at)
     barrier = offered.turn(normals[np.arange(len(at)), gaps.argmin(1)])
-    own, own_path = offered.locate(places.at[offered.dog]), places.squared_paths([offered.dog], rows)[0]
+    own, own_path = (
+        offered.locate(places.at[offered.dog]),
+        places.squared_paths([offered.dog], rows)[0],
+    )
     mates = Around(offered, survey.working[survey.working != offered.dog])
     strays, others = Around(offered, survey.strays), Around(offered, survey.bystanders)
     group, further = strays.within(GROUP), survey.ways[:, None] - way
@@ -132,7 +135,9 @@ def describe_tree(offered: Candidates, turns: Array) -> list[Array]:
         stray = int(survey.strays.searchsorted(offered.rows[slot]))
         bases = [tree.last_within(stray, radius) for radius in (GROUP, 12)]
         parents = tree.parents[bases]
-        exits[:, slot] = np.where(parents < 0, turns[slot], survey.places.at[survey.strays[parents]])
+        exits[:, slot] = np.where(
+            parents < 0, turns[slot], survey.places.at[survey.strays[parents]]
+        )
         sizes[:, slot] = tree.depths[stray], tree.depths[bases[0]], tree.loads[bases[0]]
     return [*squash(offered.locate(exits), 6), *map(many, sizes, (4, 10, 40))]
 

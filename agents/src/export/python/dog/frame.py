@@ -26,7 +26,9 @@ def admitted(name: str, rows: Array, is_first: bool) -> Array:
     inside = rows.clip(*WORLD["limits"])
     is_far = np.hypot(*np.nan_to_num(inside - rows).clip(-1e100, 1e100).T) > WORLD["tolerance"]
     if is_first and is_far.any():
-        raise ValueError(f"row {is_far.argmax()} of the {name} is far outside the field; check the origin and the unit")
+        raise ValueError(
+            f"row {is_far.argmax()} of the {name} is far outside the field; check the origin and the unit"
+        )
     return np.where(is_far, np.nan, points(inside))
 
 

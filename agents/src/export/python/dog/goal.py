@@ -21,7 +21,10 @@ def holds(goal: Shape, sheep: Array, black: int | None) -> bool:
     """Whether the game's aim is met with the sheep at these places."""
     to_move, white = np.split(sheep, [len(sheep) if black is None else black])
     counted = to_move.mean(keepdims=True) if WORLD["centre_is_enough"] and len(to_move) else to_move
-    return bool((~goal.contains(counted)).sum() <= spare_sheep(len(to_move)) and not goal.contains(white).any())
+    return bool(
+        (~goal.contains(counted)).sum() <= spare_sheep(len(to_move))
+        and not goal.contains(white).any()
+    )
 
 
 def shape_of(corners: Array, radius: float = 0) -> Shape:
@@ -45,7 +48,9 @@ def region_of(goal: Any) -> tuple[str, Shape]:
             area = cross(corners, np.roll(corners, -1)).sum()
             if area:
                 return kind, shape_of(corners[:: 1 if area > 0 else -1])
-    raise ValueError('the goal must be like {"circle": [x, y, radius]}, {"rectangle": [x0, y0, x1, y1]} or {"polygon": [[x, y], ...]}')
+    raise ValueError(
+        'the goal must be like {"circle": [x, y, radius]}, {"rectangle": [x0, y0, x1, y1]} or {"polygon": [[x, y], ...]}'
+    )
 
 
 def goals_of(goal: Any) -> tuple[list[Shape], complex]:
@@ -59,7 +64,9 @@ def goals_of(goal: Any) -> tuple[list[Shape], complex]:
     probes = probes[region.contains(probes)]
     probes = probes[PASTURE.is_free(probes)]
     if not (len(probes) and size.real and size.imag):
-        raise ValueError("the goal has no room for a sheep: it is outside the field, or in an obstacle or a keep-out area")
+        raise ValueError(
+            "the goal has no room for a sheep: it is outside the field, or in an obstacle or a keep-out area"
+        )
     margin = min(WORLD["margin"], size.real / 4, size.imag / 4)
     if kind == "circle":
         return [shape_of(corners, region.radius - margin), region], PASTURE.confined(corners[0])
@@ -68,7 +75,12 @@ def goals_of(goal: Any) -> tuple[list[Shape], complex]:
     out, along = -1j * unit(sides), corners + sides * parts[:, None]
     inner, outer = (PASTURE.is_free((along + out * it).ravel()) for it in (-SKIN, SKIN))
     is_open, beyond = (inner & outer).reshape(along.shape).any(0), along[8] + out * SKIN
-    far = 4 * abs(np.diff(points(WORLD["bounds"]))[0]) * (PASTURE.confined(beyond) != beyond) * (kind == "rectangle")
+    far = (
+        4
+        * abs(np.diff(points(WORLD["bounds"]))[0])
+        * (PASTURE.confined(beyond) != beyond)
+        * (kind == "rectangle")
+    )
 
     def moved(by: Array) -> Shape:
         a, b, then, by = np.roll(out, 1), out, by, np.roll(by, 1)
@@ -84,5 +96,7 @@ def with_goal(area: dict[str, Any], goal: Shape) -> dict[str, Any]:
     """The ground to search with another goal, when sheep may be anywhere."""
     cells = np.array(list(area["cells"]), int) % 3
     rows, columns = np.divmod(np.arange(len(cells)), area["columns"])
-    is_in = goal.contains(complex(*area["corner"]) + (columns + 0.5 + 1j * (rows + 0.5)) * area["cell"])
+    is_in = goal.contains(
+        complex(*area["corner"]) + (columns + 0.5 + 1j * (rows + 0.5)) * area["cell"]
+    )
     return dict(area, cells=np.where(cells == 0, 0, 4 + is_in))

@@ -57,19 +57,20 @@ class Map:
 
     def is_clear(self, start: Array, end: Array) -> Array:
         """Whether each straight path meets no edge. One that starts inside an edge may leave it."""
-        a, b, p, q = (
-            np.asarray(start)[..., None],
-            np.asarray(end)[..., None],
-            self.starts,
-            self.ends,
-        )
-        if not len(p):
+        # Most paths are far from every edge, which the circle around them shows at little cost.
+        both = np.append(start, end)
+        middle = both.sum() / max(len(both), 1)
+        gaps = abs(nearest(self.starts, self.ends, middle) - middle) - self.radii
+        near = ~(gaps > abs(both - middle).max(initial=0))
+        if not near.any():
             return np.ones(np.broadcast(start, end).shape, bool)
+        a, b = np.asarray(start)[..., None], np.asarray(end)[..., None]
+        p, q = self.starts[near], self.ends[near]
         crosses = cross(q - p, a - p) * cross(q - p, b - p) < 0
         crosses &= cross(b - a, p - a) * cross(b - a, q - a) < 0
         closest = np.minimum(abs(nearest(a, b, p) - p), abs(nearest(a, b, q) - q))
         closest = np.minimum(closest, abs(nearest(p, q, b) - b))
-        allowed = np.minimum(self.radii, abs(nearest(p, q, a) - a)) * (1 - 1e-9)
+        allowed = np.minimum(self.radii[near], abs(nearest(p, q, a) - a)) * (1 - 1e-9)
         return ~(crosses | (closest < allowed)).any(-1)
 
     def reaches(self, start: Array, end: Array) -> Array:
@@ -118,7 +119,9 @@ class Map:
             for it in np.flatnonzero(is_inside | (abs(area.edge(at) - at) <= self.margin)):
                 feet = nearest(area.corners, np.roll(area.corners, -1), at[it])
                 side = -1 if is_inside[it] and not area.radius else 1
-                exits = feet + side * direction(at[it] - feet) * (area.radius + self.margin + 2 * SKIN)
+                exits = feet + side * direction(at[it] - feet) * (
+                    area.radius + self.margin + 2 * SKIN
+                )
                 exits = exits[self.is_free(exits)]
                 if len(exits):
                     rests, _, onward = self.searched_ways(exits, leaving)

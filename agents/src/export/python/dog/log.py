@@ -21,7 +21,9 @@ class Log:
             file.seek(0)
             first = file.readline(100)
             if first not in ("", self.HEADER):
-                raise ValueError(f"{path} is not a team's log, and would be spoilt; name another file")
+                raise ValueError(
+                    f"{path} is not a team's log, and would be spoilt; name another file"
+                )
             file.write("" if first else self.HEADER)
 
     def add(self, seconds: float, dogs: Any, sheep: Any) -> None:

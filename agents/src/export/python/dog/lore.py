@@ -8,7 +8,6 @@ from .data import WORLD
 from .head import Array
 from .plane import dot, unit
 
-
 # The distances in units at which a dog's push is learned.
 KNOTS = np.array([0.3, 0.8, 1.4, 2.2, 4.0, 8.0])
 
@@ -28,8 +27,12 @@ class Lore:
         """The briefing's step of each sheep, and the terms that the weights multiply."""
         pushes = np.append(WORLD["pushes"], 0) / WORLD["sheep_speed"]
         part = distances / WORLD["fear_radius"] * (len(pushes) - 1) + 1e-6
-        knots = [np.interp(distances / WORLD["ground_unit"], KNOTS, it) * away for it in np.eye(5, 6)]
-        return pushes[np.minimum(part, len(pushes) - 1).astype(int)] * away, np.array(knots + social).T
+        knots = [
+            np.interp(distances / WORLD["ground_unit"], KNOTS, it) * away for it in np.eye(5, 6)
+        ]
+        return pushes[np.minimum(part, len(pushes) - 1).astype(int)] * away, np.array(
+            knots + social
+        ).T
 
     def steps(self, briefed: Array, terms: Array) -> Array:
         return at_most(briefed + terms @ self.weights, 4)

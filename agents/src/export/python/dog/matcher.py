@@ -7,7 +7,6 @@ import numpy as np
 from .data import WORLD
 from .head import Array
 
-
 # A sheep that has not been seen for this many ticks is missing.
 LOST_AFTER = 50
 # A new animal is believed once it has been seen in this many frames in a row.
@@ -15,7 +14,9 @@ PROBATION = 5
 MOST_SHEEP = 10_000
 
 
-def pairs(rows: Array, centres: Array, gates: Array, may_pair: Array = True) -> list[tuple[int, int]]:
+def pairs(
+    rows: Array, centres: Array, gates: Array, may_pair: Array = True
+) -> list[tuple[int, int]]:
     """Pairs of a row and a gate that holds it, the closest first, with each in one pair at most."""
     distances = np.nan_to_num(abs(rows[:, None] - centres), nan=np.inf)
     near, taken, found = np.argwhere((distances <= gates) & may_pair), set(), {}
@@ -38,7 +39,11 @@ class Matcher:
         self.stride, self.blur = 2 * WORLD["sheep_speed"] + 7 * WORLD["restlessness"], 7 * noise
 
     def gate(self, ages: Array) -> Array:
-        return 2 * self.stride * np.sqrt(np.minimum(ages, LOST_AFTER) + 1) + self.blur + WORLD["ground_unit"] / 2
+        return (
+            2 * self.stride * np.sqrt(np.minimum(ages, LOST_AFTER) + 1)
+            + self.blur
+            + WORLD["ground_unit"] / 2
+        )
 
     def number(self, rows: Array) -> Array:
         """By number, where each sheep is seen. The list grows when a new sheep is believed."""
@@ -53,7 +58,10 @@ class Matcher:
             numbered = self.by_position(rows, is_whole, is_first)
         self.grow(len(numbered))
         is_seen = np.isfinite(numbered)
-        self.sheep, self.ages = np.where(is_seen, numbered, self.sheep), np.where(is_seen, 0, self.ages + 1)
+        self.sheep, self.ages = (
+            np.where(is_seen, numbered, self.sheep),
+            np.where(is_seen, 0, self.ages + 1),
+        )
         return numbered
 
     def grow(self, count: int) -> None:
@@ -73,10 +81,15 @@ class Matcher:
         for row, newcomer in pairs(left, self.newcomers, self.gate(0)):
             frames[row] += self.frames[newcomer]
         # A list with a row for each sheep has no room for a false one.
-        for row in np.flatnonzero(np.isfinite(left) & ((frames >= PROBATION) | is_whole | is_first)):
+        is_believed = np.isfinite(left) & ((frames >= PROBATION) | is_whole | is_first)
+        for row in np.flatnonzero(is_believed).tolist():
             free = np.flatnonzero(np.isnan(numbered[:count]) & is_alike[row])
             if len(free):
-                number = free[np.nan_to_num(abs(self.sheep[free] - rows[row]), nan=self.gate(LOST_AFTER)).argmin()]
+                number = free[
+                    np.nan_to_num(
+                        abs(self.sheep[free] - rows[row]), nan=self.gate(LOST_AFTER)
+                    ).argmin()
+                ]
                 numbered[number], left[row] = rows[row], np.nan
             elif not self.is_counted and len(numbered) < MOST_SHEEP:
                 numbered, left[row] = np.append(numbered, rows[row]), np.nan

@@ -7,7 +7,6 @@ import numpy as np
 from .data import LAYERS, WORLD
 from .head import Array
 
-
 # After this many decisions without progress, a dog draws its actions at random, so that it cannot loop.
 PATIENCE = 60
 
@@ -75,11 +74,18 @@ class Policy:
         encoded = run("sheep", of_sheep)
         context = run("context", np.concatenate([of_dog, encoded.mean(0), encoded[0]]))
         slot = self.choose(encoded @ run("query", context)) if "query" in LAYERS else 0
-        outputs, angles = run("action", run("head", np.append(of_sheep[slot], context))), WORLD["angles"]
+        outputs, angles = (
+            run("action", run("head", np.append(of_sheep[slot], context))),
+            WORLD["angles"],
+        )
         if "query" in LAYERS:
             turn = np.exp(1j * np.radians(angles[self.choose(outputs[: len(angles)])]))
             return slot, turn, self.choose(outputs[len(angles) :])
         noise = 0j
         if self.stalled > PATIENCE:
             noise = np.exp(2j * np.pi * self.draw()) * np.sqrt(-2 * np.log(1 - self.draw()))
-        return 0, complex(*outputs[::2] + [noise.real, noise.imag] * np.exp(outputs[1::2].clip(-4, 1))), 0
+        return (
+            0,
+            complex(*outputs[::2] + [noise.real, noise.imag] * np.exp(outputs[1::2].clip(-4, 1))),
+            0,
+        )

@@ -57,6 +57,9 @@ class Pilot:
         """The spot's direction and distance, drawn in from behind any barrier, or else turned along it."""
         behind, parts = direction(spot - sheep), np.array([1, 0.8, 0.6, 0.4, 0.25, 0.12, 0.05])
         distances = np.maximum(abs(spot - sheep) * parts, 1.1 * self.body["contact"])
+        asked = np.array([sheep + behind * distances[0]])
+        if self.ground.reaches(sheep, asked)[0] and self.ground.sides(asked)[1].min() >= 0:
+            return behind, distances[0]
         turns = np.outer(np.arange(1, 60), [1, 1, -1, -1]) * np.copysign(
             1, cross(behind, side) + 1e-9
         )
@@ -131,16 +134,23 @@ class Pilot:
         return self.at + step
 
 
-def pilot_of(number: int, bodies: list[Any], dogs: Array, sheep: Array, steps: Array, seen: Percept) -> Pilot:
+def pilot_of(
+    number: int, bodies: list[Any], dogs: Array, sheep: Array, steps: Array, seen: Percept
+) -> Pilot:
     """That of one of the `dogs`, among `sheep` that have just taken `steps`. A dog at NaN is not there."""
     body, mates = bodies[number], [it for it in np.flatnonzero(np.isfinite(dogs)) if it != number]
     # One that flies touches none that walks.
-    contacts = [(body["radius"] + bodies[it]["radius"]) * (body["flies"] == bodies[it]["flies"]) for it in mates]
+    contacts = [
+        (body["radius"] + bodies[it]["radius"]) * (body["flies"] == bodies[it]["flies"])
+        for it in mates
+    ]
     people = seen.avoid[: 0 if body["flies"] else None]
     halves = np.full(len(mates) + len(people), 0.5)
     others = Others(
         np.concatenate([dogs[mates], points(people[:, :2]), sheep]),
-        np.concatenate([contacts, body["radius"] + 1.2 * people[:, 2], np.full(len(sheep), body["contact"])]),
+        np.concatenate(
+            [contacts, body["radius"] + 1.2 * people[:, 2], np.full(len(sheep), body["contact"])]
+        ),
         np.append(0 * halves, unit(steps) * np.minimum(abs(steps), WORLD["sheep_speed"])),
         np.append(halves, np.ones(len(sheep))),
     )

@@ -9,7 +9,6 @@ from .pilot import Pilot
 from .plane import direction
 
 
-
 class Plan:
     """With no sheep picked and no step, a dog stands clear."""
 
@@ -23,14 +22,18 @@ class Plan:
     def clear(self) -> None:
         self.offset, self.step, self.waits, self.searches = None, None, False, False
 
-    def take(self, body: dict[str, Any], ahead: complex, forward: complex, turn: complex, last: int) -> None:
+    def take(
+        self, body: dict[str, Any], ahead: complex, forward: complex, turn: complex, last: int
+    ) -> None:
         """For a sheep that is `ahead` of the dog and has to go `forward`."""
         if WORLD["speeds"]:
             self.step = direction(ahead) * turn * WORLD["speeds"][last] * body["speed"]
         elif body["distances"][last] is None:
             self.waits = True
         else:
-            self.offset = -forward * turn * body["distances"][last] * WORLD["unit"] * body["fierceness"]
+            self.offset = (
+                -forward * turn * body["distances"][last] * WORLD["unit"] * body["fierceness"]
+            )
 
     def move(self, pilot: Pilot, picked: complex | None, sheep: Any) -> complex:
         """`picked` is where the picked sheep will be, unless it is missing."""

@@ -36,7 +36,8 @@ def points(rows: Any) -> Array:
 def nearest(start: Array, end: Array, at: Array) -> Array:
     """The point of each segment that is nearest to `at`."""
     along = end - start
-    return start + along * (dot(at - start, along) / (dot(along, along) + 1e-300)).clip(0, 1)
+    part = ((at - start) * np.conj(along)).real / (abs(along) ** 2 + 1e-300)
+    return start + along * np.minimum(np.maximum(part, 0), 1)
 
 
 class Shape:
@@ -58,5 +59,3 @@ class Shape:
             return self.corners[0] + direction(at - self.corners[0]) * self.radius
         feet = nearest(self.corners, np.roll(self.corners, -1), at[:, None])
         return feet[np.arange(len(at)), abs(feet - at[:, None]).argmin(1)]
-
-

@@ -42,7 +42,9 @@ class Gauge:
         middles, steps = (before.sheep + steps / 2)[np.isfinite(steps)], steps[np.isfinite(steps)]
         if not is_seen.any():
             return
-        offsets = ((middles[:, None] - before.dogs) / [it["fierceness"] for it in bodies])[:, is_seen]
+        offsets = ((middles[:, None] - before.dogs) / [it["fierceness"] for it in bodies])[
+            :, is_seen
+        ]
         away, last = offsets[np.arange(len(steps)), abs(offsets).argmin(1)], len(self.pushes) - 1
         parts = abs(away) / REACHES[:, None] / WORLD["fear_radius"] * last + 1e-6
         pushes = self.pushes[np.minimum(parts, last).astype(int)]
@@ -50,9 +52,15 @@ class Gauge:
         self.squares += (pushes**2).sum(1)
 
     def difference(self) -> dict[str, Any]:
-        blur = (WORLD["restlessness"] ** 2 + WORLD["bodies"][0]["noise"] ** 2) / WORLD["sheep_speed"] ** 2
+        blur = (WORLD["restlessness"] ** 2 + WORLD["bodies"][0]["noise"] ** 2) / WORLD[
+            "sheep_speed"
+        ] ** 2
         if self.squares[len(REACHES) // 2] < 10 * (1 + blur):
-            return {"reach": None, "speed": None, "note": "too little has been seen of the sheep's flight"}
+            return {
+                "reach": None,
+                "speed": None,
+                "note": "too little has been seen of the sheep's flight",
+            }
         speeds = (self.moments / np.maximum(self.squares, 1e-9)).clip(0.1, 4)
         best = (speeds * (speeds * self.squares - 2 * self.moments)).argmin()
         reach, speed = float(REACHES[best]), float(speeds[best])

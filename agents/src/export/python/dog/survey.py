@@ -80,7 +80,9 @@ class Survey:
         centre = at[to_move].mean() if to_move.any() else goal
         self.place = tracker.search.place if tracker.search else None
         dogs = np.where(tracker.is_seen, tracker.dogs, goal)
-        everything = np.concatenate([at, dogs, [centre, goal if self.place is None else self.place]])
+        everything = np.concatenate(
+            [at, dogs, [centre, goal if self.place is None else self.place]]
+        )
         self.dogs, self.centre = count + np.arange(len(dogs)), count + len(dogs)
         self.in_goal, is_inside = goals[1].contains(everything), goals[0].contains(everything)
         is_inside[:count] = np.where(is_black, is_inside[:count], self.in_goal[:count])
@@ -93,7 +95,10 @@ class Survey:
         late = np.flatnonzero(is_stray & is_black)
         spare = max(spare_sheep(is_black.sum()) - self.missing, 0)
         is_stray[late[(-places.length[late]).argsort(kind="stable")[:spare]]] = False
-        self.strays, self.bystanders = np.flatnonzero(is_stray), np.flatnonzero(is_known & ~is_stray)
+        self.strays, self.bystanders = (
+            np.flatnonzero(is_stray),
+            np.flatnonzero(is_known & ~is_stray),
+        )
         self.home = np.flatnonzero(to_move & self.in_goal[:count])
         self.ways, self.sites = places.way[self.strays], places.sites[self.strays]
         self.tree = Tree(self.sites, self.ways, places.squared_paths(self.strays, self.strays))

@@ -26,7 +26,9 @@ class Team:
     added to the file `log`, as tracks.
     """
 
-    def __init__(self, black: int | None = None, seed: int = 0, sheep: int | None = None, log: Any = None) -> None:
+    def __init__(
+        self, black: int | None = None, seed: int = 0, sheep: int | None = None, log: Any = None
+    ) -> None:
         if (sheep is not None and sheep < max(black or 0, 1)) or (black or 0) < 0:
             raise ValueError(f"there cannot be {sheep} sheep, of which {black or 'all'} are black")
         self.black, self.seed, self.sheep, self.path = black, seed, sheep, log
@@ -35,7 +37,9 @@ class Team:
     def reset(self) -> None:
         """Forgets the game and any goal that was set, for another to begin."""
         # The standard dog and each kind, with the maps of this team's goal.
-        self.kinds = [dict(it, ground=MAPS[it["map"]], pasture=PASTURE) for it in WORLD["bodies"]]
+        self.kinds: list[Any] = [
+            dict(it, ground=MAPS[it["map"]], pasture=PASTURE) for it in WORLD["bodies"]
+        ]
         self.bodies: list[Any] = []
         self.doing: list[str] = []
         self.then, self.held, self.blind = WORLD["then"], 0, 0
@@ -62,7 +66,15 @@ class Team:
             "finished": self.held >= max(WORLD["hold"], 1),
         }
 
-    def act(self, dog_positions: Any, sheep_positions: Any, stopped: Any = (), *, time: float | None = None, avoid: Any = ()) -> Array:
+    def act(
+        self,
+        dog_positions: Any,
+        sheep_positions: Any,
+        stopped: Any = (),
+        *,
+        time: float | None = None,
+        avoid: Any = (),
+    ) -> Array:
         """Each dog's next position. A row of NaN is an animal that the tracker has lost.
 
         Sheep may come in any order. `stopped` has the rows of dogs that have broken down. `time` is the
@@ -80,11 +92,21 @@ class Team:
         if is_first:
             self._begin(bodies, Percept(places, rows[:0], is_stopped, people, 0))
         if self.ticks:
-            self._play(dogs, Percept(places, self.matcher.number(rows), is_stopped, people, self.ticks - 1))
+            self._play(
+                dogs, Percept(places, self.matcher.number(rows), is_stopped, people, self.ticks - 1)
+            )
         moves = np.where(np.isfinite(places), dogs + self.steps, complex(np.nan, np.nan))
         return np.stack([moves.real, moves.imag], 1)
 
-    def drive(self, poses: Any, sheep_positions: Any, stopped: Any = (), *, time: float | None = None, avoid: Any = ()) -> Array:
+    def drive(
+        self,
+        poses: Any,
+        sheep_positions: Any,
+        stopped: Any = (),
+        *,
+        time: float | None = None,
+        avoid: Any = (),
+    ) -> Array:
         """Each robot's (m/s, rad/s), from rows of its axle's (x, y, heading in radians).
 
         A robot whose pose is lost, or that does not move as it is told, is told to stop.
@@ -97,7 +119,9 @@ class Team:
         if not self.bodies and abs(headings).max() > 2 * np.pi + 0.5:
             raise ValueError("the headings look like degrees; give radians, from -pi to 2 pi")
         at = points(given[:, :2]) + np.exp(1j * headings) * lookaheads
-        moves = self.act(np.stack([at.real, at.imag], 1), sheep_positions, stopped, time=time, avoid=avoid)
+        moves = self.act(
+            np.stack([at.real, at.imag], 1), sheep_positions, stopped, time=time, avoid=avoid
+        )
         for it, wheels in enumerate(self.wheels):
             if np.isnan(moves[it, 0]):
                 self.speeds[it] = wheels.stop()
@@ -119,12 +143,16 @@ class Team:
             now = percept._replace(dogs=dogs, sheep=sheep)
             self.gauge.notice(self.bodies, self.percept, now)
             wanted, self.percept, last_seen = self.dogs.moves(now), now, self.matcher.sheep
-            is_won = np.isfinite(last_seen).all() and holds(self.kinds[0]["pasture"].goals[1], last_seen, self.black)
+            is_won = np.isfinite(last_seen).all() and holds(
+                self.kinds[0]["pasture"].goals[1], last_seen, self.black
+            )
             self.held = self.held + 1 if is_won else 0
             self.blind = 0 if np.isfinite(sheep).any() else self.blind + 1
         self.doing = [self._carry_out(it, given[it], wanted[it]) for it in range(len(given))]
         if self.log:
-            self.log.add(self.clock.ticks * (WORLD["tick_seconds"] or 1), percept.dogs, percept.sheep)
+            self.log.add(
+                self.clock.ticks * (WORLD["tick_seconds"] or 1), percept.dogs, percept.sheep
+            )
         if self.then and self.held >= max(WORLD["hold"], 1):
             goal, *then = self.then
             self.set_goal(goal)
@@ -145,12 +173,17 @@ class Team:
             self.steps[dog] = cut(to - at, body["speed"] * (1 - 1e-9))
             return "returning"
         self.steps[dog] = to - at
-        if not body["flies"] and (abs(points(people[:, :2]) - at) < 1.5 * (people[:, 2] + body["radius"])).any():
+        if (
+            not body["flies"]
+            and (abs(points(people[:, :2]) - at) < 1.5 * (people[:, 2] + body["radius"])).any()
+        ):
             return "giving way"
         return self.dogs.doing(dog) or ("standing clear" if self.held else "herding")
 
     def _dealt(self, count: int) -> list[Any]:
         if count == 0 or len(self.bodies) not in (0, count):
-            raise ValueError(f"{count} dogs were given for a game of {len(self.bodies) or 'at least 1'}")
+            raise ValueError(
+                f"{count} dogs were given for a game of {len(self.bodies) or 'at least 1'}"
+            )
         standard, *kinds = self.kinds
         return ([kind for kind in kinds for _ in range(kind["most"])] + [standard] * count)[:count]

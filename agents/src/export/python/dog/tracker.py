@@ -15,7 +15,6 @@ from .plane import unit
 from .search import SearchMap
 
 
-
 class Tracker:
     """One dog's picture of a game, or that of all dogs if they see the same. A missing sheep's age is -1."""
 
@@ -24,7 +23,9 @@ class Tracker:
         self.tick, self.lore = -1, Lore()
         self.dogs = np.full(len(bodies), complex(np.nan))
         self.is_seen = self.is_working = self.is_feared = np.zeros(len(bodies), bool)
-        self.sheep, self.earlier, self.next, self.residuals = (np.zeros(0, complex) for _ in range(4))
+        self.sheep, self.earlier, self.next, self.residuals = (
+            np.zeros(0, complex) for _ in range(4)
+        )
         self.ages, self.variances = np.zeros(0, int), np.zeros(0)
         self.centre = self.mean_step = 0j
         self.take_goal(sheep)
@@ -42,7 +43,10 @@ class Tracker:
         self.tick += 1
         more = np.zeros(len(seen) - len(self.sheep), int)
         self.sheep, self.earlier = np.append(self.sheep, more), np.append(self.earlier, more)
-        self.residuals, self.variances = np.append(self.residuals, more), np.append(self.variances, more)
+        self.residuals, self.variances = (
+            np.append(self.residuals, more),
+            np.append(self.variances, more),
+        )
         self.ages, self.next = np.append(self.ages, more - 1), np.append(self.next, more)
         # The game goes on, so something that the dog believes is wrong.
         is_in_doubt, learns = self.held > WORLD["hold"], self.tick % WORLD["repeat"] == 0
@@ -67,12 +71,16 @@ class Tracker:
         drift = max(WORLD["restlessness"], 0.03 * WORLD["sheep_speed"]) ** 2
         if self.body["is_short_sighted"]:
             here = np.nan_to_num(self.dogs[self.owner], nan=1e12)
-            is_lost = (abs(before - here) < 0.6 * self.body["sight"]) & (self.ages >= self.body["blink"])
+            is_lost = (abs(before - here) < 0.6 * self.body["sight"]) & (
+                self.ages >= self.body["blink"]
+            )
             if self.body["occluded"]:
-                is_lost &= (abs(before - here) < 2 * WORLD["ground_unit"]) | SOLID.is_clear(before, here)
+                is_lost &= (abs(before - here) < 2 * WORLD["ground_unit"]) | SOLID.is_clear(
+                    before, here
+                )
         else:
             is_lost = self.ages >= LOST_AFTER
-        for it in np.flatnonzero(is_lost & ~is_seen & (self.ages >= 0)):
+        for it in np.flatnonzero(is_lost & ~is_seen & (self.ages >= 0)).tolist():
             self.lose(it)
         self.variances += drift
         if self.body["noise"]:
@@ -85,7 +93,10 @@ class Tracker:
     def correct(self, sheep: Array, seen: Array, is_in_doubt: bool) -> None:
         """A Kalman filter. A sheep is put across a barrier only once its average sighting is there."""
         noise, is_driven = self.body["noise"], self.causes(sheep)[0] < 3 * WORLD["ground_unit"]
-        variances = self.variances[sheep] + is_driven * (self.ages[sheep] == 0) * (0.2 * WORLD["sheep_speed"]) ** 2
+        variances = (
+            self.variances[sheep]
+            + is_driven * (self.ages[sheep] == 0) * (0.2 * WORLD["sheep_speed"]) ** 2
+        )
         predicted, residuals = self.next[sheep], self.residuals[sheep]
         errors, gains = seen - predicted, variances / (variances + noise**2)
         is_new = (self.ages[sheep] < 0) | (abs(errors) ** 2 > 16 * (variances + noise**2))
@@ -94,8 +105,13 @@ class Tracker:
         believed = np.where(SOLID.is_clear(predicted, wanted), wanted, predicted)
         is_across = abs(averages - believed) > 0.6 * noise * (not is_in_doubt)
         is_across &= ~SOLID.is_clear(believed, averages)
-        believed = np.where(is_new | is_across, SOLID.in_reach(np.where(is_new, seen, averages)), believed)
-        self.sheep[sheep], self.residuals[sheep] = believed, np.where(is_new, 0, averages - believed)
+        believed = np.where(
+            is_new | is_across, SOLID.in_reach(np.where(is_new, seen, averages)), believed
+        )
+        self.sheep[sheep], self.residuals[sheep] = (
+            believed,
+            np.where(is_new, 0, averages - believed),
+        )
         self.variances[sheep] = np.where(is_new, noise**2, variances * (1 - gains))
 
     def lose(self, sheep: int) -> None:
@@ -123,5 +139,9 @@ class Tracker:
         fierceness = np.array([it["fierceness"] for it in self.bodies])[self.is_feared]
         distances = abs(offsets) / np.append(fierceness, 1)
         away = unit(offsets[np.arange(len(at)), distances.argmin(1)])
-        social = [(at - self.earlier[sheep]) / speed, unit(self.centre - at), 0 * at + self.mean_step / speed]
+        social = [
+            (at - self.earlier[sheep]) / speed,
+            unit(self.centre - at),
+            0 * at + self.mean_step / speed,
+        ]
         return distances.min(1), self.lore.causes(away, distances.min(1), social)

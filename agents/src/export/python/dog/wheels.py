@@ -8,7 +8,6 @@ from .data import WORLD
 from .plane import cut
 
 
-
 def wheel_speeds(
     step: complex, heading: float, body: dict[str, float], last: float
 ) -> tuple[float, float]:

@@ -16,7 +16,6 @@ from ..plan import Plan
 from ..plane import cross, dot, unit
 
 
-
 class Flock:
     """The sheep as they will be after this tick, if each flees its closest dog. The first `black` must go in."""
 
@@ -32,7 +31,9 @@ class Flock:
         self.at = np.where((part < len(pushes) - 1) & PASTURE.is_clear(now, pushed), pushed, now)
 
     def are_strays(self, at: Array) -> Array:
-        return np.where(self.black, ~self.pasture.goals[0].contains(at), self.pasture.goals[1].contains(at))
+        return np.where(
+            self.black, ~self.pasture.goals[0].contains(at), self.pasture.goals[1].contains(at)
+        )
 
     def survey(self) -> None:
         self.strays = self.are_strays(self.at)
@@ -144,7 +145,11 @@ class Dogs:
 
     def __init__(self, bodies: list[Any], black: int | None, seed: int) -> None:
         self.bodies, self.black, self.seed, self.tick = bodies, black, seed, -1
-        self.places, self.sheep, self.ages = np.full(len(bodies), complex(np.nan)), np.zeros(0), np.zeros(0)
+        self.places, self.sheep, self.ages = (
+            np.full(len(bodies), complex(np.nan)),
+            np.zeros(0),
+            np.zeros(0),
+        )
 
     def take_goal(self) -> None:
         """It reads the goal anew on each tick."""
@@ -170,17 +175,28 @@ class Dogs:
         numbers = np.flatnonzero(self.ages <= LOST_AFTER)
         black = numbers < (len(self.sheep) if self.black is None else self.black)
         fierceness = np.array([self.bodies[it]["fierceness"] for it in working])
-        flock = Flock(self.bodies[0]["pasture"], self.sheep[numbers], earlier[numbers], black, dogs[working], fierceness)
+        flock = Flock(
+            self.bodies[0]["pasture"],
+            self.sheep[numbers],
+            earlier[numbers],
+            black,
+            dogs[working],
+            fierceness,
+        )
         is_done = len(numbers) == len(self.sheep) and not flock.are_strays(flock.now).any()
         if (self.ticks_left[working] == 0).any():
             flock.survey()
-        for rank, number in enumerate(working):
+        for rank, number in enumerate(working.tolist()):
             if self.ticks_left[number] == 0:
                 self.decide(number, flock, numbers, dogs[working], rank)
             self.ticks_left[number] -= 1
-            pilot = pilot_of(number, self.bodies, self.places, flock.now, flock.now - flock.earlier, percept)
+            pilot = pilot_of(
+                number, self.bodies, self.places, flock.now, flock.now - flock.earlier, percept
+            )
             plan = Plan() if is_done else self.plans[number]
-            moves[number] = plan.move(pilot, next(iter(flock.at[numbers == plan.picked]), None), flock.now)
+            moves[number] = plan.move(
+                pilot, next(iter(flock.at[numbers == plan.picked]), None), flock.now
+            )
         return moves
 
     def decide(self, number: int, flock: Flock, numbers: Array, dogs: Array, rank: int) -> None:
@@ -194,6 +210,10 @@ class Dogs:
         at, forward, body = flock.at[offered], flock.forward[offered], self.bodies[number]
         # A frame is mirrored so that the dog is on its left.
         side = np.where(cross(forward, here - at) < -1e-6 * WORLD["unit"], -1, 1)
-        slot, turn, last = policy.decide(*observe(flock, offered, side, numbers == plan.picked, dogs, rank, body))
+        slot, turn, last = policy.decide(
+            *observe(flock, offered, side, numbers == plan.picked, dogs, rank, body)
+        )
         plan.picked = numbers[offered[slot]]
-        plan.take(body, at[slot] - here, forward[slot], turn.conjugate() if side[slot] > 0 else turn, last)
+        plan.take(
+            body, at[slot] - here, forward[slot], turn.conjugate() if side[slot] > 0 else turn, last
+        )
