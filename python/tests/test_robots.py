@@ -43,6 +43,8 @@ def test_a_lost_robot_is_told_to_stop_and_lost_sheep_stop_nobody(tmp_path, lost)
         for sheep in [SHEEP[1:], [SHEEP[0], [np.nan, np.nan], SHEEP[2]], []]:
             speeds = team.drive([POSES[0], lost, POSES[2]], sheep)
             assert (speeds[1] == 0).all() and np.isfinite(speeds).all() and speeds[0].any()
+        assert np.isfinite(team.drive(POSES, [[800, 200], *SHEEP[1:]])).all()
+        team.reset()
         with pytest.raises(ValueError, match="outside the field"):
             team.drive(POSES, [[800, 200], *SHEEP[1:]])
 

@@ -7,8 +7,9 @@ import json
 import math
 import signal
 import time
+from collections.abc import Callable
 from functools import partial
-from typing import Any, Callable
+from typing import Any
 
 import numpy as np
 import rclpy
@@ -97,7 +98,9 @@ class Herd(Node):
         self.listen(PoseStamped, given["goal_topic"], self.on_goal, is_sensor=False)
         self.listen(PolygonStamped, given["goal_polygon_topic"], self.on_goal, is_sensor=False)
 
-    def listen(self, kind: Any, topic: str, take: Callable[[Any], None], is_sensor: bool = True) -> None:
+    def listen(
+        self, kind: Any, topic: str, take: Callable[[Any], None], is_sensor: bool = True
+    ) -> None:
         def guarded(message: Any) -> None:
             try:
                 take(message)
@@ -117,7 +120,9 @@ class Herd(Node):
                 raise ValueError(f"it is in the frame {frame!r}, and that robot's pose is stale")
             at = complex(x, y) + at * np.exp(1j * heading)
         elif frame != self.given["frame"]:
-            raise ValueError(f"it is in the frame {frame!r}, and not {self.given['frame']!r}; transform it, or set `frame`")
+            raise ValueError(
+                f"it is in the frame {frame!r}, and not {self.given['frame']!r}; transform it, or set `frame`"
+            )
         return [[it.real, it.imag] for it in at]
 
     def pose(self, name: str, now: float) -> list[float]:
@@ -150,7 +155,9 @@ class Herd(Node):
             return
         self.frame = Latest(None, now)
         if people and (people.value is None or people.is_stale(self.given["timeout"], now)):
-            raise ValueError("what is to be avoided is stale; publish it with each frame, even if it is empty")
+            raise ValueError(
+                "what is to be avoided is stale; publish it with each frame, even if it is empty"
+            )
         speeds = self.team.drive(
             [self.pose(name, now) for name in self.robots],
             self.placed(message, [it.position for it in message.poses]),
@@ -178,8 +185,14 @@ class Herd(Node):
             command.twist.linear.x, command.twist.angular.z = float(forward), float(turn)
             publisher.publish(command if self.given["stamped"] else command.twist)
         status = self.team.status
-        robots = [{"doing": "stopped", "why": trouble}] * len(self.robots) if trouble else status["robots"]
-        status["robots"] = {name: it for name, it in zip(self.robots, robots) if name in self.commands}
+        robots = (
+            [{"doing": "stopped", "why": trouble}] * len(self.robots)
+            if trouble
+            else status["robots"]
+        )
+        status["robots"] = {
+            name: it for name, it in zip(self.robots, robots) if name in self.commands
+        }
         self.status.publish(String(data=json.dumps(status)))
 
 
