@@ -10,8 +10,11 @@ use sheepdog_env::{World, io};
 use sheepdog_train::metrics_file;
 
 pub const CHAMPION: &str = "champion";
+/// The one dog for any world.
+pub const COLLIE: &str = "collie";
 /// The shipped dogs. They are embedded here because a crate cannot package a file from outside its folder.
 const CHAMPIONS: &[(&str, &[u8])] = &[
+    (COLLIE, include_bytes!("../checkpoints/collie.safetensors")),
     (CHAMPION, include_bytes!("../checkpoints/champion.safetensors")),
     ("champion-flock", include_bytes!("../checkpoints/champion-flock.safetensors")),
     ("champion-strombom", include_bytes!("../checkpoints/champion-strombom.safetensors")),
@@ -171,7 +174,7 @@ pub fn learned(dog: &str) -> Result<LearnedDog> {
     }
     ensure!(
         baseline(dog).is_none() && !is_outside(dog) && !dog.starts_with(TEAM),
-        "{dog} has no network that sheepdog can read; name {CHAMPION}, a dog file or a run folder"
+        "{dog} has no network that sheepdog can read; name {COLLIE}, a dog file or a run folder"
     );
     ensure!(
         !dog.starts_with(SEARCH),
@@ -186,30 +189,23 @@ pub fn learned(dog: &str) -> Result<LearnedDog> {
     LearnedDog::load(dog)
 }
 
-/// The shipped dog of `world`, or of the preset that it was made from.
+/// The shipped dog that trained in `world`, or else collie. Only one dog has learned to dig sheep out.
 pub fn champion_of(world: &World) -> &'static str {
-    let worlds =
-        CHAMPIONS.iter().filter_map(|&(name, _)| Some((name, learned(name).ok()?.world().ok()?)));
-    let likeness = |own: &World| {
-        let is_same_model =
-            own.typical().rules.sheep.model["model"] == world.typical().rules.sheep.model["model"];
-        let flaws = [own, world].map(|it| (it.typical().dogs_see_all(), it.typical().has_minds));
-        let keys = [own, world].map(|it| (it.typical().has_bodies, it.typical().hold() > 0));
-        (
-            own == world,
-            is_same_model,
-            flaws[0] == flaws[1],
-            own.study().quick == world.study().quick,
-            keys[0] == keys[1],
-        )
+    let digs = |world: &World| world.typical().rules.minds.buried > 0.0;
+    let suits = |name: &&str| {
+        learned(name)
+            .and_then(|it| it.world())
+            .is_ok_and(|own| own == *world || (digs(&own) && digs(world)))
     };
-    worlds.rev().max_by_key(|(_, own)| likeness(own)).map_or(CHAMPION, |(name, _)| name)
+    CHAMPIONS[1..].iter().map(|it| it.0).find(suits).unwrap_or(COLLIE)
 }
 
 /// The world that the learned ones among `dogs` trained in, or the default one if there are none.
 pub fn world_of<'a>(dogs: impl IntoIterator<Item = &'a Loaded>) -> Result<World> {
     let mut found: Option<(&str, World)> = None;
-    for (dog, learned) in dogs.into_iter().flat_map(|dog| &dog.networks) {
+    for (dog, learned) in
+        dogs.into_iter().flat_map(|dog| &dog.networks).filter(|it| !it.1.is_of_a_family())
+    {
         let own = learned.world()?;
         let (first, world) = found.get_or_insert((dog, own.clone()));
         ensure!(

@@ -77,7 +77,12 @@ impl LearnedDog {
         dog_file::encode(&self.header, &self.weights)
     }
 
-    /// The world that it trained in.
+    /// Whether it trained on a family, and so is at home in no one world.
+    pub fn is_of_a_family(&self) -> bool {
+        self.header.origin.config.parse::<toml::Table>().is_ok_and(|it| it.contains_key("family"))
+    }
+
+    /// The world that it trained in, or the default one if that was a family.
     pub fn world(&self) -> Result<World> {
         self.header
             .world

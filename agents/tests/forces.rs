@@ -76,6 +76,24 @@ fn the_kernel_gives_the_plain_rules_bits_for_every_kind_of_force() {
 }
 
 #[test]
+fn a_large_flock_of_forces_takes_the_plain_rules_steps_but_for_rounding() {
+    for name in ["kubo", "pasture"] {
+        let mut field = game(&World::named(name).unwrap(), 3, 500);
+        let mut team = baseline("swarm").unwrap().team(0);
+        for _ in 0..20 {
+            team.play(&mut field).unwrap();
+            assert!(
+                field
+                    .next_sheep()
+                    .iter()
+                    .zip(field.plain_next_sheep())
+                    .all(|(a, b)| a.distance(b) < 1e-9)
+            );
+        }
+    }
+}
+
+#[test]
 fn kubos_sheep_and_both_controllers_are_as_published() {
     for name in ["kubo2022", "farthest"] {
         let (mut field, mut team) =

@@ -346,7 +346,10 @@ impl Args {
         }
         let mut more = Vec::new();
         if methods.is_empty() {
-            more.push(dogs::champion_of(world).to_owned());
+            more.push(
+                if self.family.is_some() { dogs::COLLIE } else { dogs::champion_of(world) }
+                    .to_owned(),
+            );
         }
         let networks = self.entries().map(|(_, dog)| dogs::network_alone(dog));
         let unnamed = networks.filter(|network| self.entries().all(|(_, dog)| dog != *network));

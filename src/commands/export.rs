@@ -12,8 +12,8 @@ use crate::dogs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// `champion`, a dog file or a run folder
-    #[arg(value_name = "DOG")]
+    /// A shipped dog, a dog file or a run folder
+    #[arg(value_name = "DOG", default_value = dogs::COLLIE)]
     dog: String,
     /// What to write
     #[arg(long, value_parser = [

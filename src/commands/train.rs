@@ -101,7 +101,11 @@ impl Args {
         // A dog plays in its own world unless it is told otherwise, so that needs no option.
         let sizes = trained.configuration.map_or(String::new(), options_for);
         writeln!(out, "  sheepdog watch {name} {}{sizes}", trained.baseline)?;
-        let games = if sizes.is_empty() && trained.family.is_none() && world.is_default() { " --suite course" } else { &sizes };
+        let games = if sizes.is_empty() && trained.family.is_none() && world.is_default() {
+            " --suite course"
+        } else {
+            &sizes
+        };
         writeln!(out, "  sheepdog eval {name}{games} --report report.html")?;
         writeln!(out, "  tensorboard --logdir {name}")?;
         Ok(trained.advice.iter().try_for_each(|advice| writeln!(out, "\n{advice}"))?)

@@ -53,6 +53,9 @@ fn random_keys(random: &mut Generator) -> Keys {
         ("dogs.delay = 2", 0.0),
         ("dogs.sight", 12.0),
         ("dogs.noise", 0.08),
+        ("dogs.occluded = true\ndogs.misses = 0.1", 0.0),
+        ("field.keep_out = [{ rectangle = [11, 10, 13, 13] }, { circle = [24, 17, 1] }]", 0.0),
+        ("field.walkers = { count = 2, speed = 0.2, radius = 0.5 }\nsheep.boldness = 0.5", 0.0),
         ("dogs.failure", 0.004),
         ("dogs.battery", 110.0),
         (

@@ -41,7 +41,7 @@ pub fn advice(best: Skill, baseline: &str) -> Option<String> {
     if best.success_rate == 0.0 {
         return Some(format!(
             "The dog finished no game of its evaluations, even in {ALLOWANCE} times the ticks of \
-             {baseline}. Train for longer, start from a shipped dog with --init, or begin with fewer \
+             {baseline}. Train for longer, start from collie with --init, or begin with fewer \
              sheep in a [[curriculum]] stage. If {baseline} finishes none either, raise `world.max_ticks` \
              or add dogs."
         ));
@@ -49,7 +49,7 @@ pub fn advice(best: Skill, baseline: &str) -> Option<String> {
     (best.ratio >= 1.0).then(|| {
         format!(
             "The dog never beat {baseline}: at best it took {:.2} times its ticks. Train for longer, \
-             start from a shipped dog with --init, or aim at one size with --dogs and --sheep.",
+             start from collie with --init, or aim at one size with --dogs and --sheep.",
             best.ratio
         )
     })
