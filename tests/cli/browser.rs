@@ -349,3 +349,87 @@ fn a_fits_report_has_its_verdict_first_and_draws_no_sheep_that_is_not_heard_from
     assert_eq!(seen["names"][1], "fitted, set back every 5 s");
     assert_eq!(seen["heard"], json!([[true, false], [true, false]]));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_map_has_its_scale_its_north_and_its_names_and_no_number_is_on_the_wrong_dog() {
+    let desk = Desk::new();
+    desk.write("map.geojson", crate::paddocks::MAP);
+    desk.run("import map.geojson --goal yard --out map.toml");
+    desk.run("watch swarm --world map.toml --dogs 12 --sheep 20 --max-ticks 30");
+    let script = r#"
+        const [replay] = data.replays, view = new FieldView(replay, replay.games[0]);
+        view.draw(0, { zoom: 1, follow: "field", pan: [0, 0] });
+        const words = view.written.map((it) => it[3]), numbers = view.written.filter((it) => /^\d+$/.test(it[3]));
+        const nearest = ([x, y]) => [...Array(12).keys()].sort((a, b) => [a, b].map((it) => Math.hypot(view.position(it, 0)[0] - x, view.position(it, 0)[1] - y)).reduce((a, b) => a - b))[0];
+        return [words.some((it) => /^\d+ m$/.test(it)), words.includes("N"), words.includes("yard"), numbers.length > 0, numbers.every((it) => nearest(it) + 1 == it[3])];
+    "#;
+    assert_eq!(drive(&desk, "replay.html", script), json!([true, true, true, true, true]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn only_a_zoomed_picture_is_dragged_keys_outlive_a_click_and_the_hold_is_counted() {
+    let desk = Desk::new();
+    desk.run("watch swarm --world robotarium");
+    let script = r#"
+        const fire = (node, type, more) => node.dispatchEvent(new PointerEvent(type, { bubbles: true, ...more }));
+        const picture = () => one("canvas").toDataURL();
+        const drag = () => ["pointerdown", "pointermove", "pointerup"].forEach((type) => fire(one("canvas"), type, { buttons: 1, movementX: 40 }));
+        set(".scrub", data.replays[0].games[0].outcome.ticks + 41);
+        const seen = [1, 4].flatMap((zoom) => {
+            const before = (set("[name=zoom]", zoom), picture());
+            return [(drag(), picture() === before), (fire(one("canvas"), "dblclick"), picture() === before)];
+        });
+        const box = one("[type=checkbox]");
+        fire(box, "pointerdown");
+        box.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+        return [seen, texts(".status")[0]];
+    "#;
+    assert_eq!(
+        drive(&desk, "replay.html", script),
+        json!([[true, true, false, true], "5 of 5 in, held for 43 of 300"])
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn sheep_in_messages_have_numbers_log_axes_say_so_and_controls_cover_no_heading() {
+    let desk = Desk::new();
+    desk.run("eval rescuer --no-baselines --world evacuation --dogs 3 --sheep 4,200 --trials 2 --report report.html");
+    let script = r#"
+        const replay = data.replays.at(-1), [game] = replay.games, view = new FieldView(replay, game);
+        view.draw(game.minds.messages[0].tick, { zoom: 1, follow: "field", pan: [0, 0], messages: true });
+        return [view.written.some((it) => Number(it[3]) > 3), texts(".chart text").includes("sheep (log scale)"), [...new Set(all(".controls").map((it) => getComputedStyle(it).position))]];
+    "#;
+    assert_eq!(drive(&desk, "report.html", script), json!([true, true, ["static"]]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn walkers_lawns_and_later_goals_are_drawn_and_counted() {
+    let desk = Desk::new();
+    desk.fetch_tree("examples", "examples");
+    desk.write(
+        "all.toml",
+        "base = 'examples/room/lawn.toml'\ngoal.then = [{ circle = [1.2, 4, 0.7] }]",
+    );
+    desk.run("eval swarm --no-baselines --world all.toml --trials 1 --report report.html");
+    let script = r#"
+        const [replay] = data.replays, [game] = replay.games, view = new FieldView(replay, game);
+        const middle = (shape) => [0, 1].map((axis) => shape.reduce((sum, at) => sum + at[axis], 0) / shape.length);
+        const ink = (tick, place) => {
+            view.draw(tick, { zoom: 1, follow: "field", pan: [0, 0] });
+            const [x, y] = place().map((along, axis) => (along - view.shown[axis]) / view.shown[2] * view.canvas.width);
+            const colour = '#' + [...view.pen.getImageData(x, y, 1, 1).data.slice(0, 3)].map((it) => it.toString(16).padStart(2, "0")).join("");
+            return Object.keys(INK).find((key) => INK[key] === colour);
+        };
+        const [walker, lawn, first] = [() => [view.walks[0] / 50, view.walks[1] / 50], () => middle(replay.ground.keep_out[0]), () => middle(replay.ground.goal)];
+        return [ink(0, walker), ink(0, lawn), ink(0, first), ink(view.last, first), texts(".key span").filter((it) => /walker|later|keep out/.test(it)).length, texts("th").slice(-2)];
+    "#;
+    let headings = ["sheep in a keep-out area", "walkers touched"];
+    assert_eq!(
+        drive(&desk, "report.html", script),
+        json!(["walker", "keepOut", "goal", "grass", 3, headings])
+    );
+}

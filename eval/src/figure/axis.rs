@@ -62,6 +62,12 @@ impl Axis {
 }
 
 impl Scale<'_> {
+    /// That of its axis, which says so if it is logarithmic.
+    pub fn label(&self, room: usize) -> String {
+        let suffix = if self.is_logarithmic { " (log scale)" } else { "" };
+        crate::columns::name(&self.axis.label, room.saturating_sub(suffix.len())) + suffix
+    }
+
     fn part(&self, value: f64) -> f64 {
         ((if self.is_logarithmic { value.log10() } else { value }) - self.span[0])
             / (self.span[1] - self.span[0])

@@ -148,15 +148,10 @@ impl Figure {
         }
         self.level.iter().try_for_each(|&level| writeln!(out, "<path class='level' d='M{LEFT} {:.2}H{RIGHT}' stroke='#222' stroke-dasharray='4 3'/>", y.place(level)))?;
         let below = floor + LINE * if is_crowded { 3.2 } else { 2.2 };
+        text(out, &x.label(LETTERS), [(LEFT + RIGHT) / 2.0, below], "text-anchor='middle'")?;
         text(
             out,
-            &name(&self.x.label, LETTERS),
-            [(LEFT + RIGHT) / 2.0, below],
-            "text-anchor='middle'",
-        )?;
-        text(
-            out,
-            &self.y.label,
+            &y.label(LETTERS),
             [-(top + floor) / 2.0, 14.0],
             "text-anchor='middle' transform='rotate(-90)'",
         )?;

@@ -71,6 +71,12 @@ class FieldView {
     return (this.poses[tick * (this.dogs + 1)] ?? 0) / 1e4;
   }
 
+  // `pan`, cut so that the middle of a zoomed picture stays on the ground.
+  confine(pan, show, time) {
+    const [corner, side] = this.ground.view;
+    return this.focus(time, show.follow).map((along, axis) => Math.max(corner[axis], Math.min(along + pan[axis], corner[axis] + side)) - along);
+  }
+
   // What the picture is centred on: the field, the flock, or a dog's number.
   focus(time, follow) {
     const [[left, top], side] = this.ground.view;
@@ -101,7 +107,10 @@ class FieldView {
     if (show.beliefs && this.seenBy != null) this.drawBelief(time);
     this.drawWalkers();
     this.drawDogs(time);
+    this.drawScale();
     for (const [name, at] of this.ground.labels) this.write(name, at);
+    this.minds?.number(time, show);
+    this.numberDogs(time);
     this.fill(INK.held, () => this.pen.rect(left, top, side * this.held(Math.floor(time)), 6 * this.pixel));
   }
 
@@ -227,11 +236,35 @@ class FieldView {
       const heading = this.poses[Math.floor(time) * (this.dogs + 1) + 1 + dog] / 100;
       if (has_wheels) this.stroke(INK.dark, 0.4, () => this.line([[x, y], [x + size * Math.cos(heading), y + size * Math.sin(heading)]]));
     });
+  }
+
+  // A number is left out where it would be nearer to another dog than to its own.
+  numberDogs(time) {
+    const dogs = Array.from({ length: this.dogs }, (_, dog) => this.position(dog, time));
     this.eachDog((dog) => {
-      const [[x, y], { radius, kind }] = [this.position(dog, time), this.bodies[dog]];
+      const [[x, y], { radius, kind }] = [dogs[dog], this.bodies[dog]];
       const gap = Math.max(radius, this.mark) + 7 * this.pixel;
-      this.write(kind ? `${dog + 1} ${kind}` : `${dog + 1}`, [x, y - gap]) || this.write(`${dog + 1}`, [x, y + gap]);
+      const isOwn = (at) => dogs.every((other, mate) => mate === dog || Math.hypot(other[0] - at[0], other[1] - at[1]) > gap);
+      const places = [[x, y - gap], [x, y + gap]].filter(isOwn);
+      [kind && `${dog + 1} ${kind}`, `${dog + 1}`].some((text) => text && places.some((at) => this.write(text, at)));
     });
+  }
+
+  // The longest round length that fits in a fifth of the picture, and north.
+  drawScale() {
+    const { pixel, shown: [left, top, side], ground: { scale, is_metric, has_north } } = this;
+    const [room, x, y] = [side / 5 / scale, left + 12 * pixel, top + side - 12 * pixel];
+    const power = 10 ** Math.floor(Math.log10(room));
+    const length = Number([5, 2, 1].map((it) => it * power).find((it) => it <= room).toPrecision(1));
+    if (is_metric) {
+      this.fill(INK.wool, () => this.pen.rect(x, y, length * scale, 3 * pixel));
+      this.write(`${length} m`, [x + (length * scale) / 2, y - 9 * pixel]);
+    }
+    if (has_north) {
+      const at = (across, down) => [left + side - (18 + across) * pixel, top + down * pixel];
+      this.fill(INK.wool, () => this.outline([at(0, 12), at(6, 30), at(-6, 30)]));
+      this.write("N", at(0, 40));
+    }
   }
 
   // Writes unless other text is in the way, and says whether it did.
@@ -245,7 +278,7 @@ class FieldView {
     [x, y] = [Math.max(left + wide, Math.min(x, left + side - wide)), Math.max(top + tall, Math.min(y, top + side - tall))];
     const isFree = isShown && this.written.every((other) => Math.abs(other[0] - x) > other[2] + wide || Math.abs(other[1] - y) > 2 * tall);
     if (isFree) {
-      this.written.push([x, y, wide]);
+      this.written.push([x, y, wide, text]);
       pen.transform(pixel, 0, 0, pixel, x, y);
       pen.strokeText(text, 0, 0);
       pen.fillText(text, 0, 0);

@@ -41,5 +41,16 @@ class MindsView {
         to == null ? view.circle(sender, (1.5 + time - when) * view.mark) : view.line([sender, view.position(to, time)]));
     }
     this.log.replaceChildren(...said.slice(-MESSAGES_LISTED).map(({ tick, text }) => element("div", {}, `Tick ${tick}: ${text}`)));
+    this.listed = said.slice(-MESSAGES_LISTED);
+  }
+
+  // Writes the ids of the sheep that the listed messages name.
+  number(time, show) {
+    const { view } = this;
+    for (const animal of new Set(show.messages ? this.listed.flatMap(({ from, to }) => [from, to]) : [])) {
+      if (animal == null || animal < view.dogs) continue;
+      const [x, y] = view.position(animal, time);
+      view.write(`${animal + 1}`, [x, y - view.sheepRadius() - 7 * view.pixel]);
+    }
   }
 }

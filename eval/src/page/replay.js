@@ -13,7 +13,9 @@ function gamePanel(replay, game) {
     const score = replay.goal ? `${view.score(tick)} of ${replay.black ?? replay.sheep} in` : "";
     const isOver = tick === view.last && !replay.is_recorded;
     const ending = finished ? `done in ${ticks} ticks${replay.hold > 1 ? `, then held for ${replay.hold - 1} more` : ""}` : `${forfeit ? "forfeited" : "timed out"} at ${score}`;
-    status.textContent = isOver ? ending + (tick < ticks && !forfeit ? " (recording ends here)" : "") : score;
+    const held = Math.ceil(view.held(tick) * replay.hold - 1e-9);
+    const going = held ? `${score}, held for ${held} of ${replay.hold}` : score;
+    status.textContent = isOver ? ending + (tick < ticks && !forfeit ? " (recording ends here)" : "") : going;
     status.classList.toggle("ended", isOver);
     const after = seconds == null ? "" : ` after ${seconds.toFixed(1)} s`;
     const ranOut = game.bodies.every((body) => body.stopped_at != null) ? "batteries" : "time";
@@ -83,26 +85,34 @@ function replaySection(replay, autoplay) {
     return element("label", {}, box, ` ${label}`);
   });
   const games = element("div", { class: "games" }, panels.map((panel) => panel.node));
-  // Dragging moves the picture, and a click plays or pauses.
-  let dragged = 0;
-  games.onpointerdown = () => (dragged = 0);
-  games.onpointermove = ({ buttons, movementX, movementY }) => {
-    if (!buttons) return;
+  // Dragging moves a picture that is zoomed in, and a double click puts it back. A click plays or pauses.
+  let [dragged, isHeld] = [0, false];
+  games.onpointerdown = ({ target }) => ([dragged, isHeld] = [0, target.matches("canvas")]);
+  games.onpointerup = games.onpointercancel = games.onpointerleave = () => (isHeld = false);
+  games.onpointermove = ({ movementX, movementY }) => {
+    if (!isHeld) return;
     dragged += Math.hypot(movementX, movementY);
-    show.pan = [movementX, movementY].map((pixels, axis) => show.pan[axis] - pixels * panels[0].view.pixel);
+    if (show.zoom <= 1) return;
+    const { view } = panels[0];
+    show.pan = view.confine([movementX, movementY].map((pixels, axis) => show.pan[axis] - pixels * view.pixel), show, Math.min(time, view.last));
     seek(time);
   };
-  games.onclick = () => dragged < 4 && play.onclick();
+  games.onclick = ({ target }) => target.matches("canvas") && dragged < 4 && play.onclick();
+  games.ondblclick = () => ((show.pan = [0, 0]), seek(time));
   new ResizeObserver(() => seek(time)).observe(games);
   if (autoplay && !matchMedia("(prefers-reduced-motion)").matches) play.onclick();
   const controls = element("div", { class: "controls" }, play, scrub, clock, speed);
   const options = element("div", { class: "options" }, element("label", {}, "Zoom ", zoom), element("label", {}, "Follow ", follow), toggles);
   const title = element("h2", {}, replay.title, replay.world && element("small", {}, ` in ${replay.world}`));
-  const section = element("section", { class: "replay", tabindex: -1 }, title, games, controls, options, key(replay));
+  const section = element("section", { class: autoplay ? "replay alone" : "replay", tabindex: -1 }, title, games, controls, options, key(replay));
   // Space plays and pauses, and an arrow steps one tick, in the page's only replay or the one last touched.
+  // A control keeps those keys only if it was reached by the keyboard.
+  let wasPointed = false;
+  section.onpointerdown = () => (wasPointed = true);
   (autoplay ? document : section).addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (event.target.matches?.("select, [type=checkbox]") || !(step || event.key === " ")) return;
+    wasPointed &&= event.key !== "Tab";
+    if ((!wasPointed && event.target.matches?.("select, [type=checkbox]")) || !(step || event.key === " ")) return;
     event.preventDefault();
     if (!step) return play.onclick();
     pause();
