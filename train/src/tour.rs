@@ -11,7 +11,7 @@ use sheepdog_eval::{Evaluation, Trial};
 
 /// A visit lasts so many steps, times the square of the dog's ticks over the baseline's within those limits.
 const STAY: f64 = 3_000.0;
-const BEHIND: [f64; 2] = [0.7, 1.6];
+const BEHIND: [f64; 2] = [0.7, 1.3];
 /// A game is cut off after so many times the baseline's ticks.
 const ALLOWANCE: u32 = 4;
 

@@ -76,7 +76,7 @@ pub struct TreeReward {
     pub path: f64,
     /// The cost of a tick in which all sheep are afraid.
     pub fear: f64,
-    /// The cost of a tick with a sheep in a keep-out area. It grows as the root of their number.
+    /// The cost of the root of the number of sheep in keep-out areas. A tick with any there counts double.
     pub trespass: f64,
 }
 
@@ -145,7 +145,7 @@ impl TreeReward {
     }
 
     /// The quantities that the keys of the cost multiply, with all their factors, so that the cost is the sum of the products.
-    pub fn terms(&self, field: &Field, scene: &Scene) -> [(&'static str, f64); 8] {
+    pub fn terms(&self, field: &Field, scene: &Scene) -> [(&'static str, f64); 9] {
         let (work, [weight, density]) = (scene.work(), self.factors(field));
         [
             ("tree", work.tree.into()),
@@ -156,6 +156,7 @@ impl TreeReward {
             ("white", work.slipped.into()),
             ("white_at_risk", work.at_risk.into()),
             ("straggler", stragglers(field, scene)),
+            ("trespass", trespass(field)),
         ]
     }
 
@@ -183,6 +184,12 @@ fn stragglers(field: &Field, scene: &Scene) -> f64 {
     if dogs > 1.0 { (dogs - 1.0) * scene.last_stray_ticks() } else { 0.0 }
 }
 
+fn trespass(field: &Field) -> f64 {
+    let areas = field.instance().rules.field.keep_out.iter();
+    (areas.flat_map(|area| field.sheep().iter().filter(|&&at| area.encloses(at))).count() as f64)
+        .sqrt()
+}
+
 impl Reward for TreeReward {
     fn for_deeds(&self, field: &Field, dog: usize, deeds: Deeds) -> f64 {
         let Deeds { searched, dug, led, approached, travelled } = deeds;
@@ -191,10 +198,6 @@ impl Reward for TreeReward {
         let own =
             search * searched + self.rescue * dug + self.guide * led + self.approach * approached
                 - self.path * travelled;
-        let areas = field.instance().rules.field.keep_out.iter();
-        let trespassers =
-            areas.flat_map(|area| field.sheep().iter().filter(|&&at| area.encloses(at))).count();
-        let own = own - self.trespass * (trespassers as f64).sqrt();
         self.scale * (own - if self.fear > 0.0 { self.fear * field.share_afraid() } else { 0.0 })
     }
 
@@ -206,12 +209,16 @@ impl Reward for TreeReward {
 
     fn cost(&self, field: &Field, scene: &Scene) -> f64 {
         let stragglers = if self.straggler == 0.0 { 0.0 } else { stragglers(field, scene) };
-        self.price(scene.work(), field) + self.straggler * stragglers
+        self.price(scene.work(), field)
+            + self.straggler * stragglers
+            + self.trespass * trespass(field)
     }
 
     fn pay(&self, field: &Field, scene: &mut Scene, fall: f64, rewards: &mut [f32]) {
         // The ticks of a hold are no dog's fault.
         let tick = if field.held_ticks() > 0 { 0.0 } else { self.tick };
+        // A charge that grew with the trespassers would drown what the other fields teach.
+        let tick = if self.trespass * trespass(field) > 0.0 { 2.0 * tick } else { tick };
         let dogs = rewards.len() as f64;
         if (self.own == 0.0 && (dogs == 1.0 || self.haste == 0.0))
             || (dogs == 1.0 && scene.is_exact(field))
