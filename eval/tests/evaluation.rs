@@ -111,7 +111,7 @@ fn names_that_a_spreadsheet_would_run_are_escaped_and_read_back() {
     results.write_csv(&file).unwrap();
     assert_eq!(
         fs::read_to_string(&file).unwrap().lines().nth(1),
-        Some("'=1+1,'@dog,true,5,-3,,0,0,,,,,,,,,,")
+        Some("'=1+1,'@dog,true,5,-3,,0,0,,,,,,,,,,,,")
     );
     assert_eq!(Results::read_csv(&file).unwrap(), results);
 }

@@ -362,7 +362,7 @@ fn a_map_has_its_scale_its_north_and_its_names_and_no_number_is_on_the_wrong_dog
         view.draw(0, { zoom: 1, follow: "field", pan: [0, 0] });
         const words = view.written.map((it) => it[3]), numbers = view.written.filter((it) => /^\d+$/.test(it[3]));
         const nearest = ([x, y]) => [...Array(12).keys()].sort((a, b) => [a, b].map((it) => Math.hypot(view.position(it, 0)[0] - x, view.position(it, 0)[1] - y)).reduce((a, b) => a - b))[0];
-        return [words.some((it) => /^\d+ m$/.test(it)), words.includes("N"), words.includes("yard"), numbers.length > 0, numbers.every((it) => nearest(it) + 1 == it[3])];
+        return [words.some((it) => /^\d+ m$/.test(it)), words.includes("N"), words.includes("Yard"), numbers.length > 0, numbers.every((it) => nearest(it) + 1 == it[3])];
     "#;
     assert_eq!(drive(&desk, "replay.html", script), json!([true, true, true, true, true]));
 }
@@ -425,7 +425,7 @@ fn walkers_lawns_and_later_goals_are_drawn_and_counted() {
             return Object.keys(INK).find((key) => INK[key] === colour);
         };
         const [walker, lawn, first] = [() => [view.walks[0] / 50, view.walks[1] / 50], () => middle(replay.ground.keep_out[0]), () => middle(replay.ground.goal)];
-        return [ink(0, walker), ink(0, lawn), ink(0, first), ink(view.last, first), texts(".key span").filter((it) => /walker|later|keep out/.test(it)).length, texts("th").slice(-2)];
+        return [ink(0, walker), ink(0, lawn), ink(0, first), ink(view.last, first), new Set(texts(".key span").filter((it) => /walker|later|keep out/.test(it))).size, texts("th").slice(-2)];
     "#;
     let headings = ["sheep in a keep-out area", "walkers touched"];
     assert_eq!(

@@ -45,7 +45,9 @@ fn its_results_merge_with_every_column() {
             "eval --group old=a=swarm,b=tree --no-baselines --world {world}.toml {games} --merge {file} --csv {world}.csv --json"
         ));
         assert!(merged["configurations"][0]["methods"][0]["path"].as_f64().unwrap() > 0.0);
-        assert_eq!(desk.text(&format!("{world}.csv")), desk.text(&file));
+        let with_newer_columns =
+            desk.text(&file).replace('\n', ",,\n").replacen(",,\n", ",trespassers,touches\n", 1);
+        assert_eq!(desk.text(&format!("{world}.csv")), with_newer_columns);
     }
 }
 

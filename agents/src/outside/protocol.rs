@@ -13,6 +13,7 @@ pub const WORLD_VERSION: u32 = 2;
 /// From the field to a dog.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
+#[expect(clippy::large_enum_variant, reason = "all messages but the first are views")]
 pub enum Message {
     Start(Box<Start>),
     View(View),

@@ -64,6 +64,14 @@ impl Dogs {
         })
     }
 
+    /// Starts on a new `game`.
+    pub(super) fn restart(&mut self, game: &Field, scale: Scale) {
+        match &mut self.0 {
+            Side::Briefed(pack) => **pack = game.pack(scale, 0..game.dogs().len()),
+            Side::Released(all) => all.iter_mut().for_each(|it| *it = Viewpoint::new(it.dog)),
+        }
+    }
+
     /// Takes in one tick.
     pub fn see(&mut self, seen: Seen<'_>) {
         if let Side::Briefed(pack) = &mut self.0 {

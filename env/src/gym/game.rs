@@ -62,7 +62,7 @@ impl Game {
     /// Makes the dogs start afresh, after the field has.
     pub(super) fn forget(&mut self) {
         self.beliefs.forget();
-        self.dogs = Dogs::new(&self.field, self.scale, 0..self.moves.len());
+        self.dogs.restart(&self.field, self.scale);
         self.look();
     }
 

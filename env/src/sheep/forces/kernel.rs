@@ -110,7 +110,7 @@ impl Forces {
                     pairs.push(Pair { other, distance, inverse, away: offset * inverse });
                 }
                 for force in &self.forces {
-                    let mut sum = Sum(Lanes::zero(simd), one - one);
+                    let mut sum = Sum(Lanes::zero(simd), one * 0.0);
                     match (force.from, totals.as_ref().filter(|_| force.is_linear())) {
                         (Source::Headings, Some(all)) => {
                             let own = Lanes::from_fn(simd, |lane| headings[number(lane)]);
