@@ -3,7 +3,8 @@
 pip install torch pygame gymnasium sdeint ./python
 python scripts/containment.py THEIR-FOLDER [GAMES]
 
-It fails unless champion-containment holds 98% of the flocks, in at most MOST_RATIO of their best herder's ticks, and sooner than swarm.
+It fails unless each of our learned dogs holds 98% of the flocks, in at most its MOST_RATIO of their best herder's ticks.
+The champion must also be sooner than swarm.
 """
 
 import importlib
@@ -18,7 +19,7 @@ import sheepdog
 HOLD, LIMIT, TICK, SHEEP = 200, 2000, 0.05, 7
 # Their upper level picks a target this often.
 DECISION = 20
-MOST_RATIO = 0.52
+MOST_RATIO = {"champion-containment": 0.52, "collie": 0.56}
 Herder = Callable[[Any, int], Any]
 
 
@@ -95,11 +96,12 @@ def settling(herder: Herder, dogs: int, seed: int) -> int:
 
 def main(folder: str, games: int) -> None:
     sys.path.insert(0, folder)
-    ratios, is_good = [], True
+    ratios: dict[str, list[float]] = {name: [] for name in MOST_RATIO}
+    is_good = True
     for dogs in (1, 2):
         rivals = {f"their {it} and driver": theirs(dogs, it) for it in ("rule", "network")}
         rivals["their controller"] = their_controller
-        herders = rivals | {name: ours(name) for name in ("champion-containment", "swarm")}
+        herders = rivals | {name: ours(name) for name in (*MOST_RATIO, "swarm")}
         ticks = {
             name: [settling(it, dogs, seed) for seed in range(games)]
             for name, it in herders.items()
@@ -109,13 +111,15 @@ def main(folder: str, games: int) -> None:
             print(
                 f"{dogs} on {SHEEP}, {name}: held {held[name]} of {games}, from a mean tick of {mean(each):.0f}"
             )
-        own = mean(ticks["champion-containment"])
-        ratios.append(own / min(mean(ticks[it]) for it in rivals))
-        is_good &= held["champion-containment"] >= 0.98 * games and own < mean(ticks["swarm"])
-    print(
-        f"The champion takes {geometric_mean(ratios):.3f} of their best herder's ticks. A game that is not held counts as {LIMIT}."
-    )
-    sys.exit(not (is_good and geometric_mean(ratios) <= MOST_RATIO))
+        for name in MOST_RATIO:
+            ratios[name].append(mean(ticks[name]) / min(mean(ticks[it]) for it in rivals))
+            is_good &= held[name] >= 0.98 * games
+        is_good &= mean(ticks["champion-containment"]) < mean(ticks["swarm"])
+    for name, most in MOST_RATIO.items():
+        print(f"{name} takes {geometric_mean(ratios[name]):.3f} of their best herder's ticks.")
+        is_good &= geometric_mean(ratios[name]) <= most
+    print(f"A game that is not held counts as {LIMIT}.")
+    sys.exit(not is_good)
 
 
 if __name__ == "__main__":
