@@ -80,16 +80,9 @@ def test_detections_in_an_unknown_frame_stop_the_robots(driving):
 
 
 def test_the_package_installs_with_its_launch_file(package, tmp_path):
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-build-isolation",
-        "--no-deps",
-        "--no-index",
-    ]
-    subprocess.run([*pip, "--prefix", tmp_path, package], check=True)
+    # As colcon does it.
+    install = [sys.executable, "setup.py", "install", "--single-version-externally-managed"]
+    places = ["--prefix", tmp_path, "--record", tmp_path / "record"]
+    subprocess.run([*install, *places], cwd=package, check=True)
     assert (tmp_path / "share/room_dog/launch/herd.launch.xml").exists()
     assert (tmp_path / "lib/room_dog/herd").exists()
