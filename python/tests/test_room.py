@@ -19,7 +19,8 @@ LIBRARY = ROOT / "target/release/libsheepdog_c.a"
 class Game:
     """Wheels with no lag, among sheep that flee from within `reach`."""
 
-    def __init__(self, reach=0.7):
+    def __init__(self, reach=0.7, stiffness=0.03):
+        self.stiffness = stiffness
         self.poses = np.array([[0.4, 1.0, 0.0], [0.4, 2.0, 0.0], [0.4, 3.0, 0.0]])
         self.sheep, self.reach = np.array([2.6 + 1j, 3.2 + 1.6j, 3.9 + 1.1j, 4 + 2.4j]), reach
         self.random, self.seconds = np.random.default_rng(0), 0.0
@@ -33,7 +34,7 @@ class Game:
     def step(self, speeds, ticks=1):
         for _ in range(ticks):
             away, heading = self.sheep[:, None] - self.dogs(), self.poses[:, 2]
-            steps = (away / abs(away) * 0.03 * (self.reach - abs(away)).clip(0)).sum(1)
+            steps = (away / abs(away) * self.stiffness * (self.reach - abs(away)).clip(0)).sum(1)
             steps += self.random.normal(0, 0.003, (4, 2)) @ [1, 1j]
             to = self.sheep + steps * 0.011 / np.maximum(abs(steps), 0.011)
             self.sheep = to.real.clip(0.51, 4.49) + 1j * to.imag.clip(0.51, 3.49)
@@ -123,7 +124,7 @@ def test_both_agree_on_late_and_uneven_frames_and_on_a_new_goal(tmp_path):
 
 @pytest.mark.parametrize("part", [0.5, 1, 2])
 def test_the_status_gives_the_sheeps_reach_within_half_a_minute(make, part):
-    game, team = Game(0.7 * part), make()
+    game, team = Game(0.7 * part, 0.03 / part), make()
     assert team.status["sheep"]["reach"] is None
     for _ in range(300):
         game.step(team.drive(*game.frame()))

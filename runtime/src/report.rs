@@ -12,8 +12,10 @@ const REACHES: usize = 17;
 const KEPT: f64 = 0.9995;
 /// It speaks once the briefing would have had this many full steps, times the blur.
 const EVIDENCE: f64 = 10.0;
-/// A ratio beyond this is worth a remark.
+/// A ratio beyond this is worth a remark,
 const NOTABLE: f64 = 1.35;
+/// if it lowers the squared error by this part of the briefing's squared steps.
+const GAIN: f64 = 0.06;
 
 /// What a robot is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,8 +136,12 @@ impl Gauge {
         let speed = |at: usize| (self.sums[at][0] / self.sums[at][1].max(1e-9)).clamp(0.1, 4.0);
         let error = |at: usize| speed(at) * (speed(at) * self.sums[at][1] - 2.0 * self.sums[at][0]);
         let best = (0..REACHES).fold(0, |best, at| if error(at) < error(best) { at } else { best });
+        // At the edge of the reach, a longer and weaker flight looks like the briefing's.
+        let [moment, square] = self.sums[REACHES / 2];
+        let is_alike = square - 2.0 * moment - error(best) < GAIN * square;
         let (reach, speed) = (reach(best), speed(best));
-        let note = match [reach, speed].iter().all(|it| (NOTABLE.recip()..NOTABLE).contains(it)) {
+        let is_close = [reach, speed].iter().all(|it| (NOTABLE.recip()..NOTABLE).contains(it));
+        let note = match is_alike || is_close {
             true => "the sheep flee about as the briefing says".into(),
             false => format!(
                 "the sheep flee from {reach:.1} times as far as the briefing says, and {speed:.1} times as fast"

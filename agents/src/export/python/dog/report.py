@@ -62,9 +62,11 @@ class Gauge:
                 "note": "too little has been seen of the sheep's flight",
             }
         speeds = (self.moments / np.maximum(self.squares, 1e-9)).clip(0.1, 4)
-        best = (speeds * (speeds * self.squares - 2 * self.moments)).argmin()
+        errors, told = speeds * (speeds * self.squares - 2 * self.moments), len(REACHES) // 2
+        best = errors.argmin()
+        gain = 1 - (2 * self.moments[told] + errors[best]) / self.squares[told]
         reach, speed = float(REACHES[best]), float(speeds[best])
         note = f"the sheep flee from {reach:.1f} times as far as the briefing says, and {speed:.1f} times as fast"
-        if all(1 / 1.35 <= it < 1.35 for it in (reach, speed)):
+        if gain < 0.06 or all(1 / 1.35 <= it < 1.35 for it in (reach, speed)):
             note = "the sheep flee about as the briefing says"
         return {"reach": reach, "speed": speed, "note": note}
