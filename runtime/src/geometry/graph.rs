@@ -90,7 +90,7 @@ impl Graph {
                 }
             }
         }
-        Self { distances: vec![OnceLock::new(); nodes.len()], nodes, links }
+        Self { distances: nodes.iter().map(|_| OnceLock::new()).collect(), nodes, links }
     }
 
     /// The pairs of nodes that are linked.
