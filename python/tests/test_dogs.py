@@ -82,6 +82,8 @@ def test_act_gives_the_moves_of_play():
 
     dogs[0] = np.nan
     assert np.isnan(team.act(dogs, sheep)).tolist() == [[True, True], [False, False]]
+    assert np.isnan(team.act(dogs * 50, sheep)).all()
+    team.reset()
     with pytest.raises(ValueError, match="far outside"):
         team.act(dogs * 50, sheep)
 
@@ -97,7 +99,7 @@ def test_a_learned_dogs_actions_play_as_the_dog_does(world):
     )
     assert ours == theirs
 
-    env = sheepdog.SheepdogEnv(world=world)
+    env = sheepdog.SheepdogEnv(**dog.settings)
     seen, info = env.reset(seed=0)
     logits = dog.logits(seen)
     assert [each.argmax() for each in logits.values()] == dog.actions(seen).tolist()

@@ -21,7 +21,7 @@ DRIVE = [0, 0, 0]
 @KINDS
 @WORLDS
 def test_gymnasium_accepts_the_single_env(action, world):
-    env = gymnasium.make("Sheepdog-v1", world=world, action=action, render_mode="rgb_array")
+    env = gymnasium.make("Sheepdog-v2", world=world, action=action, render_mode="rgb_array")
     check_env(env.unwrapped)
 
 
@@ -40,7 +40,7 @@ def test_pettingzoo_accepts_the_parallel_env(action, world):
 def test_the_vector_env_equals_single_ones_over_whole_episodes(action):
     settings = {"sheep": 1, "action": action, "max_ticks": 95}
     seeds = list(range(10, 16))
-    vector = gymnasium.make_vec("Sheepdog-v1", len(seeds), **settings)
+    vector = gymnasium.make_vec("Sheepdog-v2", len(seeds), **settings)
     singles = [sheepdog.SheepdogEnv(**settings) for _ in seeds]
     starts = [env.reset(seed=seed)[0] for env, seed in zip(singles, seeds)]
     assert np.array_equal(vector.reset(seed=seeds)[0], starts)
@@ -257,14 +257,19 @@ def test_every_number_of_an_observation_has_a_name_of_its_own(world):
     named = dict(zip(env.observation_names, env.reset(seed=0)[0], strict=True))
     assert len(named) == len(env.observation_names)
     assert named["slot.0.filled"] == 1
-    if world not in {"containment", "robotarium", "kubo", "pasture"}:
-        assert named["slot.0.offered_as.nearest"] == 1 and named["dog.id"] == 0.5
+    assert named["slot.0.offered_as.nearest"] + named["slot.0.own.is_place"] >= 1
+    assert named["dog.team.size"] == 0 and named["dog.body.speed"] > 0
     assert [named[name] for name in named if name.startswith("state.")] == env.state().tolist()
+
+
+def test_the_first_id_keeps_its_observation():
+    with pytest.warns(DeprecationWarning, match="out of date"):
+        assert gymnasium.make("Sheepdog-v1").observation_space.shape == (837,)
 
 
 def test_the_reward_follows_from_its_weights_and_terms():
     weights = {"tree": 2, "area": 0.5, "distance": 0.3, "square": 0.01, "stray": 1}
-    env = sheepdog.SheepdogEnv(sheep=40, reward=weights | {"scale": 1, "tick": 0.25})
+    env = sheepdog.SheepdogEnv(sheep=40, reward=weights | {"scale": 1, "tick": 0.25, "approach": 0})
     env.reset(seed=0)
 
     def cost():

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def test_gymnasiums_vector_wrappers():
-    env = gymnasium.make_vec("Sheepdog-v1", 4, max_ticks=7, autoreset_mode="NextStep")
+    env = gymnasium.make_vec("Sheepdog-v2", 4, max_ticks=7, autoreset_mode="NextStep")
     env = vector.RecordEpisodeStatistics(vector.NormalizeReward(vector.NormalizeObservation(env)))
     env = vector.DtypeObservation(env, np.float64)
     env.reset(seed=0)

@@ -63,7 +63,9 @@ def test_an_environment_has_the_trainers_reward():
     words = [sys.executable, "-m", "sheepdog", "train", "--print-config", "--world", "lama"]
     config = subprocess.run(words, capture_output=True, text=True, check=True).stdout
     lines = config.split("[reward]\n")[1].split("\n\n")[0].splitlines()
-    weights = {key: float(value) for key, value in (line.split(" = ") for line in lines)}
+    weights = {
+        key: float(value) for key, value in (line.split("#")[0].split(" = ") for line in lines)
+    }
     rewards = []
     for reward in [None, weights]:
         env = sheepdog.SheepdogVectorEnv(4, 2, world="lama", reward=reward)
@@ -122,7 +124,8 @@ def test_a_later_frame_may_have_more_sheep():
 def test_an_enormous_position_is_played_or_refused(far):
     for dog in ["champion-lama", "search:champion-lama", "planner"]:
         team = sheepdog.load(dog).team("lama")
-        if far < 1e7:
+        # An infinite position, like NaN, means that the sheep was not seen.
+        if far < 1e7 or far == np.inf:
             assert np.isfinite(team.act([[0, 0]], [[far, 0], [20, 20]])).all()
         else:
             with pytest.raises(ValueError, match="position|sheep"):
@@ -130,7 +133,7 @@ def test_an_enormous_position_is_played_or_refused(far):
 
 
 def test_make_vec_takes_a_limit_in_steps():
-    env = gymnasium.make_vec("Sheepdog-v1", 2, max_episode_steps=5, world="lama")
+    env = gymnasium.make_vec("Sheepdog-v2", 2, max_episode_steps=5, world="lama")
     env.reset(seed=0)
     assert [env.step(np.zeros((2, 3)))[3].all() for _ in range(10)] == ([False] * 4 + [True]) * 2
     assert env.unwrapped._core.most_steps() == 5
