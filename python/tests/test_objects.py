@@ -137,7 +137,7 @@ def test_make_vec_takes_a_limit_in_steps():
     env.reset(seed=0)
     assert [env.step(np.zeros((2, 3)))[3].all() for _ in range(10)] == ([False] * 4 + [True]) * 2
     assert env.unwrapped._core.most_steps() == 5
-    assert sheepdog.SheepdogEnv(world="lama", max_ticks=12)._core.most_steps() == 3
+    assert sheepdog.SheepdogEnv(world="lama", max_ticks=12, action_repeat=5)._core.most_steps() == 3
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
