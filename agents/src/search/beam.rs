@@ -1,4 +1,9 @@
 //! A beam search over a team's own moves: the policy proposes, cloned games play, and the critic ranks.
+//!
+//! The best third of the games are kept and copied three times. In one copy every dog takes its likeliest action,
+//! and in the others all draw theirs. All play three steps, and are ranked by the reward so far plus the critic's
+//! value. A team with few sheep for each dog is also charged the time to fetch its last stray, which the critic
+//! underrates. The team then plays the first step of the best game.
 
 use std::collections::VecDeque;
 use std::iter::repeat_n;

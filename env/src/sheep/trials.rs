@@ -88,6 +88,10 @@ impl SheepModel for Trials {
 
 impl Trials {
     /// One sheep's step, written for reading: it looks at every dog and every other sheep.
+    ///
+    /// The order of operations is part of the rules: f64 with no fused multiply-add, distances as
+    /// `sqrt(dx * dx + dy * dy)`, fear as `dx / dist * speed`, crowding summed in sheep order, and the
+    /// new position as `x + (fear + crowding)`.
     pub fn plain_step(&self, herd: Herd<'_>, index: usize) -> Point {
         let sheep = herd.sheep[index];
         let crowding = plain_pushes(sheep, herd.sheep, self.crowd_radius).unit() * self.crowd_speed;

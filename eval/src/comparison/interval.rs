@@ -1,4 +1,9 @@
 //! 95% intervals that still cover with two layouts or two runs.
+//!
+//! A ratio's is Student's t on its log, with the jackknife's variance and bias over the layouts of each
+//! configuration, paired across dogs. The best baseline owes some of its lead to luck, so the interval also holds
+//! the ratio to a baseline that is picked without the layout it is measured on. That of layouts won is Wilson's,
+//! with a continuity correction.
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};

@@ -1,4 +1,9 @@
 //! Fitting the ranges among a world's sheep keys to tracks of real sheep, with a measure of what the tracks leave open.
+//!
+//! A range is the 99% jackknife interval over the groups of trials, or as far as the number can move before the
+//! errors grow by 1.4 standard errors, if that is farther. For bias, it is widened by 5% of its value for each tick
+//! between fixes. It is widened again by the larger of two amounts: up to 1.5 times what the value moves when every
+//! second fix is left out, and twice the bias that the fit shows on tracks of the fitted sheep.
 
 mod check;
 mod filter;
