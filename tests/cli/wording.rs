@@ -38,9 +38,10 @@ fn flat_batteries_are_named_and_the_tick_limit_is_not_blamed() {
 #[test]
 fn long_names_stay_apart_and_a_table_needs_no_package() {
     let (desk, tail) = (Desk::new(), "_with_the_very_same_long_ending_as_the_other");
-    let said = desk.run(&format!("{EVAL} α{tail}=tree b{tail}=swarm --table t.tex"));
+    let said = desk.run(&format!("{EVAL} αή{tail}=tree b{tail}=swarm --table t.tex"));
     assert!(said.contains('α') && said.contains("b…"), "{said}");
-    assert!(desk.text("t.tex").contains("$\\alpha$") && !desk.text("t.tex").contains('α'));
+    assert!(desk.text("t.tex").contains("$\\alpha$$\\acute\\eta$"));
+    assert!(!desk.text("t.tex").contains(['α', 'ή']));
 }
 
 #[test]

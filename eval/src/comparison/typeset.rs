@@ -14,10 +14,12 @@ const MOST_CONFIGURATIONS: usize = 4;
 /// Beyond ASCII, pdfLaTeX sets these with no package. Any other stops it, and so is given by its number.
 const PLAIN: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
     ĂăĆćČčĎďĚěĞğİıĽľŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž°µ×²³–—‘’“”…";
-const GREEK: &str = "αβγδεζηθικλμνξοπρςστυφχψωΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ";
+const GREEK: &str = "αβγδεζηθικλμνξοπρςστυφχψωΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ\
+    άέήίόύώϊϋΆΈΉΊΌΎΏ";
 const GREEK_IN_MATHS: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho \
     varsigma sigma tau upsilon varphi chi psi omega A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P Sigma T \
-    Upsilon Phi X Psi Omega";
+    Upsilon Phi X Psi Omega acute\\alpha acute\\varepsilon acute\\eta acute\\iota acute{o} acute\\upsilon \
+    acute\\omega ddot\\iota ddot\\upsilon acute{A} acute{E} acute{H} acute{I} acute{O} acute\\Upsilon acute\\Omega";
 
 impl Comparison {
     /// Writes the table as LaTeX if the name of `file` ends in `.tex`, and else as Markdown.
@@ -26,7 +28,7 @@ impl Comparison {
         let (caption, tables) = (self.caption(), self.tables());
         let text = match is_latex {
             true => format!(
-                "\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n{}\\end{{table}}\n",
+                "\\begin{{table}}\n\\centering\\small\\setlength{{\\tabcolsep}}{{3pt}}\n\\caption{{{}}}\n{}\\end{{table}}\n",
                 latex(&caption),
                 Vec::from_iter(tables.iter().map(|it| tabular(it))).join("\n\\medskip\n")
             ),
