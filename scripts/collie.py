@@ -66,7 +66,7 @@ def family(dog: str, seed: int) -> Iterator[float]:
 
 def examples(dog: str, seed: int) -> Iterator[float]:
     for world in sorted([*EXAMPLES.glob("worlds/**/*.toml"), *EXAMPLES.glob("room/*.toml")]):
-        trials = 1 if world.stem == "kubo-2022" else 6
+        trials = 1 if world.stem in ("kubo-2022", "lama-sight-10") else 6
         played = sizes(seed, dog, *RIVALS, "patrol", "--world", world, "--trials", trials)
         yield (found := ratio(played, 0, slice(1, None)))
         print(f"{world.stem}: {found:.2f}, {finished(played)}")
