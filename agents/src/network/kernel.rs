@@ -14,7 +14,7 @@ const LANES: usize = 16;
 /// A block of this many rows of both factors stays in the fastest cache.
 const DEPTH: usize = 64;
 
-/// A matrix, row by row. Unless it is [`tight`](Self::tight), zeros fill each row up to whole vectors.
+/// A matrix, row by row. Unless it is `tight`, zeros fill each row up to whole vectors.
 #[derive(Clone, Debug, Default)]
 pub struct Matrix {
     /// All its rows, end to end.
