@@ -1,5 +1,6 @@
 //! A model's sheep beside real ones. A filter follows each real sheep, and from it the model plays on alone among the real dogs.
 //!
+//! The filter has only that sheep's fixes, and one that is not heard from goes on by the model.
 //! Steps taken straight from noisy fixes would bias every number, so errors are those of forecasts (the prediction-error method).
 
 use sheepdog_env::{Generator, Instance, Point};
