@@ -12,6 +12,8 @@ use crate::world::rules::GoalRule;
 const SLOW_PUSH: f64 = 0.25;
 /// Sheep are half restless if their own steps are this part of a driven one's.
 const RESTLESS: f64 = 0.4;
+/// They are half cohesive if mates draw them with this part of a dog's push.
+const COHESIVE: f64 = 0.25;
 /// The usual field is this many units across.
 const SPAN: f64 = 64.0;
 /// The dog-steps of a wholly short run, of a usual one and of a wholly long one.
@@ -104,7 +106,7 @@ impl Recipe {
     }
 }
 
-fn measures_of(world: &World) -> [(&'static str, f64); 10] {
+fn measures_of(world: &World) -> [(&'static str, f64); 11] {
     let instance = world.typical();
     let ([least, most], flight, ticks) =
         (instance.geometry.bounds, instance.flight, instance.decision_ticks());
@@ -118,6 +120,7 @@ fn measures_of(world: &World) -> [(&'static str, f64); 10] {
         ("ticks", ticks.log2()),
         ("restless", restless * (1.0 - centre)),
         ("guarding", restless * half_at(across / 2.0, instance.bodies[0].sight)),
+        ("cohesive", half_at(instance.cohesion(), COHESIVE)),
         ("clumsy", instance.clumsiness()),
         ("centre", centre),
         ("minds", instance.has_minds.into()),

@@ -7,6 +7,7 @@ use sheepdog_runtime::flight::Flight;
 
 use super::body::Body;
 use super::instance::Instance;
+use super::rules::GoalRule;
 use crate::geometry::goal::Goal;
 use crate::geometry::map::Map;
 
@@ -15,6 +16,8 @@ pub const MOST_REPEAT: f64 = 50.0;
 const CLUMSY: f64 = 0.2;
 /// A nimble dog keeps to a decision until a sheep has gone the first of these units, or it has run the second.
 const LONGEST: [f64; 2] = [0.75, 4.0];
+/// A flock is driven out again by a dog that cannot decide this often while a sheep crosses the goal.
+const DECISIONS_IN_GOAL: f64 = 16.0;
 
 impl Instance {
     /// From 0 for points to 1: how far its dogs are hindered by their size, their lag or their wheels.
@@ -34,7 +37,12 @@ impl Instance {
         let (least, most) =
             (per_unit / (1.0 + clumsiness), (LONGEST[0] * unit / speed).min(LONGEST[1] * per_unit));
         let freedom = if self.bodies[0].flies { 1.0 } else { 1.0 - clumsiness };
-        (least + freedom * (most - least).max(0.0)).clamp(1.0, MOST_REPEAT)
+        let [low, high] = self.rules.goal.region.bounds();
+        let in_goal = match self.rules.goal.rule {
+            GoalRule::Centre => f64::INFINITY,
+            _ => (high.x - low.x).min(high.y - low.y) / speed / DECISIONS_IN_GOAL,
+        };
+        (least + freedom * (most - least).max(0.0)).min(in_goal).clamp(1.0, MOST_REPEAT)
     }
 
     /// The same, rounded.

@@ -30,6 +30,7 @@ const MARGIN_STEPS: f64 = 20.0;
 const HELD_MARGIN: f64 = 0.25;
 /// A sheep among bodies takes steps of at most this many times its usual ones.
 const LEAP: f64 = 4.0;
+const FAR_AWAY: Point = Point::new(-1e12, 0.0);
 const PUSHES: usize = 100;
 /// Observations are f32, and must still resolve a small part of a unit.
 const MOST_UNITS: f64 = 1e5;
@@ -384,31 +385,43 @@ impl Instance {
         self.sheep_barriers().bounce_all(sheep, steps);
     }
 
-    /// A lone sheep's step away from one dog, at the middles of equal parts of its range of fear.
+    /// The first step of the first of these `sheep`, in the open and with one `dog`.
+    fn probe(&self, sheep: &[Point], dog: Point) -> Point {
+        let (states, mut steps) =
+            (&self.model.first_state().repeat(sheep.len()), vec![Point::ZERO; sheep.len()]);
+        let herd = Herd {
+            sheep,
+            earlier: sheep,
+            states,
+            dogs: &[dog],
+            inverse_fear: &[],
+            barriers: None,
+            level: self.level,
+        };
+        self.model.drifts(herd, &mut steps);
+        self.model.forecast(&mut steps);
+        steps[0]
+    }
+
+    /// A lone sheep's step away from a dog at that `distance`. Whatever else draws it is no push of the dog's.
+    fn push(&self, distance: f64) -> f64 {
+        let step = |dog| self.probe(&[Point::new(distance, 0.0)], dog);
+        (step(Point::ZERO) - step(FAR_AWAY)).cut(self.longest_sheep_step()).x
+    }
+
+    /// That at the middles of equal parts of its range of fear.
     pub fn pushes(&self) -> &[f64] {
-        let step = |sheep: Point, dog: Point| {
-            let (sheep, states, mut step) = (&[sheep], &self.model.first_state(), [Point::ZERO]);
-            let herd = Herd {
-                sheep,
-                earlier: sheep,
-                states,
-                dogs: &[dog],
-                inverse_fear: &[],
-                barriers: None,
-                level: self.level,
-            };
-            self.model.drifts(herd, &mut step);
-            self.model.forecast(&mut step);
-            step[0]
-        };
-        let probe = |part: usize| {
-            let at = Point::new(self.fear_radius() * (part as f64 + 0.5) / PUSHES as f64, 0.0);
-            // Whatever else draws it is no push of the dog's.
-            (step(at, Point::ZERO) - step(at, Point::new(-1e12, 0.0)))
-                .cut(self.longest_sheep_step())
-                .x
-        };
-        self.pushes.get_or_init(|| (0..PUSHES).map(probe).collect())
+        let middle = |part: usize| self.fear_radius() * (part as f64 + 0.5) / PUSHES as f64;
+        self.pushes.get_or_init(|| (0..PUSHES).map(|part| self.push(middle(part))).collect())
+    }
+
+    /// How hard a sheep is drawn to mates nearby, beside the push of a dog a unit away. Some are drawn only when afraid.
+    pub(crate) fn cohesion(&self) -> f64 {
+        let unit = self.flight.unit;
+        let flock = [[0.0, 0.0], [-0.1, 1.5], [0.1, 1.5]].map(|[x, y]| Point::new(x, y) * unit);
+        let pull = |dog| (self.probe(&flock, dog) - self.probe(&flock[..1], dog)).y;
+        let most = pull(FAR_AWAY).max(pull(Point::new(-unit, 0.0))).max(0.0);
+        most / self.push(unit).max(1e-3 * self.flight.speed)
     }
 
     /// Whether every dog knows where everyone is.
