@@ -254,9 +254,12 @@ fn world_of(picks: &Picks<'_>, random: &mut Generator) -> Result<World> {
             .for_each(|it| *it = it.as_float().map_or(it.clone(), |it| it.round().into()));
         lay(&format!("the option {:?}", option.name), keys)?;
     }
-    let mut study: Table =
-        format!("study = {{ quick = ['{own}'], paper = [], watch = '{own}', baseline = 'swarm' }}")
-            .parse()?;
+    let named = picks.iter().rev().find_map(|it| it.0.world.get("study")?.get("baseline"));
+    let baseline = named.cloned().unwrap_or("swarm".into());
+    let mut study: Table = format!(
+        "study = {{ quick = ['{own}'], paper = [], watch = '{own}', baseline = {baseline} }}"
+    )
+    .parse()?;
     study.insert("name".to_owned(), name.into());
     lay("the family", study.into())?;
     let world = draft.finish()?;
