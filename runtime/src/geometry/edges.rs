@@ -1,5 +1,6 @@
 //! Barriers as segments with a thickness (capsules). One kind of piece serves polygons, the room that a body needs, and exports.
 
+use super::cells::Cells;
 use super::index::{INDEXED, Index};
 use super::point::Point;
 use super::shape::bounds_of;
@@ -84,6 +85,8 @@ pub(super) struct Edges {
     clearances: Vec<f32>,
     /// If there are few enough.
     index: Option<Box<Index>>,
+    /// If there are more.
+    cells: Option<Cells>,
 }
 
 impl Edges {
@@ -93,7 +96,10 @@ impl Edges {
         let index = (1..=INDEXED)
             .contains(&list.len())
             .then(|| Box::new(Index::new(list.iter().map(Edge::bounds))));
-        Self { list, boxes, clearances: Vec::new(), index }
+        let [middle, half] = boxes[0];
+        let cells =
+            (list.len() > INDEXED).then(|| Cells::new(&list, [middle - half, middle + half]));
+        Self { list, boxes, clearances: Vec::new(), index, cells }
     }
 
     /// With a grid that answers at once for most short paths.
@@ -164,13 +170,22 @@ impl Edges {
     }
 
     pub fn cover(&self, point: Point) -> bool {
-        self.any_near(point, point, 0.0, &mut |edge| edge.distance(point) < edge.radius)
+        self.any_along(point, point, |edge| edge.distance(point) < edge.radius)
     }
 
     #[inline]
     pub fn block(&self, from: Point, to: Point) -> bool {
         let path = Edge { from, to, radius: 0.0 };
-        self.any_near(from, to, 0.0, &mut |edge| edge.blocks(&path))
+        self.any_along(from, to, |edge| edge.blocks(&path))
+    }
+
+    /// Whether `holds` is true for any edge that the straight path enters. It may be asked of others too, and twice.
+    #[inline]
+    fn any_along(&self, from: Point, to: Point, holds: impl Fn(&Edge) -> bool) -> bool {
+        match &self.cells {
+            Some(cells) => cells.any_along(from, to, |number| holds(&self.list[number])),
+            None => self.any_near(from, to, 0.0, &mut |edge| holds(edge)),
+        }
     }
 
     /// Whether `holds` is true for any edge within `reach` of the straight path. It may be asked of others too.

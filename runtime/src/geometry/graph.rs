@@ -1,5 +1,7 @@
 //! Shortest paths over the gates and the corners of fences and obstacles: a visibility graph.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::f64::consts::{PI, TAU};
 use std::sync::OnceLock;
 
@@ -122,8 +124,7 @@ impl Graph {
     /// Dijkstra's algorithm, given what remains at each node where a way may end, and infinity elsewhere.
     pub fn paths(&self, mut lengths: Vec<f64>) -> Paths {
         let (mut next, mut open) = (vec![None; lengths.len()], Vec::from_iter(0..lengths.len()));
-        while let Some(at) =
-            (0..open.len()).min_by(|&a, &b| lengths[open[a]].total_cmp(&lengths[open[b]]))
+        while let Some((at, _)) = open.iter().enumerate().min_by_key(|it| lengths[*it.1].to_bits())
         {
             let node = open.swap_remove(at);
             for &(other, link) in &self.links[node] {
@@ -151,14 +152,15 @@ impl Graph {
         to: Point,
         reached: f64,
     ) -> Option<Point> {
-        let bound = |(node, it): (usize, &Node)| (from.distance(it.at) + it.at.distance(to), node);
-        let mut order: Vec<_> = self.nodes.iter().enumerate().map(bound).collect();
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        // Few nodes are ever needed, so they are not all sorted. The bits of a length sort as it does.
+        let bound = |(node, it): (usize, &Node)| {
+            Reverse(((from.distance(it.at) + it.at.distance(to)).to_bits(), node))
+        };
+        let mut order: BinaryHeap<_> = self.nodes.iter().enumerate().map(bound).collect();
         let (mut firsts, mut lasts, mut best) = (Vec::new(), Vec::new(), (f64::INFINITY, None));
-        for (least, node) in order {
-            if least >= best.0 {
-                break;
-            }
+        while let Some(Reverse((least, node))) = order.pop()
+            && f64::from_bits(least) < best.0
+        {
             let at = self.nodes[node].at;
             let is_first = from.distance(at) > reached && barriers.is_clear(from, at);
             let is_last = barriers.is_clear(at, to);

@@ -1,6 +1,7 @@
 //! The ground: what is in the way, and which way leads where.
 
 pub mod barriers;
+mod cells;
 pub mod edges;
 pub mod fence;
 mod gaps;
