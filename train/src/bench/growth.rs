@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use sheepdog_env::{Action, EnvConfig, FieldSpec, VecEnv, World};
+use sheepdog_env::{Action, EnvConfig, FieldSpec, Point, Shape, VecEnv, World};
 
 use super::rates;
 
@@ -39,8 +39,8 @@ pub fn growth(worlds: &[World], time: Duration) -> Result<Vec<Growth>> {
     };
     for world in worlds {
         let (dogs, sheep) = (world.study().watch.dogs(), world.study().watch.sheep());
-        let model = &world.typical().model;
-        let [few_sheep, few_dogs] = match world.typical().has_bodies {
+        let (typical, model) = (world.typical(), &world.typical().model);
+        let [few_sheep, few_dogs] = match typical.has_bodies {
             true => [sheep, dogs],
             false if model.is_social() && model.as_forces().is_some() => [SHEEP_OF_FORCES, DOGS],
             false => [SHEEP, DOGS],
@@ -49,10 +49,16 @@ pub fn growth(worlds: &[World], time: Duration) -> Result<Vec<Growth>> {
             FieldSpec::new(world, dogs, sheep..=sheep).and_then(|it| it.check_unsolved()).is_ok()
         };
         if has_room(dogs, 10 * few_sheep) {
-            compare("sheep", few_sheep, &|sheep| Ok((world.clone(), dogs, sheep)))?;
+            let start = typical.rules.sheep.start.shape();
+            compare("sheep", few_sheep, &|count| {
+                Ok((spread(world, "sheep", &start, count as f64 / sheep as f64)?, dogs, count))
+            })?;
         }
         if has_room(10 * few_dogs, sheep) {
-            compare("dogs", few_dogs, &|dogs| Ok((world.clone(), dogs, sheep)))?;
+            let start = typical.bodies[0].start.shape();
+            compare("dogs", few_dogs, &|count| {
+                Ok((spread(world, "dogs", &start, count as f64 / dogs as f64)?, count, sheep))
+            })?;
         }
     }
     // The second draws its ground, and so finds its ways anew for each game.
@@ -66,6 +72,16 @@ pub fn growth(worlds: &[World], time: Duration) -> Result<Vec<Growth>> {
         Ok((World::named("evacuation")?.with(&rules(count))?, 4, 50))
     })?;
     Ok(all)
+}
+
+/// With an open field, in which `animals` start on `times` the ground. One with fences or obstacles cannot grow.
+fn spread(world: &World, animals: &str, start: &Shape, times: f64) -> Result<World> {
+    if !world.typical().barriers.is_bare() {
+        return Ok(world.clone());
+    }
+    let ([least, most], Point { x, y }) = (start.bounds(), start.centre());
+    let radius = (most.x - least.x).max(most.y - least.y) / 2.0 * times.sqrt();
+    world.with("field.size='open'")?.with(&format!("{animals}.start={{circle=[{x},{y},{radius}]}}"))
 }
 
 fn stepper(
