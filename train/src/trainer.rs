@@ -186,7 +186,7 @@ impl Trainer {
             advice: status
                 .best
                 .filter(|_| has_ended)
-                .and_then(|best| advice(best.skill, self.baseline())),
+                .and_then(|best| advice(best.skill, self.baseline(), !self.config.init.is_empty())),
         })
     }
 

@@ -37,19 +37,20 @@ fn fear(outcome: &Outcome) -> f64 {
 }
 
 /// What to try, if `best` is no better than the baseline.
-pub fn advice(best: Skill, baseline: &str) -> Option<String> {
+pub fn advice(best: Skill, baseline: &str, is_tuned: bool) -> Option<String> {
+    let start = if is_tuned { "" } else { " start from collie with --init," };
     if best.success_rate == 0.0 {
         return Some(format!(
             "The dog finished no game of its evaluations, even in {ALLOWANCE} times the ticks of \
-             {baseline}. Train for longer, start from collie with --init, or begin with fewer \
+             {baseline}. Train for longer,{start} or begin with fewer \
              sheep in a [[curriculum]] stage. If {baseline} finishes none either, raise `world.max_ticks` \
              or add dogs."
         ));
     }
     (best.ratio >= 1.0).then(|| {
         format!(
-            "The dog never beat {baseline}: at best it took {:.2} times its ticks. Train for longer, \
-             start from collie with --init, or aim at one size with --dogs and --sheep.",
+            "The dog never beat {baseline}: at best it took {:.2} times its ticks. Train for longer,\
+             {start} or aim at one size with --dogs and --sheep.",
             best.ratio
         )
     })
