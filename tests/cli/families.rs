@@ -14,7 +14,7 @@ option = [{ numbers = { dogs = "= 1..2.4", side = "= 12..20" } }]
 numbers.sheep = "= 1 + dogs"
 world = { max_ticks = 30, field = { size = ["= side", "= side"], fences = [] }, goal.region.circle = [4, 4, 3], sheep.start.circle = [9, 9, 2], dogs.start.line = [0, 0, 9, 0] }
 [[choice]]
-option = [{ name = "still" }, { name = "wandering", world.sheep.model = "brownian" }]
+option = [{ name = "still" }, { name = "wandering", world = { sheep.model = "brownian", study.baseline = "patrol" } }]
 [[choice]]
 option = [{ name = "noisy", after = ["still"], world.dogs.noise = "= 0.1..0.2" }]
 "#;
@@ -54,9 +54,11 @@ fn a_seed_draws_worlds_that_keep_to_the_options() {
                 && (12.0..=20.0).contains(&world.typical().rules.size().unwrap().x)
         );
         assert!(if world.name() == "wandering" {
-            noise == 0.0
+            noise == 0.0 && world.study().baseline == "patrol"
         } else {
-            world.name() == "still noisy" && (0.1..=0.2).contains(&noise)
+            world.name() == "still noisy"
+                && world.study().baseline == "swarm"
+                && (0.1..=0.2).contains(&noise)
         });
     }
     assert!((10..30).contains(&worlds.iter().filter(|it| it.name() == "wandering").count()));

@@ -100,6 +100,33 @@ fn defaults(keys: &Keys, seconds: u32) -> Vec<String> {
 }
 
 #[test]
+fn a_dog_decides_more_often_the_smaller_a_goal_that_must_hold_every_sheep() {
+    let ticks = |goal: &str| {
+        let world = World::parse("small", &format!("base = 'kubo'\n{goal}")).unwrap();
+        world.typical().decision_ticks()
+    };
+    let [small, wide, vast] =
+        [10, 20, 1000].map(|it| ticks(&format!("goal.region.circle = [-1000, 0, {it}]")));
+    assert!((wide / small - 2.0).abs() < 1e-9 && wide < vast && vast < 50.0);
+    assert_eq!(ticks("goal = { region.circle = [0, 0, 10], rule = 'centre' }"), vast);
+}
+
+#[test]
+fn dogs_share_more_of_the_reward_the_harder_sheep_draw_each_other() {
+    let own = |pull: f64| {
+        let forces = format!(
+            "[{{ from = 'dogs', strength = 0.3, within = 5, taper = 1 }}, {{ from = 'sheep', strength = {pull}, combine = 'mean' }}]"
+        );
+        TreeReward::for_world(
+            &World::parse("pull", &format!("sheep = {{ model = 'forces', forces = {forces} }}"))
+                .unwrap(),
+        )
+        .own
+    };
+    assert!(own(0.1) == own(0.0) && own(-0.02) < own(0.0) && own(-0.2) < own(0.0) / 4.0);
+}
+
+#[test]
 fn a_small_change_to_a_world_moves_no_default_by_much() {
     let tiny = [
         "dogs.radius = 1e-4",

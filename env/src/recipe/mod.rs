@@ -27,6 +27,8 @@ struct Rule {
     usual: f64,
     /// The value is a whole multiple of this.
     step: Option<f64>,
+    /// The product is taken from this, so that no factor can carry the value past it.
+    below: Option<f64>,
     /// By measure.
     #[serde(flatten)]
     factors: BTreeMap<String, f64>,
@@ -94,6 +96,9 @@ impl Recipe {
                 if measure.abs() >= 0.005 {
                     origin += &format!(" × {factor}^{measure:.2} ({name})");
                 }
+            }
+            if let Some(limit) = rule.below {
+                (value, origin) = (limit - value, format!("{limit} − {origin}"));
             }
             let short = || format!("{value:.3e}").parse().unwrap_or(value);
             Setting {
