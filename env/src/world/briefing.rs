@@ -18,6 +18,8 @@ const CLUMSY: f64 = 0.2;
 const LONGEST: [f64; 2] = [0.75, 4.0];
 /// A flock is driven out again by a dog that cannot decide this often while a sheep crosses the goal.
 const DECISIONS_IN_GOAL: f64 = 16.0;
+/// Fewer ticks than this gain nothing there, and a dog learns more slowly to brake sheep that coast.
+const LEAST_IN_GOAL: f64 = 2.0;
 
 impl Instance {
     /// From 0 for points to 1: how far its dogs are hindered by their size, their lag or their wheels.
@@ -42,7 +44,8 @@ impl Instance {
             GoalRule::Centre => f64::INFINITY,
             _ => (high.x - low.x).min(high.y - low.y) / speed / DECISIONS_IN_GOAL,
         };
-        (least + freedom * (most - least).max(0.0)).min(in_goal).clamp(1.0, MOST_REPEAT)
+        let usual = least + freedom * (most - least).max(0.0);
+        usual.min(in_goal.max(LEAST_IN_GOAL)).clamp(1.0, MOST_REPEAT)
     }
 
     /// The same, rounded.
