@@ -2,15 +2,16 @@
 
     python scripts/collie.py [--dog DOG] [--seed N] PART...
 
-The parts are `family`, `examples`, `presets` and `tuning`, which needs a quiet machine. Each prints
-its figures, and fails if their geometric mean is over the bound that follows its name, as in
-`family=0.95`.
+The parts are `family`, `examples`, `presets`, `tuning`, which needs a quiet machine, and `left_out`,
+which trains short runs with and without one sheep model. Each prints its figures, and fails if their
+geometric mean or the worst is over the bounds that follow its name, as in `family=0.95,1.5`.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -31,8 +32,10 @@ PRESETS = [
     "kubo",
     "pasture",
 ]
-TUNED = ["corner-pen", "pond", "table-top", "held-out/dock"]
-RIVALS = ["swarm", "tree", "snowball", "fetch"]
+TUNED = ["corner-pen", "pond", "table-top", "rams", "warehouse", "bodies/barn", "bodies/green"]
+TUNED += ["held-out/dock", "held-out/hall", "held-out/lane"]
+MODELS = ["trials", "strombom", "brownian", "wanderers", "huddling", "forces"]
+RIVALS = ["swarm", "tree", "snowball", "fetch", "patrol"]
 
 
 def sheepdog(*arguments: object) -> str:
@@ -58,7 +61,7 @@ def finished(played: list[list[Any]]) -> str:
 
 
 def family(dog: str, seed: int) -> Iterator[float]:
-    played = sizes(seed, dog, *RIVALS, "--family", "broad", "--worlds", 60, "--trials", 4)
+    played = sizes(seed, dog, *RIVALS, "--family", "broad", "--worlds", 60, "--trials", 8)
     each = [ratio([it], 0, slice(1, None)) for it in played]
     print(f"{finished(played)}; {sum(it > 1.1 for it in each)} worlds are over 1.1")
     yield from each
@@ -66,8 +69,7 @@ def family(dog: str, seed: int) -> Iterator[float]:
 
 def examples(dog: str, seed: int) -> Iterator[float]:
     for world in sorted([*EXAMPLES.glob("worlds/**/*.toml"), *EXAMPLES.glob("room/*.toml")]):
-        trials = 1 if world.stem in ("kubo-2022", "lama-sight-10") else 6
-        played = sizes(seed, dog, *RIVALS, "patrol", "--world", world, "--trials", trials)
+        played = sizes(seed, dog, *RIVALS, "--world", world, "--trials", 6)
         yield (found := ratio(played, 0, slice(1, None)))
         print(f"{world.stem}: {found:.2f}, {finished(played)}")
 
@@ -98,18 +100,44 @@ def tuning(dog: str, seed: int) -> Iterator[float]:
         yield geometric_mean(tuned) / minute
 
 
+def left_out(_: str, seed: int) -> Iterator[float]:
+    """Among Strömbom's sheep: short runs that never met them, over those that did."""
+    broad = (EXAMPLES.parent / "env/src/family/broad.toml").read_text()
+    with tempfile.TemporaryDirectory() as folder:
+
+        def without(name: str, models: list[str]) -> Path:
+            weights = rf'(name = "(?:{"|".join(models)})", weight = )[\d.]+'
+            (path := Path(folder, f"{name}.toml")).write_text(re.sub(weights, r"\g<1>1e-9", broad))
+            return path
+
+        runs = []
+        for family in (without("others", ["strombom"]), "broad"):
+            for number in range(3):
+                runs.append(Path(folder, str(len(runs))))
+                plan = ["--steps", 1.5e6, "--seed", number, "--set", "run.evaluation_trials=1"]
+                sheepdog("train", "--family", family, *plan, "--out", runs[-1], "--no-comparison")
+        only = without("only", [it for it in MODELS if it != "strombom"])
+        files = [it / "latest.safetensors" for it in runs]
+        played = sizes(seed, *files, "swarm", "tree", "--family", only, "--trials", 3)
+    each = [ratio(played, it, slice(6, None)) for it in range(6)]
+    print(f"over the better baseline, without them and with: {[round(it, 3) for it in each]}")
+    yield geometric_mean(each[:3]) / geometric_mean(each[3:])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+")
     parser.add_argument("--dog", default="collie")
     parser.add_argument("--seed", type=int, default=101)
     given, failed = parser.parse_args(), False
-    parts = {it.__name__: it for it in (family, examples, presets, tuning)}
-    for name, _, bound in (it.partition("=") for it in given.parts):
+    parts = {it.__name__: it for it in (family, examples, presets, tuning, left_out)}
+    for name, _, bounds in (it.partition("=") for it in given.parts):
         found = list(parts[name](given.dog, given.seed))
         mean = geometric_mean(found)
         print(f"{name}: {mean:.3f} in geometric mean, from {min(found):.2f} to {max(found):.2f}")
-        failed |= mean > float(bound or "inf")
+        failed |= any(
+            it > float(most or "inf") for it, most in zip([mean, max(found)], bounds.split(","))
+        )
     return failed
 
 
