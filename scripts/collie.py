@@ -1,5 +1,6 @@
 """Measures collie, untuned and tuned, on worlds that had no part in its training.
 
+    pip install tomli-w
     python scripts/collie.py [--dog DOG] [--seed N] PART...
 
 The parts are `family`, `examples`, `presets`, `tuning`, which needs a quiet machine, and `left_out`,
@@ -11,14 +12,16 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
+
+import tomli_w
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PRESETS = [
@@ -100,23 +103,31 @@ def tuning(dog: str, seed: int) -> Iterator[float]:
         yield geometric_mean(tuned) / minute
 
 
+def without(models: list[str], path: Path) -> Path:
+    """Writes `broad` without those sheep, and without the options that only they lead to."""
+    family = tomllib.loads((EXAMPLES.parent / "env/src/family/broad.toml").read_text())
+    known: set[str] = set()
+    for choice in family["choice"]:
+        options = [it for it in choice["option"] if it.get("name") not in models]
+        choice["option"] = [it for it in options if "after" not in it or known & {*it["after"]}]
+        for option in choice["option"]:
+            for key in option.keys() & {"after", "unless"}:
+                option[key] = [it for it in option[key] if it in known]
+        known |= {it.get("name", "") for it in choice["option"]}
+    path.write_text(tomli_w.dumps({"choice": [it for it in family["choice"] if it["option"]]}))
+    return path
+
+
 def left_out(_: str, seed: int) -> Iterator[float]:
     """Among Strömbom's sheep: short runs that never met them, over those that did."""
-    broad = (EXAMPLES.parent / "env/src/family/broad.toml").read_text()
     with tempfile.TemporaryDirectory() as folder:
-
-        def without(name: str, models: list[str]) -> Path:
-            weights = rf'(name = "(?:{"|".join(models)})", weight = )[\d.]+'
-            (path := Path(folder, f"{name}.toml")).write_text(re.sub(weights, r"\g<1>1e-9", broad))
-            return path
-
         runs = []
-        for family in (without("others", ["strombom"]), "broad"):
+        for family in (without(["strombom"], Path(folder, "others.toml")), "broad"):
             for number in range(3):
                 runs.append(Path(folder, str(len(runs))))
                 plan = ["--steps", 1.5e6, "--seed", number, "--set", "run.evaluation_trials=1"]
                 sheepdog("train", "--family", family, *plan, "--out", runs[-1], "--no-comparison")
-        only = without("only", [it for it in MODELS if it != "strombom"])
+        only = without([it for it in MODELS if it != "strombom"], Path(folder, "only.toml"))
         files = [it / "latest.safetensors" for it in runs]
         played = sizes(seed, *files, "swarm", "tree", "--family", only, "--trials", 3)
     each = [ratio(played, it, slice(6, None)) for it in range(6)]
