@@ -121,7 +121,7 @@ def without(models: list[str], path: Path) -> Path:
 def left_out(_: str, seed: int) -> Iterator[float]:
     """Among Strömbom's sheep: short runs that never met them, over those that did."""
     with tempfile.TemporaryDirectory() as folder:
-        runs = []
+        runs: list[Path] = []
         for family in (without(["strombom"], Path(folder, "others.toml")), "broad"):
             for number in range(3):
                 runs.append(Path(folder, str(len(runs))))
