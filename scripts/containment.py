@@ -19,7 +19,7 @@ import sheepdog
 HOLD, LIMIT, TICK, SHEEP = 200, 2000, 0.05, 7
 # Their upper level picks a target this often.
 DECISION = 20
-MOST_RATIO = {"champion-containment": 0.52, "collie": 0.55}
+MOST_RATIO = {"champion-containment": 0.52, "collie": 0.505}
 Herder = Callable[[Any, int], Any]
 
 
