@@ -1,6 +1,7 @@
-"""The manual's Python snippets run."""
+"""The manual's Python snippets and its ONNX example run."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,15 @@ def test_a_pages_snippets_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     exec("\n".join(snippets(page, "python")), {})  # noqa: S102
+
+
+def test_the_onnx_example_brings_in_its_flock(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("onnxruntime")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["play_onnx.py", "dog.onnx"])
+    sheepdog.load("champion").export("dog.onnx", "onnx")
+    runpy.run_path(str(ROOT / "python/examples/play_onnx.py"))
+    assert "moved 50 sheep" in capsys.readouterr().out
 
 
 def test_rust_snippets_are_all_on_the_page_that_is_a_doctest():
